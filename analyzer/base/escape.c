@@ -1,0 +1,205 @@
+#include "analyzer/base/escape.h"
+
+enum { REPLACEMENT = 0xFFFD };
+
+uint32_t utf8_next(Str *s) {
+    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
+    const unsigned char *p = (const unsigned char *)s->p;
+    size_t length = *p < 0x80   ? 1
+                    : *p < 0xC0 ? 0
+                    : *p < 0xE0 ? 2
+                    : *p < 0xF0 ? 3
+                    : *p < 0xF8 ? 4
+                                : 0;
+    bool valid = length && length <= s->n;
+    uint32_t c = length == 1 ? *p : *p & (0x7FU >> length);
+    for (size_t i = 1; valid && i < length; i++) {
+        valid = (p[i] & 0xC0) == 0x80;
+        c = c << 6 | (p[i] & 0x3FU);
+    }
+    valid = valid && c >= smallest[length] && c <= 0x10FFFF && (c < 0xD800 || c > 0xDFFF);
+    *s = str_skip(*s, valid ? length : 1);
+    return valid ? c : REPLACEMENT;
+}
+
+static size_t columns(uint32_t c) {
+    if ((c >= 0x300 && c <= 0x36F) || (c >= 0x200B && c <= 0x200D) || c == 0xFE0F)
+        return 0;
+    bool wide = (c >= 0x1100 && c <= 0x115F) || (c >= 0x2E80 && c <= 0xD7A3) ||
+                (c >= 0xF900 && c <= 0xFAFF) || (c >= 0xFF00 && c <= 0xFF60) || c >= 0x1F300;
+    return wide ? 2 : 1;
+}
+
+size_t utf8_width(Str s) {
+    size_t width = 0;
+    while (s.n)
+        width += columns(utf8_next(&s));
+    return width;
+}
+
+Str utf8_fit(Str s, size_t width) {
+    Str rest = s;
+    for (size_t used = 0; rest.n;) {
+        Str after = rest;
+        used += columns(utf8_next(&after));
+        if (used > width)
+            break;
+        rest = after;
+    }
+    return str_head(s, s.n - rest.n);
+}
+
+/* Writes what stands for `c` and returns true, or returns false to keep it. `rest` follows it. */
+typedef bool Replace(Buf *out, uint32_t c, Str rest);
+
+static void rewrite(Buf *out, Str text, Replace *replace) {
+    while (text.n) {
+        const char *start = text.p;
+        uint32_t c = utf8_next(&text);
+        if (!replace || !replace(out, c, text))
+            buf_add(out, c == REPLACEMENT ? STR("\uFFFD") : str_between(start, text.p));
+    }
+}
+
+void escape_utf8(Buf *out, Str text) {
+    rewrite(out, text, NULL);
+}
+
+/* Controls, line separators, and the marks that reverse the direction of text. */
+static bool is_control(uint32_t c) {
+    return c < 0x20 || (c >= 0x7F && c <= 0x9F) || (c >= 0x2028 && c <= 0x202E) ||
+           (c >= 0x2066 && c <= 0x2069) || c == 0xFFFE || c == 0xFFFF;
+}
+
+static bool replace_control(Buf *out, uint32_t c, Str rest) {
+    bool starts_runner_command = c == '#' && str_starts(rest, "#[");
+    if (!is_control(c) && !starts_runner_command)
+        return false;
+    if (c == '\n' || c == '\t')
+        buf_adds(out, c == '\n' ? "\\n" : "\\t");
+    else
+        buf_printf(out, c < 0x100 ? "\\x%02x" : "\\u%04x", c);
+    return true;
+}
+
+void escape_terminal(Buf *out, Str text) {
+    /* A runner obeys "::" at the start of a line, after any kind of blank. */
+    Str word = text;
+    while (word.n && (*word.p == ' ' || (unsigned char)*word.p >= 0x80))
+        word = str_skip(word, 1);
+    if (str_starts(word, "::")) {
+        rewrite(out, str_between(text.p, word.p), replace_control);
+        buf_adds(out, "\\x3a");
+        text = str_skip(word, 1);
+    }
+    rewrite(out, text, replace_control);
+}
+
+static bool replace_json(Buf *out, uint32_t c, Str rest) {
+    bool starts_markup = c == '<' && rest.n && strchr("/!sS", *rest.p);
+    if (c == '"' || c == '\\' || c == '\n')
+        buf_printf(out, "\\%c", c == '\n' ? 'n' : (char)c);
+    else if (is_control(c) || starts_markup || (c == '#' && str_starts(rest, "#[")))
+        buf_printf(out, "\\u%04x", c);
+    else
+        return false;
+    return true;
+}
+
+void escape_json(Buf *out, Str text) {
+    buf_addc(out, '"');
+    rewrite(out, text, replace_json);
+    buf_addc(out, '"');
+}
+
+static bool replace_xml(Buf *out, uint32_t c, Str rest) {
+    if (!c || c > 0x7F || !strchr("<>&\"'\n", (int)c))
+        return replace_control(out, c, rest);
+    if (c == '<' || c == '>' || c == '&')
+        buf_adds(out, c == '<' ? "&lt;" : c == '>' ? "&gt;" : "&amp;");
+    else
+        buf_printf(out, "&#%u;", c);
+    return true;
+}
+
+void escape_xml(Buf *out, Str text) {
+    rewrite(out, text, replace_xml);
+}
+
+static bool replace_markdown(Buf *out, uint32_t c, Str rest) {
+    if (!c || c > 0x7F)
+        return replace_control(out, c, rest);
+    if (strchr("<>&", (int)c))
+        return replace_xml(out, c, rest);
+    if (c == '@')
+        buf_adds(out, "@&#8203;"); /* mentions nobody */
+    else if (strchr("\\`*_[]|~$", (int)c) || (c == ':' && str_starts(rest, "//")))
+        buf_printf(out, "\\%c", (char)c);
+    else
+        return replace_control(out, c, rest);
+    return true;
+}
+
+void escape_markdown(Buf *out, Str text) {
+    rewrite(out, text, replace_markdown);
+}
+
+static bool replace_csv(Buf *out, uint32_t c, Str rest) {
+    if (c != '"')
+        return c != '\n' && c != '\t' && replace_control(out, c, rest);
+    buf_adds(out, "\"\"");
+    return true;
+}
+
+void escape_csv(Buf *out, Str text) {
+    bool quoted = false;
+    for (size_t i = 0; i < text.n; i++)
+        quoted = quoted || strchr(",;\"\n\t", text.p[i]);
+    if (quoted)
+        buf_addc(out, '"');
+    if (text.n && strchr("=+-@\t\r", *text.p))
+        buf_addc(out, '\'');
+    rewrite(out, text, replace_csv);
+    if (quoted)
+        buf_addc(out, '"');
+}
+
+static bool replace_github_message(Buf *out, uint32_t c, Str rest) {
+    if (c != '%' && c != '\n' && c != '\r')
+        return replace_control(out, c, rest);
+    buf_printf(out, "%%%02X", c);
+    return true;
+}
+
+static bool replace_github_property(Buf *out, uint32_t c, Str rest) {
+    if (c != ':' && c != ',')
+        return replace_github_message(out, c, rest);
+    buf_printf(out, "%%%02X", c);
+    return true;
+}
+
+void escape_github_message(Buf *out, Str text) {
+    rewrite(out, text, replace_github_message);
+}
+
+void escape_github_property(Buf *out, Str text) {
+    rewrite(out, text, replace_github_property);
+}
+
+static bool replace_shell(Buf *out, uint32_t c, Str rest) {
+    if (c != '\'')
+        return replace_control(out, c, rest);
+    buf_adds(out, "'\\''");
+    return true;
+}
+
+void escape_shell(Buf *out, Str text) {
+    bool plain = text.n > 0;
+    for (size_t i = 0; i < text.n; i++)
+        plain = plain && text.p[i] > 0 && (is_word(text.p[i]) || strchr("-+./:,@%", text.p[i]));
+    if (!plain)
+        buf_addc(out, '\'');
+    rewrite(out, text, replace_shell);
+    if (!plain)
+        buf_addc(out, '\'');
+}

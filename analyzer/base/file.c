@@ -1,0 +1,197 @@
+#include "analyzer/base/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool file_error(Buf *error, const char *path) {
+    return FAIL(error, "%s: %s", path, strerror(errno));
+}
+
+int file_open(const char *path, Buf *error) {
+    int fd = strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC)
+                               : fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3);
+    if (fd < 0)
+        file_error(error, path);
+    return fd;
+}
+
+ssize_t file_read_some(int fd, char *bytes, size_t size) {
+    ssize_t count;
+    do
+        count = read(fd, bytes, size);
+    while (count < 0 && errno == EINTR);
+    return count;
+}
+
+bool file_write_all(int fd, Str bytes) {
+    while (bytes.n) {
+        ssize_t count = write(fd, bytes.p, bytes.n);
+        if (count < 0 && errno != EINTR)
+            return false;
+        bytes = str_skip(bytes, (size_t)MAX_OF(count, 0));
+    }
+    return true;
+}
+
+bool file_read(const char *path, size_t limit, Buf *content, Buf *error) {
+    enum { STEP = 64 * 1024 };
+    int fd = file_open(path, error);
+    if (fd < 0)
+        return false;
+    ssize_t count = 0;
+    while (content->n <= limit &&
+           (count = file_read_some(fd, buf_reserve(content, STEP), STEP)) > 0)
+        content->n += (size_t)count;
+    if (count < 0)
+        file_error(error, path);
+    else if (count)
+        buf_printf(error, "%s: larger than the limit of %zu MiB; is it the right file?", path,
+                   limit >> 20);
+    close(fd);
+    return !count;
+}
+
+/* A device or a pipe cannot be replaced, only written to. */
+static bool is_special(const char *path) {
+    struct stat info;
+    return !stat(path, &info) && !S_ISREG(info.st_mode);
+}
+
+bool replacement_start(Replacement *replacement, const char *path, mode_t mode, Buf *error) {
+    char *draft = is_special(path) ? NULL : format_new("%s.%ld.tmp", path, (long)getpid());
+    int fd = draft ? open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode)
+                   : open(path, O_WRONLY | O_CLOEXEC);
+    if (fd < 0) {
+        file_error(error, path);
+        free(draft);
+        return false;
+    }
+    *replacement = (Replacement){path, draft, fd};
+    return true;
+}
+
+bool replacement_finish(Replacement *replacement, bool keep, Buf *error) {
+    const char *draft = replacement->draft_path;
+    bool ok = !close(replacement->fd) && keep && (!draft || !rename(draft, replacement->path));
+    if (keep && !ok)
+        file_error(error, replacement->path);
+    if (!ok && draft)
+        unlink(draft);
+    free(replacement->draft_path);
+    return ok;
+}
+
+bool file_replace(const char *path, Str content, mode_t mode, Buf *error) {
+    Replacement replacement;
+    if (!replacement_start(&replacement, path, mode, error))
+        return false;
+    bool written = file_write_all(replacement.fd, content) || file_error(error, path);
+    return replacement_finish(&replacement, written, error);
+}
+
+bool file_can_replace(const char *path, Buf *error) {
+    Replacement replacement;
+    if (is_special(path) && !file_is_folder(path))
+        return true;
+    if (!replacement_start(&replacement, path, 0600, error))
+        return false;
+    replacement_finish(&replacement, false, error);
+    return true;
+}
+
+bool file_exists(const char *path) {
+    return !access(path, F_OK);
+}
+
+bool file_is_folder(const char *path) {
+    struct stat info;
+    return !stat(path, &info) && S_ISDIR(info.st_mode);
+}
+
+bool file_is_regular(int fd) {
+    struct stat info;
+    return !fstat(fd, &info) && S_ISREG(info.st_mode);
+}
+
+bool file_is_same(const char *a, const char *b) {
+    struct stat first, second;
+    return !stat(a, &first) && !stat(b, &second) && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+static int compare_paths(const void *a, const void *b) {
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+bool file_list(const char *folder, TextList *paths, Buf *error) {
+    DIR *dir = opendir(folder);
+    if (!dir)
+        return file_error(error, folder);
+    const char *slash = str_ends(str_of(folder), "/") ? "" : "/";
+    for (struct dirent *entry; (entry = readdir(dir));)
+        if (entry->d_name[0] != '.')
+            VEC_PUSH(*paths, format_new("%s%s%s", folder, slash, entry->d_name));
+    closedir(dir);
+    VEC_SORT(*paths, compare_paths);
+    return true;
+}
+
+static char *temporary_template(void) {
+    Str root = str_of(getenv("TMPDIR"));
+    if (!root.n)
+        root = STR("/tmp");
+    return format_new("%.*s%sspwatch-XXXXXX", STR_ARG(root), str_ends(root, "/") ? "" : "/");
+}
+
+int file_temporary(Buf *error) {
+    char *path = temporary_template();
+    int fd = mkostemp(path, O_CLOEXEC);
+    if (fd < 0)
+        file_error(error, path);
+    else
+        unlink(path);
+    free(path);
+    return fd;
+}
+
+void file_empty(int fd) {
+    if (!ftruncate(fd, 0))
+        lseek(fd, 0, SEEK_SET);
+}
+
+void file_read_start(int fd, Buf *start) {
+    enum { SIZE = 4096 };
+    ssize_t count = pread(fd, buf_reserve(start, SIZE), SIZE, 0);
+    start->n += (size_t)MAX_OF(count, 0);
+}
+
+bool file_make_rewindable(int *fd, Buf *error) {
+    if (file_is_regular(*fd) && !lseek(*fd, 0, SEEK_CUR))
+        return true;
+    char bytes[32 * 1024];
+    int copy = file_temporary(error);
+    if (copy < 0)
+        return false;
+    ssize_t count;
+    while ((count = file_read_some(*fd, bytes, sizeof bytes)) > 0 &&
+           file_write_all(copy, (Str){bytes, (size_t)count})) {
+    }
+    bool ok =
+        (!count && !lseek(copy, 0, SEEK_SET)) || file_error(error, "a temporary copy of the input");
+    close(*fd);
+    *fd = copy;
+    return ok;
+}
+
+char *file_temporary_folder(Buf *error) {
+    char *path = temporary_template();
+    if (mkdtemp(path))
+        return path;
+    file_error(error, path);
+    free(path);
+    return NULL;
+}

@@ -1,0 +1,46 @@
+/* Whole files and folders. No descriptor opened here is inherited by a child. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "analyzer/base/buf.h"
+
+/* Appends "PATH: " and errno's text; always false. */
+bool file_error(Buf *error, const char *path);
+
+/* "-" is standard input. Returns -1 on failure. */
+int file_open(const char *path, Buf *error);
+/* read(2) that outlasts signals. */
+ssize_t file_read_some(int fd, char *bytes, size_t size);
+bool file_write_all(int fd, Str bytes);
+/* Appends the file to *content; refuses one of more than `limit` bytes. */
+bool file_read(const char *path, size_t limit, Buf *content, Buf *error);
+/* Writes beside the file and renames, so that nobody sees half of it. */
+bool file_replace(const char *path, Str content, mode_t mode, Buf *error);
+/* The same in steps. Finish it if it started, with `keep` false after a failed write. */
+typedef struct {
+    const char *path;
+    char *draft_path;
+    int fd;
+} Replacement;
+bool replacement_start(Replacement *replacement, const char *path, mode_t mode, Buf *error);
+bool replacement_finish(Replacement *replacement, bool keep, Buf *error);
+/* Whether file_replace is likely to work, for failing before a long run instead of after. */
+bool file_can_replace(const char *path, Buf *error);
+
+bool file_exists(const char *path);
+bool file_is_folder(const char *path);
+bool file_is_regular(int fd);
+bool file_is_same(const char *a, const char *b);
+/* The paths in a folder, sorted, without hidden ones. */
+bool file_list(const char *folder, TextList *paths, Buf *error);
+
+/* An open file that has no name, or -1. */
+int file_temporary(Buf *error);
+void file_empty(int fd);
+/* Appends the first 4 kB of a regular file, without moving its position. */
+void file_read_start(int fd, Buf *start);
+/* Replaces a pipe, or a file that is partly read, with a temporary copy of what it has left. */
+bool file_make_rewindable(int *fd, Buf *error);
+/* The path of a new private folder under the temporary directory, or NULL. */
+char *file_temporary_folder(Buf *error);

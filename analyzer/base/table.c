@@ -1,0 +1,109 @@
+#include "analyzer/base/table.h"
+
+static void link_into(Link **bucket, Link *link) {
+    link->next = *bucket;
+    link->back = bucket;
+    if (*bucket)
+        (*bucket)->back = &link->next;
+    *bucket = link;
+}
+
+static void grow(Table *table) {
+    size_t size = table->buckets ? (table->mask + 1) * 4 : 16;
+    Link **buckets = mem_zeroed(size, sizeof(Link *));
+    for (size_t i = 0; table->buckets && i <= table->mask; i++) {
+        for (Link *link = table->buckets[i], *next; link; link = next) {
+            next = link->next;
+            link_into(&buckets[link->hash & (size - 1)], link);
+        }
+    }
+    free(table->buckets);
+    table->buckets = buckets;
+    table->mask = size - 1;
+}
+
+void table_add(Table *table, Link *link, uint64_t hash) {
+    if (table->count * 2 >= table->mask)
+        grow(table);
+    link->hash = hash;
+    link_into(&table->buckets[hash & table->mask], link);
+    table->count++;
+}
+
+void table_remove(Table *table, Link *link) {
+    *link->back = link->next;
+    if (link->next)
+        link->next->back = link->back;
+    table->count--;
+}
+
+void table_free(Table *table) {
+    free(table->buckets);
+    *table = (Table){0};
+}
+
+MapEntry *map_find(const Map *map, Str key) {
+    MapEntry *entry = table_first(&map->table, str_hash(key, 0));
+    while (entry && !str_eq(entry->key, key))
+        entry = table_next(&entry->link);
+    return entry;
+}
+
+void *map_get(const Map *map, Str key) {
+    MapEntry *entry = map_find(map, key);
+    return entry ? entry->value : NULL;
+}
+
+MapEntry *map_put(Map *map, Str key) {
+    MapEntry *entry = map_find(map, key);
+    if (entry)
+        return entry;
+    entry = mem_zeroed(1, sizeof *entry + key.n + 1);
+    if (key.n)
+        memcpy(entry + 1, key.p, key.n);
+    entry->key = (Str){(const char *)(entry + 1), key.n};
+    table_add(&map->table, &entry->link, str_hash(key, 0));
+    VEC_PUSH(map->entries, entry);
+    return entry;
+}
+
+void map_free(Map *map, void (*release)(void *)) {
+    VEC_EACH (MapEntry *, entry, map->entries) {
+        if (release && (*entry)->value)
+            release((*entry)->value);
+        free(*entry);
+    }
+    free(map->entries.at);
+    table_free(&map->table);
+    *map = (Map){0};
+}
+
+/* The slot that holds `hash`, or the empty one where it belongs. */
+static uint64_t *probe(uint64_t *slots, size_t size, uint64_t hash) {
+    size_t i = hash % size;
+    while (slots[i] && slots[i] != hash)
+        i = (i + 1) % size;
+    return &slots[i];
+}
+
+bool recent_repeats(Recent *recent, uint64_t hash) {
+    size_t size = recent->cap * 2 + 1;
+    hash |= 1; /* zero marks an empty slot */
+    if (!recent->young || recent->count == recent->cap) {
+        free(recent->old);
+        recent->old = recent->young;
+        recent->young = mem_zeroed(size, sizeof(uint64_t));
+        recent->count = 0;
+    }
+    uint64_t *slot = probe(recent->young, size, hash);
+    if (*slot)
+        return true;
+    *slot = hash;
+    recent->count++;
+    return recent->old && *probe(recent->old, size, hash);
+}
+
+void recent_free(Recent *recent) {
+    free(recent->young);
+    free(recent->old);
+}
