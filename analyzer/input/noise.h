@@ -1,0 +1,31 @@
+/* What surrounds records: banners, prompts, colour, a CI system's stamps, files of another kind. */
+#pragma once
+
+#include "analyzer/base/stamp.h"
+
+typedef enum {
+    NOISE_NONE,
+    NOISE_BANNER,  /* anything that `log`, simctl or a shell prints around the records */
+    NOISE_RULE,    /* a row of dashes, which a message may hold too */
+    NOISE_DROPPED, /* `log stream` fell behind */
+    NOISE_ZSH,     /* zsh's own `log` ran instead */
+} Noise;
+
+Noise noise_of(Str line);
+
+/* Replaces the content of `out` with the line less its ANSI escape sequences. */
+void strip_colour(Buf *out, Str line);
+
+typedef struct {
+    Str rest;
+    Stamp stamp;
+    bool certain; /* GitHub's own form, which no app is likely to share */
+} CiPrefix;
+
+/* Whether the line starts with a time stamp such as a CI system puts before each. */
+bool ci_prefix_of(StampReader *stamps, Str line, CiPrefix *prefix);
+
+/* If a file that starts so is not UTF-8 text: what it is, and what to do. Else NULL. */
+const char *wrong_encoding_of(Str start);
+/* If one of a file's first lines shows that it is not a log: what it is, and what to do. */
+const char *wrong_kind_of(Str line, bool is_first);

@@ -1,0 +1,157 @@
+/* Everything is a record. A parser fills a Draft, which borrows from the read buffer;
+ * record_keep copies it into one counted block, which the rest of the program shares. */
+#pragma once
+
+#include "analyzer/base/stamp.h"
+
+enum { NO_PID = -1 };
+#define PRIVATE_TEXT "<private>"
+
+typedef enum { RECORD_LOG, RECORD_SIGNPOST, RECORD_INTERVAL, RECORD_DATA, RECORD_LOSS } RecordKind;
+typedef enum { EDGE_NONE, EDGE_BEGIN, EDGE_END, EDGE_EVENT } Edge;
+typedef enum { SCOPE_PROCESS, SCOPE_THREAD, SCOPE_SYSTEM } IdScope;
+typedef enum {
+    PAIRING_PAIRED,
+    PAIRING_OPEN,
+    PAIRING_ORPHAN,
+    PAIRING_RESTARTED,
+    PAIRING_EVICTED,
+    PAIRING_COUNT
+} PairingState;
+typedef enum { LEVEL_NONE, LEVEL_DEFAULT, LEVEL_INFO, LEVEL_DEBUG, LEVEL_ERROR, LEVEL_FAULT } Level;
+typedef enum {
+    EVENT_NONE,
+    EVENT_LOG,
+    EVENT_SIGNPOST,
+    EVENT_ACTIVITY,
+    EVENT_TRANSITION,
+    EVENT_STATE,
+    EVENT_TIMESYNC,
+    EVENT_TRACE,
+    EVENT_USER_ACTION,
+    EVENT_LOSS
+} EventType;
+typedef enum {
+    FORMAT_UNKNOWN,
+    FORMAT_DEFAULT,
+    FORMAT_COMPACT,
+    FORMAT_SYSLOG,
+    FORMAT_JSON,
+    FORMAT_NDJSON,
+    FORMAT_CONSOLE,
+    FORMAT_IDEVICESYSLOG,
+    FORMAT_NSLOG,
+    FORMAT_JSONL,
+    FORMAT_TEXT,
+    FORMAT_XCTRACE
+} Format;
+
+/* The words for the enumerations above, each list ending with NULL. */
+extern const char *const edge_names[],
+    *const scope_names[], *const pairing_names[], *const level_names[], *const event_type_names[],
+                                                                            *const format_names[];
+
+/* Who made a topic's records: the input, spwatch itself, or rule file N as OWNER_FILE + N. */
+enum { OWNER_INPUT, OWNER_SPWATCH, OWNER_FILE };
+
+/* Subsystem, category and name, stored once. Later stages index arrays with `index`. */
+typedef struct {
+    Str subsystem, category, name;
+    size_t index;
+    uint64_t files; /* bit N: in the scope of rule file N */
+    unsigned owner;
+} Topic;
+
+typedef struct {
+    Str key;
+    Str text;      /* a NULL pointer is JSON's null */
+    double number; /* number_in(text), or NAN if nobody has worked it out */
+} Field;
+
+typedef struct Record {
+    const Topic *topic;
+    int64_t time_ns,
+        start_ns; /* on the merged time line; an unended interval's time is its reach */
+    Stamp stamp;  /* as printed; of an interval's start */
+    uint64_t id;  /* a signpost's; for a loss notice, how many were lost, or 0 */
+    uint64_t thread, line;
+    Str process_path, sender_path, message;
+    Field *fields;              /* read them through fields.h */
+    struct Record *begin, *end; /* what made an interval; either may be NULL */
+    uint32_t field_count, refs;
+    int32_t pid, resolution_ns;
+    uint16_t input, boot;
+    uint8_t kind, edge, scope, pairing, level, event_type, format;
+    bool has_thread, has_fields;
+    bool foreseen;   /* an interval that takes its place in the order at its start */
+    bool spans_loss; /* a loss notice came while it was open */
+} Record;
+
+typedef struct {
+    VEC(Field) list;
+    Arena storage; /* for keys and texts that borrow from nothing else */
+} FieldList;
+
+typedef struct {
+    Record record;
+    Str subsystem, category, name;
+    FieldList *fields; /* beyond those in the message; may be NULL */
+    Str end_message;   /* of a foreseen interval */
+    bool scoped;       /* a scope applies: it is from the unified log */
+    bool octal;        /* the message writes a backslash as \134 */
+} Draft;
+
+typedef struct {
+    void (*take)(void *context, Draft *draft);
+    void *context;
+} DraftSink;
+
+typedef struct {
+    void (*take)(void *context, Record *record); /* borrows the record */
+    void *context;
+} RecordSink;
+
+void draft_reset(Draft *draft, RecordKind kind, Format format, uint64_t line);
+void draft_set_stamp(Draft *draft, Stamp stamp);
+/* Makes a record that is stamped at its end an interval. */
+void draft_set_duration(Draft *draft, int64_t duration_ns);
+
+Record *record_keep(const Draft *draft, const Topic *topic);
+/* An open interval that starts with `begin`, or an orphan if only `end` is given. */
+Record *interval_new(const Topic *topic, Record *begin, Record *end);
+/* `end` is NULL unless the state is PAIRING_PAIRED. */
+void interval_close(Record *interval, PairingState state, Record *end, int64_t time_ns);
+
+void record_destroy(Record *record);
+/* Both accept NULL. */
+static inline Record *record_ref(Record *record) {
+    if (record)
+        record->refs++;
+    return record;
+}
+static inline void record_unref(Record *record) {
+    if (record && !--record->refs)
+        record_destroy(record);
+}
+
+static inline bool record_is_edge(const Record *record) {
+    return record->edge == EDGE_BEGIN || record->edge == EDGE_END;
+}
+static inline bool record_is_ours(const Record *record) {
+    return record->topic->owner == OWNER_SPWATCH;
+}
+static inline int64_t record_order_ns(const Record *record) {
+    return record->foreseen ? record->start_ns : record->time_ns;
+}
+static inline bool record_has_duration(const Record *record) {
+    return record->kind == RECORD_INTERVAL && record->pairing == PAIRING_PAIRED &&
+           record->stamp.kind != STAMP_NONE;
+}
+static inline double record_duration_ms(const Record *record) {
+    return ns_to_ms(record->time_ns - record->start_ns);
+}
+/* Roughly the memory that holding it costs. */
+static inline size_t record_bytes(const Record *record) {
+    return sizeof *record + record->message.n + record->process_path.n + record->sender_path.n +
+           (size_t)record->field_count * 2 * sizeof(Field);
+}
