@@ -1,0 +1,53 @@
+/* Resolves an expression's names for one place of use, and notes what it needs there.
+ * A name is a label, else a `by` key, else a `let`, else a built-in or a field. */
+#pragma once
+
+#include "analyzer/expr/builtins.h"
+#include "analyzer/expr/match.h"
+
+enum { DEEPEST_PREV = 4, MOST_AGGREGATES = 200 };
+
+/* A `let` (not bound: it is bound anew at each use), a label or a `by` key (both bound). */
+typedef struct {
+    Str name;
+    Expr *expr;
+} Named;
+typedef VEC(Named) NamedList;
+
+typedef struct {
+    const Expr *field;
+    bool is_tested;   /* `where` compares it for equality, so that a typo would select nothing */
+    bool is_optional; /* ?? gives it a default */
+} FieldUse;
+
+/* What the expressions of one rule need. Its lists live in the binding's arena. */
+typedef struct {
+    VEC(Expr *) aggregates; /* by slot; those that can share their state appear once */
+    VEC(FieldUse) fields;
+    VEC(Matcher *) matchers;
+    size_t prev_depth;
+    bool span, covered;
+    bool edges; /* a selecting condition reads signpostType, so it wants begins and ends */
+} Needs;
+
+typedef struct {
+    Arena *arena;
+    NamedList lets, labels, keys; /* those that are visible */
+    Needs *needs;
+    bool grouped; /* the expression stands for a group, not a record */
+    bool has_per, is_where;
+    bool is_trial; /* of a `let` by itself, where any field may turn out to be a `by` key */
+} Binding;
+
+Expr *expr_bind(const Binding *binding, const Expr *syntax, ExprError *error);
+
+bool expr_names_let(const Expr *syntax, NamedList lets);
+/* Whether an unbound expression, or a `let` that it names, calls an aggregate. */
+bool expr_has_aggregate(const Expr *syntax, NamedList lets);
+/* Whether a bound expression reads nothing of a record or a group. */
+bool expr_is_constant(const Expr *expr);
+/* Adds the only record names for which a bound condition can hold; false if any name may do. */
+bool expr_required_names(Arena *arena, const Expr *condition, StrList *names);
+/* An aggregate's value and its condition; either may be NULL. */
+Expr *aggregate_value(const Expr *aggregate);
+Expr *aggregate_condition(const Expr *aggregate);

@@ -1,0 +1,131 @@
+#include "analyzer/expr/builtins.h"
+
+#include "analyzer/input/fields.h"
+
+static const struct {
+    const char *name;
+    Builtin builtin;
+} names[] = {
+    {"name", BUILTIN_NAME},
+    {"time", BUILTIN_TIME},
+    {"start", BUILTIN_START},
+    {"duration", BUILTIN_DURATION},
+    {"elapsed", BUILTIN_ELAPSED},
+    {"resolution", BUILTIN_RESOLUTION},
+    {"outcome", BUILTIN_OUTCOME},
+    {"pairing", BUILTIN_PAIRING},
+    {"subsystem", BUILTIN_SUBSYSTEM},
+    {"category", BUILTIN_CATEGORY},
+    {"process", BUILTIN_PROCESS},
+    {"processImagePath", BUILTIN_PROCESS_PATH},
+    {"sender", BUILTIN_SENDER},
+    {"senderImagePath", BUILTIN_SENDER_PATH},
+    {"eventType", BUILTIN_EVENT_TYPE},
+    {"messageType", BUILTIN_MESSAGE_TYPE},
+    {"logType", BUILTIN_MESSAGE_TYPE},
+    {"eventMessage", BUILTIN_MESSAGE},
+    {"composedMessage", BUILTIN_MESSAGE},
+    {"message", BUILTIN_MESSAGE},
+    {"pid", BUILTIN_PID},
+    {"processID", BUILTIN_PID},
+    {"processIdentifier", BUILTIN_PID},
+    {"thread", BUILTIN_THREAD},
+    {"threadID", BUILTIN_THREAD},
+    {"threadIdentifier", BUILTIN_THREAD},
+    {"signpostName", BUILTIN_SIGNPOST_NAME},
+    {"signpostType", BUILTIN_SIGNPOST_TYPE},
+    {"signpostID", BUILTIN_SIGNPOST_ID},
+    {"signpostIdentifier", BUILTIN_SIGNPOST_ID},
+    {"signpostScope", BUILTIN_SIGNPOST_SCOPE},
+};
+
+Builtin builtin_named(Str name) {
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (str_is(name, names[i].name))
+            return names[i].builtin;
+    return BUILTIN_NONE;
+}
+
+void builtin_offer_names(Nearest *nearest) {
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        nearest_offer(nearest, str_of(names[i].name));
+}
+
+const char *const *builtin_words(Builtin builtin) {
+    switch (builtin) {
+    case BUILTIN_MESSAGE_TYPE: return level_names;
+    case BUILTIN_EVENT_TYPE: return event_type_names;
+    case BUILTIN_SIGNPOST_TYPE: return edge_names;
+    case BUILTIN_SIGNPOST_SCOPE: return scope_names;
+    default: return NULL;
+    }
+}
+
+static Value text_or_absent(Str text) {
+    return text.n ? value_text(text) : value_absent();
+}
+
+static Value ms_if(bool known, int64_t ns) {
+    return known ? value_number(ns_to_ms(ns)) : value_absent();
+}
+
+/* No double holds a 64-bit id, so it is a text. A few are in use at once, as in `a == prev(a)`. */
+static Value id_text(uint64_t id) {
+    static char texts[16][20];
+    static size_t turn;
+    char *end = texts[turn++ % COUNT_OF(texts)] + sizeof texts[0], *start = end;
+    do
+        *--start = (char)('0' + id % 10);
+    while (id /= 10);
+    return value_text(str_between(start, end));
+}
+
+static Value time_value(Builtin builtin, const Record *record, bool at_begin,
+                        const Inputs *inputs) {
+    bool timed = record->stamp.kind != STAMP_NONE;
+    bool is_orphan = record->pairing == PAIRING_ORPHAN;
+    int64_t time_ns = at_begin ? record->start_ns : record->time_ns;
+    switch (builtin) {
+    case BUILTIN_TIME:
+        return ms_if(timed && (at_begin || is_orphan || record->pairing == PAIRING_PAIRED),
+                     time_ns);
+    case BUILTIN_START: return ms_if(timed && !is_orphan, record->start_ns);
+    case BUILTIN_DURATION:
+        return ms_if(!at_begin && record_has_duration(record), time_ns - record->start_ns);
+    case BUILTIN_ELAPSED: return ms_if(timed, time_ns - inputs->at[record->input]->first_ns);
+    default: return ms_if(record->resolution_ns > 0, record->resolution_ns);
+    }
+}
+
+Value builtin_value(Builtin builtin, Record *record, bool at_begin, const Inputs *inputs) {
+    bool is_interval = record->kind == RECORD_INTERVAL;
+    bool is_signpost = record->event_type == EVENT_SIGNPOST && record->topic->owner == OWNER_INPUT;
+    Record *seen = at_begin && record->begin ? record->begin : record;
+    switch (builtin) {
+    case BUILTIN_NONE: return value_absent();
+    case BUILTIN_NAME: return text_or_absent(record->topic->name);
+    case BUILTIN_SUBSYSTEM: return text_or_absent(record->topic->subsystem);
+    case BUILTIN_CATEGORY: return text_or_absent(record->topic->category);
+    case BUILTIN_OUTCOME: return text_or_absent(record_outcome(seen));
+    case BUILTIN_MESSAGE: return text_or_absent(seen->message);
+    case BUILTIN_PROCESS: return text_or_absent(str_basename(record->process_path));
+    case BUILTIN_PROCESS_PATH: return text_or_absent(record->process_path);
+    case BUILTIN_SENDER: return text_or_absent(str_basename(record->sender_path));
+    case BUILTIN_SENDER_PATH: return text_or_absent(record->sender_path);
+    case BUILTIN_PID: return record->pid != NO_PID ? value_number(record->pid) : value_absent();
+    case BUILTIN_THREAD:
+        return record->has_thread ? value_number((double)record->thread) : value_absent();
+    case BUILTIN_EVENT_TYPE: return text_or_absent(str_of(event_type_names[record->event_type]));
+    case BUILTIN_MESSAGE_TYPE: return text_or_absent(str_of(level_names[record->level]));
+    case BUILTIN_PAIRING:
+        return text_or_absent(
+            str_of(is_interval ? pairing_names[at_begin ? PAIRING_OPEN : record->pairing] : ""));
+    case BUILTIN_SIGNPOST_NAME:
+        return is_signpost ? value_text(record->topic->name) : value_absent();
+    case BUILTIN_SIGNPOST_TYPE: return text_or_absent(str_of(edge_names[seen->edge]));
+    case BUILTIN_SIGNPOST_ID: return is_signpost ? id_text(record->id) : value_absent();
+    case BUILTIN_SIGNPOST_SCOPE:
+        return text_or_absent(str_of(is_signpost ? scope_names[record->scope] : ""));
+    default: return time_value(builtin, record, at_begin, inputs);
+    }
+}

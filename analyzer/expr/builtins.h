@@ -1,0 +1,46 @@
+/* The fields that every record may have, whatever its message says. */
+#pragma once
+
+#include "analyzer/expr/value.h"
+#include "analyzer/input/input.h"
+
+typedef enum {
+    BUILTIN_NONE,
+    BUILTIN_TIME,
+    BUILTIN_START,
+    BUILTIN_DURATION,
+    BUILTIN_ELAPSED,
+    BUILTIN_RESOLUTION,
+    BUILTIN_OUTCOME,
+    BUILTIN_PAIRING,
+    BUILTIN_THREAD,
+    BUILTIN_MESSAGE,
+    BUILTIN_MESSAGE_TYPE,
+    BUILTIN_SIGNPOST_TYPE,
+    BUILTIN_SENDER,
+    BUILTIN_SENDER_PATH,
+    /* From here on, a begin and its end agree. */
+    BUILTIN_NAME,
+    BUILTIN_SUBSYSTEM,
+    BUILTIN_CATEGORY,
+    BUILTIN_PROCESS,
+    BUILTIN_PROCESS_PATH,
+    BUILTIN_PID,
+    BUILTIN_EVENT_TYPE,
+    BUILTIN_SIGNPOST_NAME,
+    BUILTIN_SIGNPOST_ID,
+    BUILTIN_SIGNPOST_SCOPE,
+} Builtin;
+
+typedef VEC(Input *) Inputs;
+
+Builtin builtin_named(Str name);
+void builtin_offer_names(Nearest *nearest);
+static inline bool builtin_is_duration(Builtin builtin) {
+    return builtin >= BUILTIN_DURATION && builtin <= BUILTIN_RESOLUTION;
+}
+/* The words that it is compared with, which need no quotes; NULL if it has none. */
+const char *const *builtin_words(Builtin builtin);
+
+/* With `at_begin`, an interval is seen as it was when it opened. */
+Value builtin_value(Builtin builtin, Record *record, bool at_begin, const Inputs *inputs);

@@ -1,0 +1,93 @@
+#include "analyzer/expr/value.h"
+
+Truth value_as_truth(Value value) {
+    if (!value_is_known(value))
+        return TRUTH_UNKNOWN;
+    if (value.kind == VALUE_LIST)
+        return value.list.n > 0;
+    if (value.kind != VALUE_TEXT)
+        return value.number != 0;
+    Str text = value.text;
+    return text.n && !str_eq_fold(text, STR("false")) && !str_eq_fold(text, STR("no")) &&
+           value_as_number(value) != 0;
+}
+
+Value value_keep(Value value) {
+    if (value.kind == VALUE_TEXT)
+        value.text.p = str_dup(value.text);
+    if (value.kind == VALUE_LIST) {
+        Ranked *copy = mem_zeroed(value.list.n, sizeof *copy);
+        for (size_t i = 0; i < value.list.n; i++)
+            copy[i] = (Ranked){{str_dup(value.list.at[i].name), value.list.at[i].name.n},
+                               value.list.at[i].value};
+        value.list.at = copy;
+    }
+    return value;
+}
+
+void value_free(Value *value) {
+    if (value->kind == VALUE_TEXT)
+        free((char *)value->text.p);
+    if (value->kind == VALUE_LIST) {
+        for (size_t i = 0; i < value->list.n; i++)
+            free((char *)value->list.at[i].name.p);
+        free((Ranked *)value->list.at);
+    }
+    *value = value_absent();
+}
+
+static void write_with(Buf *out, Value value, void (*write)(Buf *, double)) {
+    if (value.kind == VALUE_BOOL)
+        buf_adds(out, value.number ? "true" : "false");
+    if (value.kind == VALUE_NUMBER)
+        write(out, value.number);
+    if (value.kind == VALUE_TEXT)
+        buf_add(out, value.text);
+    for (size_t i = 0; value.kind == VALUE_LIST && i < value.list.n; i++) {
+        buf_printf(out, "%s%.*s ", i ? ", " : "", STR_ARG(value.list.at[i].name));
+        write(out, value.list.at[i].value);
+    }
+}
+
+void value_write(Buf *out, Value value) {
+    write_with(out, value, write_number);
+}
+
+void value_write_readable(Buf *out, Value value, bool is_duration) {
+    if (!value_is_known(value))
+        buf_adds(out, "unknown");
+    else if (value.kind == VALUE_LIST && !value.list.n)
+        buf_adds(out, "none");
+    else
+        write_with(out, value, is_duration ? write_duration : write_rounded);
+}
+
+/* Digits with at most a sign and a point, which no id is mistaken for: no leading zero or exponent.
+ */
+static bool is_plain_number(Str text) {
+    uint64_t digits;
+    str_eat(&text, "-");
+    if (text.n > 15 || (text.n > 1 && *text.p == '0' && text.p[1] != '.') ||
+        !eat_decimal(&text, &digits))
+        return false;
+    return !text.n || (str_eat(&text, ".") && eat_decimal(&text, &digits) && !text.n);
+}
+
+void value_write_json(JsonOut *json, Value value, bool as_key) {
+    if (value.kind == VALUE_BOOL) {
+        json_bool(json, NULL, value.number != 0);
+    } else if (value.kind == VALUE_TEXT && (as_key || !is_plain_number(value.text))) {
+        json_text(json, NULL, value.text);
+    } else if (value.kind == VALUE_LIST) {
+        json_open(json, NULL, '[');
+        for (size_t i = 0; i < value.list.n; i++) {
+            json_open(json, NULL, '{');
+            json_text(json, "name", value.list.at[i].name);
+            json_number(json, "value", value.list.at[i].value);
+            json_close(json, '}');
+        }
+        json_close(json, ']');
+    } else {
+        json_number(json, NULL, value_as_number(value));
+    }
+}

@@ -1,0 +1,75 @@
+/* What an expression gives. */
+#pragma once
+
+#include <math.h>
+
+#include "analyzer/base/json_out.h"
+#include "analyzer/base/number.h"
+
+/* ABSENT is unknown too, but a condition that selects records can tell the two apart. */
+typedef enum {
+    VALUE_ABSENT,
+    VALUE_UNKNOWN,
+    VALUE_BOOL,
+    VALUE_NUMBER,
+    VALUE_TEXT,
+    VALUE_LIST
+} ValueKind;
+
+typedef struct {
+    Str name;
+    double value;
+} Ranked;
+
+typedef struct {
+    ValueKind kind;
+    double number; /* of a text: what it starts with, or NAN if that is not worked out */
+    union {
+        Str text; /* borrowed */
+        struct {
+            const Ranked *at;
+            size_t n;
+        } list;
+    };
+} Value;
+
+typedef enum { TRUTH_FALSE, TRUTH_TRUE, TRUTH_UNKNOWN } Truth;
+
+static inline Value value_absent(void) {
+    return (Value){.kind = VALUE_ABSENT};
+}
+static inline Value value_unknown(void) {
+    return (Value){.kind = VALUE_UNKNOWN};
+}
+static inline Value value_bool(bool is) {
+    return (Value){.kind = VALUE_BOOL, .number = is};
+}
+static inline Value value_text(Str text) {
+    return (Value){.kind = VALUE_TEXT, .number = NAN, .text = text};
+}
+/* Unknown unless it is finite. */
+static inline Value value_number(double number) {
+    return (Value){.kind = isfinite(number) ? VALUE_NUMBER : VALUE_UNKNOWN, .number = number};
+}
+
+static inline bool value_is_known(Value value) {
+    return value.kind > VALUE_UNKNOWN;
+}
+/* NAN if it cannot serve as a number. */
+static inline double value_as_number(Value value) {
+    if (value.kind == VALUE_TEXT && isnan(value.number))
+        return number_in(value.text);
+    return value_is_known(value) && value.kind != VALUE_LIST ? value.number : NAN;
+}
+Truth value_as_truth(Value value);
+
+/* A copy that owns its text. Only such a value is given to value_free. */
+Value value_keep(Value value);
+void value_free(Value *value);
+
+/* Its plain text, which is what keys and groups compare. Nothing if it is unknown. */
+void value_write(Buf *out, Value value);
+/* For people: rounded, and with a unit if it is a duration. Not escaped. */
+void value_write_readable(Buf *out, Value value, bool is_duration);
+/* With `as_key`, a text stays a string even where it is a plain number. */
+void value_write_json(JsonOut *json, Value value, bool as_key);
