@@ -1,0 +1,44 @@
+/* What was read, and what is missing from it. Every stage adds to it; the report reads it. */
+#pragma once
+
+#include "analyzer/expr/builtins.h"
+
+typedef struct {
+    Inputs inputs;
+    uint64_t unified; /* records of the unified log, in scope or not */
+    uint64_t signposts_anywhere, signposts;
+    uint64_t kept, named; /* in scope and selected */
+    uint64_t filtered, sliced;
+    uint64_t private_records, late;
+    uint64_t loss_notices, lost;
+    bool loss_counted;     /* some notice said how many */
+    char *first_loss;      /* "file:line" */
+    char *other_subsystem; /* of the first signpost that was out of scope */
+
+    /* Limits that were reached. */
+    uint64_t refused_names, evicted;
+
+    int64_t *last_heard_ns; /* by pid, modulo its size */
+} Evidence;
+
+enum { PID_SLOTS = 1 << 17 }; /* macOS's pids stop at 99,999 */
+
+void evidence_free(Evidence *evidence);
+Input *evidence_add_input(Evidence *evidence, const char *name);
+
+uint64_t evidence_records(const Evidence *evidence);
+uint64_t evidence_malformed(const Evidence *evidence);
+/* The earliest and latest moment of the inputs that have a clock, or of the others if none has. */
+bool evidence_extent(const Evidence *evidence, int64_t *first_ns, int64_t *last_ns);
+/* Appends each input's error on a line of its own; false if there is none. */
+bool evidence_errors(const Evidence *evidence, Buf *errors);
+/* "file:line"; nothing for a record that spwatch made. */
+void evidence_write_source(Buf *out, const Evidence *evidence, const Record *record);
+
+static inline void evidence_hear(Evidence *evidence, int32_t pid, int64_t time_ns) {
+    int64_t *last_ns = &evidence->last_heard_ns[pid & (PID_SLOTS - 1)];
+    *last_ns = MAX_OF(*last_ns, time_ns);
+}
+static inline bool evidence_heard_after(const Evidence *evidence, int32_t pid, int64_t time_ns) {
+    return evidence->last_heard_ns[pid & (PID_SLOTS - 1)] > time_ns;
+}
