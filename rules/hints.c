@@ -1,0 +1,232 @@
+#include "rules/hints.h"
+
+#include <inttypes.h>
+
+#include "analyzer/intervals/pairing.h"
+
+#define HINT(analysis, ...) VEC_PUSH((analysis)->hints, format_new(__VA_ARGS__))
+
+static bool saw_zsh_builtin(const Evidence *evidence) {
+    VEC_EACH (Input *const, input, evidence->inputs)
+        if ((*input)->saw_zsh_builtin)
+            return true;
+    return false;
+}
+
+static bool has_format(const Evidence *evidence, Format format) {
+    VEC_EACH (Input *const, input, evidence->inputs)
+        if ((*input)->format == format)
+            return true;
+    return false;
+}
+
+void hints_write_silence(Buf *out, const Analysis *analysis) {
+    const Evidence *evidence = &analysis->evidence;
+    const StrList *subsystems = &analysis->scopes.at[0].subsystems;
+    if (saw_zsh_builtin(evidence)) {
+        buf_adds(out, "zsh ran its own `log` builtin; write /usr/bin/log");
+    } else if (evidence->sliced && evidence->sliced == evidence_records(evidence)) {
+        buf_adds(out, "no record lies between --start and --end");
+    } else if (evidence->filtered && !evidence->signposts) {
+        buf_printf(out,
+                   "--predicate kept %" PRIu64
+                   " records and no signpost; check its field names and quotes",
+                   evidence->kept);
+    } else if (evidence->other_subsystem) {
+        buf_printf(out,
+                   "every signpost is out of scope, such as one from %s; change --subsystem, "
+                   "--category or --process",
+                   evidence->other_subsystem);
+    } else if (!evidence->unified &&
+               (has_format(evidence, FORMAT_JSONL) || has_format(evidence, FORMAT_TEXT))) {
+        buf_adds(out, "this is not `log` output, and no record has a name; a rule file's `input` "
+                      "names them (`name` for JSON lines, `patterns` for text)");
+    } else if (!evidence->unified && evidence_records(evidence)) {
+        buf_adds(out, "this kind of log holds no signposts; capture with /usr/bin/log stream "
+                      "--signpost, or name its lines with `patterns`");
+    } else {
+        buf_adds(
+            out,
+            evidence->unified
+                ? "no signposts: `log` prints them only with --signpost"
+                : "no records: write /usr/bin/log (zsh has a `log` of its own), with --signpost");
+        buf_printf(
+            out,
+            ". A release build may have none, and `log show` misses those that were not persisted: "
+            "sudo log config --subsystem %.*s --mode signpost-persisted:on",
+            STR_ARG(subsystems->n ? subsystems->at[0] : STR("SUBSYSTEM")));
+    }
+}
+
+static void hint_input(Analysis *analysis, const Input *input) {
+    VEC_EACH (char *const, problem, input->problems)
+        HINT(analysis, "%s; it was left out", *problem);
+    if (input->malformed > input->problems.n)
+        HINT(analysis, "%s: %" PRIu64 " more malformed records", input->name,
+             input->malformed - input->problems.n);
+    if (input->error.n)
+        HINT(analysis, "%.*s", STR_ARG(buf_str(&input->error)));
+    if (input->cut_line)
+        HINT(analysis,
+             "%s:%" PRIu64 ": the last line has no newline, so it may be cut; it was used",
+             input->name, input->cut_line);
+    if (input->assumed_timebase)
+        HINT(analysis,
+             "%s has ticks for times, taken as Apple silicon's (--timebase 125/3); for an Intel "
+             "Mac give --timebase 1/1",
+             input->name);
+    if (input->unplaced)
+        HINT(analysis,
+             "%s: %" PRIu64 " records took the previous one's time, since theirs was unreadable or "
+                            "on a clock that no record joins to it",
+             input->name, input->unplaced);
+}
+
+static void hint_clocks(Analysis *analysis) {
+    const Input *floating = NULL, *other = NULL;
+    VEC_EACH (Input *const, input, analysis->evidence.inputs) {
+        if ((*input)->floats)
+            floating = *input;
+        else if ((*input)->has_time)
+            other = *input;
+    }
+    if (floating && other)
+        HINT(analysis,
+             "%s shares no clock with %s; add the trace's table of contents: xcrun xctrace export "
+             "--input App.trace --toc",
+             floating->name, other->name);
+}
+
+static void hint_losses(Analysis *analysis) {
+    const Evidence *evidence = &analysis->evidence;
+    if (evidence->loss_notices)
+        HINT(analysis,
+             "%s: the log dropped messages, so counts are too low and pairs may be broken; narrow "
+             "the predicate, or read it back with `log show`",
+             evidence->first_loss);
+    if (evidence->private_records)
+        HINT(analysis,
+             "some values are " PRIVATE_TEXT "; log them with `privacy: .public` or %%{public}s");
+    if (evidence->late)
+        HINT(analysis,
+             "%" PRIu64 " records came later than the reordering window and were used as they "
+                        "came; raise --reorder, or pass joined captures as separate files",
+             evidence->late);
+    if (evidence->evicted)
+        HINT(analysis,
+             "%" PRIu64 " intervals were evicted at the limit of %d open at once; look for begins "
+                        "that never end",
+             evidence->evicted, MOST_OPEN);
+    if (evidence->refused_names)
+        HINT(analysis,
+             "%" PRIu64 " records were left out at the limit of %d distinct names of up to %d "
+                        "bytes; narrow the scope",
+             evidence->refused_names, MOST_TOPICS, LONGEST_TOPIC);
+}
+
+static void hint_tables(Analysis *analysis) {
+    const Tables *tables = &analysis->tables;
+    if (tables->too_brief)
+        HINT(analysis, "compact style has only milliseconds, so shorter intervals show as <1 ms; "
+                       "capture with --style ndjson");
+    if (tables_unpaired(tables))
+        HINT(analysis, "unpaired signposts have no duration: a capture's edges cut pairs, but one "
+                       "in the middle was never ended or was lost");
+    VEC_EACH (Tally *const, tally, tables->sorted)
+        if ((*tally)->outcomes.n > MOST_OUTCOMES)
+            HINT(analysis,
+                 "%.*s has more than %d outcomes; the rest are counted as " OTHER_OUTCOMES,
+                 STR_ARG((*tally)->topic->name), MOST_OUTCOMES);
+}
+
+static void hint_regex(Analysis *analysis, const Regex *regex, Map *reported) {
+    if (!regex || !regex_gave_up(regex) || map_find(reported, regex_pattern(regex)))
+        return;
+    map_put(reported, regex_pattern(regex));
+    analysis->complete = false;
+    HINT(analysis,
+         "the regular expression %.*s hit PCRE2's match limit, so some records were not judged; "
+         "remove its nested repeats",
+         STR_ARG(regex_pattern(regex)));
+}
+
+static void hint_regexes(Analysis *analysis) {
+    const RuleSet *rules = analysis->rules;
+    Map reported = {0};
+    VEC_EACH (RuleFile *const, file, rules->files)
+        VEC_EACH (const Pattern, pattern, (*file)->mapping.patterns)
+            hint_regex(analysis, pattern->regex, &reported);
+    VEC(const Needs *) all = {0};
+    VEC_EACH (Rule *const, rule, rules->rules)
+        VEC_PUSH(all, &(*rule)->needs);
+    VEC_EACH (Derived *const, derived, rules->derived)
+        VEC_PUSH(all, &(*derived)->needs);
+    VEC_PUSH(all, &analysis->settings.filter.needs);
+    VEC_EACH (const Needs *, needs, all)
+        VEC_EACH (Matcher *const, matcher, (*needs)->matchers)
+            hint_regex(analysis, matcher_regex(*matcher), &reported);
+    free(all.at);
+    map_free(&reported, NULL);
+}
+
+static void hint_rule(Analysis *analysis, const RuleResult *result) {
+    const Rule *rule = result->rule;
+    VEC_EACH (char *const, hint, result->hints)
+        HINT(analysis, "%.*s: %s", STR_ARG(rule->id), *hint);
+    if (result->incomplete) {
+        analysis->complete = false;
+        HINT(analysis, "%.*s finds the evidence incomplete: %s", STR_ARG(rule->id),
+             result->incomplete);
+    }
+    bool spans_all =
+        rule->needs.span && !rule_has_per(rule) && !rule->during.n && !analysis->settings.span_ns;
+    if (spans_all && result->verdict != VERDICT_UNKNOWN)
+        HINT(analysis,
+             "%.*s: span() is the whole capture, which includes idle time; --span sets another "
+             "length",
+             STR_ARG(rule->id));
+}
+
+/* A predicate on anything that a begin and its end do not share can keep one and drop the other. */
+static void hint_predicate(Analysis *analysis) {
+    VEC_EACH (const FieldUse, use, analysis->settings.filter.needs.fields) {
+        if (use->field->detail >= BUILTIN_NAME)
+            continue;
+        HINT(analysis,
+             "--predicate reads %.*s before pairing, so it can split pairs; a rule's `where` sees "
+             "whole intervals",
+             STR_ARG(use->field->name));
+        return;
+    }
+}
+
+static bool expects_signposts(const Analysis *analysis) {
+    const Evidence *evidence = &analysis->evidence;
+    VEC_EACH (Input *const, input, evidence->inputs)
+        if ((*input)->error.n)
+            return false;
+    if (evidence->unified)
+        return !evidence->named || !analysis->reading.mappings.n ||
+               analysis_count(analysis, VERDICT_UNKNOWN, true);
+    return !evidence->named &&
+           (evidence->other_subsystem || !has_format(evidence, FORMAT_XCTRACE)) &&
+           analysis->verdict == VERDICT_UNKNOWN;
+}
+
+void hints_add(Analysis *analysis) {
+    if (saw_zsh_builtin(&analysis->evidence) ||
+        (!analysis->evidence.signposts && expects_signposts(analysis))) {
+        Buf hint = {0};
+        hints_write_silence(&hint, analysis);
+        VEC_PUSH(analysis->hints, buf_take(&hint));
+    }
+    VEC_EACH (Input *const, input, analysis->evidence.inputs)
+        hint_input(analysis, *input);
+    hint_losses(analysis);
+    hint_clocks(analysis);
+    hint_predicate(analysis);
+    hint_tables(analysis);
+    hint_regexes(analysis);
+    VEC_EACH (const RuleResult *const, result, analysis->results)
+        hint_rule(analysis, *result);
+}

@@ -1,0 +1,68 @@
+# Any app: Apple's hitch ratio, hangs by tier, and intervals that never end.
+#
+#   spwatch report -r apple App.trace
+#   xcodebuild test ... | spwatch report -r apple
+version: 1
+
+let:
+  # Apple's bands, in milliseconds of hitch for each second. To warn past the first and fail past
+  # the second is our choice, and so is which tiers of hang do which.
+  good: 10
+  warning: 25
+  critical: 50
+
+rules:
+  hitch-ratio:
+    from: hitch
+    show:
+      ratio: sum(duration) / span() * 1s
+      band: if(ratio <= good, "good", ratio <= warning, "warning", ratio <= critical, "critical", "severe")
+      commit: sum(duration, side == "commit")
+      render: sum(duration, side == "render")
+    warn: ratio > good
+    fail: ratio > warning
+    say: "{ratio} ms/s of hitches is {band}: {commit} in commit, {render} in render"
+  xctest-hitch-ratio:
+    from: xctest-metric
+    where: metric BEGINSWITH "Hitch Time Ratio"
+    by: [test, metric]
+    show:
+      ratio: mean(value)
+      band: if(ratio <= good, "good", ratio <= warning, "warning", ratio <= critical, "critical", "severe")
+    warn: ratio > good
+    fail: ratio > warning
+    say: "{test}: {ratio} ms/s of hitches is {band}"
+  hangs:   # a log with no hang line proves nothing; an exported table with no rows does
+    from: hang
+    by: [tier]
+    show: {n: count(), worst: max(duration)}
+    warn: tier == "microhang"
+    fail: tier IN {"hang", "severe"}
+    say: "{n} of tier {tier}; the worst took {worst}"
+  never-ended:   # only a warning: the end of the capture cuts pairs too
+    where: signpostName != nil AND pairing != nil
+    by: [name]
+    show:
+      unended: count(pairing IN {"open", "restarted"})
+    warn: unended > 0
+    say: "{name}: {unended} began and never ended"
+
+tests:
+  no hitches:
+    span: 10s
+    log: |
+      <trace-query-result><node><schema name="hitches">
+      <col><mnemonic>start</mnemonic></col><col><mnemonic>duration</mnemonic></col>
+      </schema></node></trace-query-result>
+    expect:
+      hitch-ratio: {verdict: pass, values: {ratio: 0, band: good}}
+      hangs: unknown
+  a hitchy scroll, a hang and a load that never ends:
+    log: |
+      2026-03-02 14:00:00.000 Sp App[7:1] [com.example.app:ui] [spid 0x1, process, begin] load
+      2026-03-02 14:00:03.000 Df App[7:1] [com.apple.hangtracer:] Hang detected: 2.40s
+      Test Case '-[Perf testScroll]' measured [Hitch Time Ratio (Scroll), ms per s] average: 30.000, values: [20.0, 40.0]
+    expect:
+      xctest-hitch-ratio: {verdict: fail, values: {ratio: 30, band: critical}}
+      hangs: {verdict: fail, values: {tier: severe, worst: 2.4s}}
+      never-ended: warn

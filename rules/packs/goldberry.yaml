@@ -1,0 +1,82 @@
+# Goldberry: is a slow frame the toolkit or the platform? Counts gate; clocks only warn.
+#
+#   ./gradlew run -Dgoldberry.log.level=TRACE -Dgoldberry.trace.frames=true | spwatch report -r goldberry
+version: 1
+input:
+  patterns:   # both kinds of frame line start alike, but one is in µs and the other in ms
+    paint: 'frame (?<size>.+?) in (?<total_us>\d+)us: buffer (?<buffer_us>\d+)\w*, paint (?<paint_us>\d+)\w* \(.*\), present (?<present_us>\d+)'
+    stages: 'frame (?<frame>\d+) \| build [\d.]+ style (?<style>[\d.]+) .*\| elements (?<elements>\d+), built (?<built>\d+), resolved (?<resolved>\d+), .*\| cascade (?<cascade>[\d.]+)'
+    summary: 'frames: (?<painted>\d+) frame\(s\) painted, (?<late>\d+) late'
+
+let:
+  # All ours: the team asserts no budget yet. Draw each platform's from its green runs, with
+  # `spwatch init goldberry green/*.log`; theirs have had up to 200 late frames.
+  late_budget: 250
+  restyle_budget: 50   # elements resolved in one frame, beyond those that it built
+  slow_frame: 16.667ms
+  slow_cascade: 2ms
+  warm_up: 250ms
+
+  total: total_us * 1us
+  toolkit: paint_us * 1us
+  platform: (buffer_us + present_us) * 1us
+  restyled: resolved - built
+
+intervals:
+  start-up:   # the worst frame of every run
+    around: name IN {"paint", "stages"} AND prev(name) == nil
+    before: 1ms
+    after: warm_up
+
+rules:
+  slow-frame:
+    from: paint
+    outside: [start-up]
+    show:
+      blame: if(toolkit > platform, "toolkit", "platform")
+    warn: total > slow_frame
+    say: "a frame took {total} in the {blame}: paint {toolkit}, buffer and present {platform}"
+  frame-time:
+    from: paint
+    outside: [start-up]
+    show: {toolkit_p95: p95(toolkit), platform_p95: p95(platform)}
+  slow-cascade:
+    from: stages
+    outside: [start-up]
+    show:
+      each: cascade * 1ms / resolved
+      cause: if(restyled > restyle_budget, "run too often", "slow per element")
+    warn: cascade > slow_cascade
+    say: "frame {frame}: the cascade took {cascade} ms for {resolved} of {elements} elements: {cause}"
+  restyles:
+    from: stages
+    outside: [start-up]
+    show: {most: max(restyled)}
+    fail: most > restyle_budget
+    say: "one frame resolved {most} elements that it had not built"
+  late-frames:
+    from: summary
+    show: {late: max(late), painted: max(painted)}
+    fail: late > late_budget
+    say: "{late} of {painted} frames were late; the budget is {late_budget}"
+
+tests:
+  only start-up is slow:
+    log: |
+      23:59:59.000 TRACE Window - frame 960x640 px in 90000us: buffer 100, paint 89000 (begin 10, draw 88000, end 990), present 900
+      00:00:01.000 TRACE Window - frame 960x640 px in 3000us: buffer 100, paint 2000 (begin 10, draw 1900, end 90), present 900
+      00:00:02.000 INFO Launcher - frames: 300 frame(s) painted, 2 late; paint mean 1.31 ms, worst 89.00 ms; display 60.0 Hz
+    expect:
+      slow-frame: pass
+      frame-time: {values: {toolkit_p95: 2, platform_p95: 1}}
+      late-frames: pass
+  the platform is slow, and the whole tree is restyled:
+    log: |
+      10:00:00.000 INFO Launcher - frame 1 | build 9.0 style 9.0 layout 1.0 raster 1.0 ms | elements 125, built 125, resolved 125, invalidated 0 | cascade 8.0 identity 0.1
+      10:00:00.001 TRACE Window - frame 960x640 px in 3000us: buffer 100, paint 2000 (begin 10, draw 1900, end 90), present 900
+      10:00:02.000 INFO Launcher - frame 90 | build 0.1 style 7.0 layout 1.0 raster 1.0 ms | elements 125, built 0, resolved 125, invalidated 125 | cascade 6.0 identity 0.1
+      10:00:02.030 TRACE Window - frame 960x640 px in 30000us: buffer 8000, paint 2000 (begin 10, draw 1900, end 90), present 20000
+    expect:
+      slow-frame: {verdict: warn, values: {blame: platform}}
+      slow-cascade: {verdict: warn, values: {cause: run too often}}
+      restyles: fail

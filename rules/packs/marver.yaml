@@ -1,0 +1,95 @@
+# Marver: how each board load ended, what moved, and which frames were slow.
+#
+#   spwatch live -r marver design/.local/perf/page.jsonl
+#
+# To compare runs, label each with its cohort. compare's default tolerance is the team's 10 %.
+#
+#   spwatch report -r marver page.jsonl --label board=main --label chrome=156 -o old.json
+#   spwatch compare old.json new.json
+version: 1
+input:
+  name: kind
+  time: ts
+  unique: [page, seq]   # a send that is tried again lands twice
+
+let:
+  slow_frames: 0   # over 33 ms, in one gesture. The 33 is the team's; allowing none is ours.
+
+  state: if(pairing == "paired", outcome, "open")
+
+intervals:
+  board-load:
+    begin: name == "load"
+    end: name IN {"settled", "cut"}
+    key: [page, load]
+    outcome: if(name == "cut", reason, "settled")
+
+rules:
+  load-outcome:   # which cuts fail is our choice: the others are the user's own doing
+    from: board-load
+    fail: state IN {"timeout", "error"}
+    warn: state != "settled"
+    say: "{board} did not settle: {state}"
+  loads:
+    from: board-load
+    by: [board, state]
+    show: {n: count(), p50: p50(duration), max: max(duration)}
+  moves:   # a move belongs to its load by id, however long after it comes
+    from: [load, move, settled]
+    by: [page, load]
+    show:
+      board: first(board)
+      late: count(late ?? false)
+      unexplained: count(cause == "unknown")
+    # After a cut, a late move is only the board still loading.
+    warn: unexplained > 0 OR (late > 0 AND count(name == "settled") > 0)
+    say: "{board}: {late} late and {unexplained} unexplained moves"
+  broken-frames:
+    from: frame
+    where: outcome IN {"missing", "error", "never-ready"}
+    fail: true
+    say: "{frame} is broken: {outcome}"
+  slowest-frames:   # of those that finished
+    from: frame
+    where: outcome IN {"settled", "ready"}
+    by: [page, load]
+    show:
+      slowest: top(5, (settled ?? ready) * 1ms, frame)
+  gestures:   # null means that no frame was timed: unknown, not smooth
+    from: gesture
+    warn: over33ms > slow_frames
+    say: "a {type} had {over33ms} frames over 33 ms"
+  dropped:
+    from: dropped
+    absent: pass
+    incomplete: true
+    say: "the page dropped {n} records"
+
+tests:
+  a load that settles:
+    log: |
+      {"page":"00e1","load":"1e10","seq":1,"ts":1772456400000,"kind":"load","board":"checkout"}
+      {"page":"00e1","load":"1e10","seq":2,"ts":1772456400200,"kind":"frame","frame":"brief","ready":180,"outcome":"ready"}
+      {"page":"00e1","load":"1e10","seq":3,"ts":1772456400400,"kind":"frame","frame":"risks","ready":150,"settled":390,"outcome":"settled"}
+      {"page":"00e1","load":"1e10","seq":3,"ts":1772456400400,"kind":"frame","frame":"risks","ready":150,"settled":390,"outcome":"settled"}
+      {"page":"00e1","load":"1e10","seq":4,"ts":1772456401400,"kind":"settled","ms":1400}
+      {"page":"00e1","load":"1e10","seq":5,"ts":1772456402000,"kind":"gesture","type":"pan","over33ms":null}
+    expect:
+      load-outcome: pass
+      loads: {values: {state: settled, max: 1.4s}}
+      moves: pass
+      broken-frames: pass
+      slowest-frames: {values: {slowest: "risks 390, brief 180"}}
+      gestures: unknown
+  a late move, a broken frame and a timeout:
+    log: |
+      {"page":"00e1","load":"1e10","seq":1,"ts":1772456400000,"kind":"load","board":"checkout"}
+      {"page":"00e1","load":"1e10","seq":2,"ts":1772456400900,"kind":"frame","frame":"flows","outcome":"never-ready"}
+      {"page":"00e1","load":"1e10","seq":3,"ts":1772456401000,"kind":"settled","ms":1000}
+      {"page":"00e1","load":"10e9","seq":4,"ts":1772456402000,"kind":"load","board":"search"}
+      {"page":"00e1","load":"1e10","seq":5,"ts":1772456402100,"kind":"move","cause":"measure-height","late":true}
+      {"page":"00e1","load":"10e9","seq":6,"ts":1772456522000,"kind":"cut","reason":"timeout"}
+    expect:
+      load-outcome: fail
+      moves: {verdict: warn, values: {board: checkout, late: 1}}
+      broken-frames: fail

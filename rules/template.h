@@ -1,0 +1,17 @@
+/* Text with {field} or {label} in it, for `say` and for the arguments of `run`. */
+#pragma once
+
+#include "analyzer/expr/bind.h"
+#include "analyzer/expr/eval.h"
+
+typedef struct {
+    Str text;   /* comes first */
+    Expr *expr; /* NULL in the last piece */
+} Piece;
+typedef VEC(Piece) Template;
+
+/* Only a name in braces is a placeholder: {{name}} is that text, and ${NAME} is left alone. */
+bool template_parse(const Binding *binding, Str source, Template *template, ExprError *error);
+/* For people, values are rounded and durations get a unit; for programs, an unknown one is empty.
+ */
+void template_write(Buf *out, const Template *template, Env *env, bool for_people);
