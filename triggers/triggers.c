@@ -1,0 +1,390 @@
+#include "triggers/triggers.h"
+
+#include <signal.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "analyzer/base/file.h"
+#include "analyzer/input/fields.h"
+#include "triggers/gate.h"
+#include "triggers/job.h"
+#include "triggers/sample.h"
+
+#define FRESH_NS (30 * NS_PER_S)
+#define GRACE_NS NS_PER_S
+
+typedef struct {
+    const Rule *rule;
+    ActionResult result;
+    Job job;
+    uint64_t id;
+    int64_t started_log_ns, deadline_ns;
+    bool stopped, reaped;
+
+    /* Only for a sample. */
+    Record *interval;
+    Record *
+        stall; /* another rule's interval that opened while it ran, and is what it should explain */
+    SampleTimes times;
+    SampleReading reading;
+} Running;
+
+typedef struct {
+    Gate sample, run;
+} Gates;
+
+struct Triggers {
+    const RuleSet *rules;
+    TriggerMode mode;
+    TriggerHooks hooks;
+    Gates *gates; /* by rule */
+    VEC(Running *) running;
+    Actions actions;
+    uint64_t serial;
+    bool sample_is_missing;
+};
+
+Triggers *triggers_new(const RuleSet *rules, TriggerMode mode, TriggerHooks hooks) {
+    Triggers *triggers = NEW(Triggers);
+    *triggers = (Triggers){.rules = rules,
+                           .mode = mode,
+                           .hooks = hooks,
+                           .gates = mem_zeroed(rules->rules.n, sizeof(Gates))};
+    return triggers;
+}
+
+static void running_free(Running *running) {
+    job_free(&running->job);
+    record_unref(running->interval);
+    record_unref(running->stall);
+    free(running);
+}
+
+void triggers_free(Triggers *triggers) {
+    VEC_EACH (Running *, running, triggers->running) {
+        job_kill(&(*running)->job, 0);
+        action_free(&(*running)->result);
+        stack_verdict_free(&(*running)->reading.verdict);
+        running_free(*running);
+    }
+    for (size_t i = 0; i < triggers->rules->rules.n; i++) {
+        gate_free(&triggers->gates[i].sample);
+        gate_free(&triggers->gates[i].run);
+    }
+    actions_free(&triggers->actions);
+    free(triggers->running.at);
+    free(triggers->gates);
+    free(triggers);
+}
+
+void alert_write_json(Buf *out, const Alert *alert) {
+    JsonOut json = {.out = out};
+    Record *record = alert->record;
+    bool has_ended = !alert->row->rule->at_begin && record_has_duration(record);
+    json_open(&json, NULL, '{');
+    json_string(&json, "type", "finding");
+    json_text(&json, "rule", alert->row->rule->id);
+    row_write_json(&json, alert->row);
+    json_text(&json, "name", record->topic->name);
+    json_number(&json, "pid", record->pid == NO_PID ? NAN : (double)record->pid);
+    json_number(&json, "durationMs", has_ended ? record_duration_ms(record) : NAN);
+    json_text_or_null(&json, "outcome", record_outcome(record));
+    record_write_fields(&json, "fields", record);
+    json_close(&json, '}');
+}
+
+/* Takes over `message`. */
+static void finish(Triggers *triggers, ActionResult result, ActionStatus status, char *message) {
+    result.status = status;
+    if (message)
+        result.message = message;
+    if (status != ACTION_OK && result.file) {
+        if (status != ACTION_DRY_RUN)
+            unlink(result.file);
+        free(result.file);
+        result.file = NULL;
+    }
+    triggers->hooks.finished(triggers->hooks.context, &result);
+    actions_add(&triggers->actions, result);
+}
+
+static void note_sampling(Triggers *triggers, const Running *running, Edge edge, int64_t after_ns) {
+    Stamp stamp = stamp_plus(running->result.stamp, after_ns);
+    triggers->hooks.sampling(
+        triggers->hooks.context,
+        (OwnEvent){edge, running->id, running->started_log_ns + after_ns, stamp});
+}
+
+static char *failure_of(const Running *running) {
+    Str output = str_trim(buf_str(&running->job.output));
+    Str words = str_skip(output, output.n > 400 ? output.n - 400 : 0);
+    return format_new("%s exited with status %d%s%.*s. %s", running->result.argv.at[0],
+                      running->job.status, words.n ? ": " : "", STR_ARG(words),
+                      running->interval ? sample_cure(output) : "Try that command by hand");
+}
+
+/* Decides the status of an action whose process has just ended. */
+static void reap(Triggers *triggers, Running *running) {
+    ActionResult *result = &running->result;
+    const Job *job = &running->job;
+    running->reaped = true;
+    note_sampling(triggers, running, EDGE_END, job->ended_ns - job->started_ns);
+    if (result->status != ACTION_REPLACED && job->output.n)
+        result->output = str_dup(buf_str(&job->output));
+    if (result->status != ACTION_OK)
+        return;
+    Buf error = {0};
+    if (!running->stopped)
+        running->times.ran_ns = job->ended_ns - job->started_ns;
+    if (job->status && !(running->stopped && running->interval && file_exists(result->file))) {
+        result->status = running->stopped ? ACTION_REPLACED : ACTION_FAILED;
+        result->message = running->stopped ? format_new("the interval ended before sampling began")
+                                           : failure_of(running);
+    } else if (running->interval) {
+        chmod(result->file, 0600);
+        if (sample_read(&running->reading, result->file,
+                        ruleset_classes(triggers->rules, running->rule->file), running->times,
+                        &error))
+            return;
+        result->message = buf_take(&error);
+        if (!file_exists(result->file))
+            result->status = ACTION_FAILED;
+    }
+}
+
+static const Record *explained(const Running *running) {
+    return running->stall ? running->stall : running->interval;
+}
+
+/* A sample's verdict waits until it is known how much of the interval it saw. */
+static bool awaits_interval(const Running *running, Now now) {
+    return running->reading.verdict.classes && explained(running)->pairing == PAIRING_OPEN &&
+           now.log_ns < running->reading.to_ns;
+}
+
+static void stop(Running *running, ActionStatus status, const char *message, Now now) {
+    if (running->result.status != ACTION_OK)
+        return;
+    running->result.status = status;
+    running->result.message = str_dup(str_of(message));
+    /* `sample` suspends its target at each tick, and SIGINT is the way that it is known to let go.
+     */
+    job_stop(&running->job, running->interval ? SIGINT : SIGTERM, GRACE_NS, now.monotonic_ns);
+}
+
+/* Says whether it is done with. */
+static bool poll_one(Triggers *triggers, Running *running, bool input_ended, Now now) {
+    if (!job_poll(&running->job, now.monotonic_ns)) {
+        if (now.monotonic_ns >= running->deadline_ns)
+            stop(running, ACTION_TIMEOUT,
+                 "it ran past its time limit and was ended; raise the rule's `timeout`", now);
+        if (running->interval && running->rule->action.until_end && !running->stopped &&
+            running->interval->pairing != PAIRING_OPEN) {
+            running->stopped = true;
+            running->times.ran_ns = now.monotonic_ns - running->job.started_ns;
+            child_signal(running->job.pid, SIGINT);
+        }
+        return false;
+    }
+    if (!running->reaped)
+        reap(triggers, running);
+    if (!input_ended && awaits_interval(running, now))
+        return false;
+    if (running->reading.verdict.classes)
+        sample_conclude(&running->reading, explained(running), now.log_ns, &running->result);
+    finish(triggers, running->result, running->result.status, NULL);
+    running_free(running);
+    return true;
+}
+
+void triggers_poll(Triggers *triggers, bool input_ended, Now now) {
+    size_t kept = 0;
+    VEC_EACH (Running *, running, triggers->running)
+        if (!poll_one(triggers, *running, input_ended, now))
+            triggers->running.at[kept++] = *running;
+    triggers->running.n = kept;
+}
+
+void triggers_watch(const Triggers *triggers, Waiting *waiting, Now now) {
+    VEC_EACH (Running *const, each, triggers->running) {
+        const Running *running = *each;
+        job_watch(&running->job, waiting);
+        if (running->reaped)
+            waiting_until(waiting, now.monotonic_ns + running->reading.to_ns - now.log_ns);
+        else if (running->result.status == ACTION_OK)
+            waiting_until(waiting, running->deadline_ns);
+    }
+}
+
+void triggers_abort(Triggers *triggers, Now now) {
+    VEC_EACH (Running *, running, triggers->running)
+        if (!(*running)->reaped)
+            stop(*running, ACTION_FAILED, "spwatch was told to stop, and ended it", now);
+}
+
+/* Replaced samples that are slow to go must not keep a new action from starting. */
+static bool make_room(Triggers *triggers, Now now) {
+    if (triggers->running.n < MOST_RUNNING)
+        return true;
+    VEC_EACH (Running *, running, triggers->running)
+        if ((*running)->result.status == ACTION_REPLACED)
+            job_kill(&(*running)->job, now.monotonic_ns);
+    triggers_poll(triggers, false, now);
+    return triggers->running.n < MOST_RUNNING;
+}
+
+/* How long ago the row fell due; -1 if its stamp has no date. */
+static int64_t age_ns(const Alert *alert, Now now) {
+    return stamp_has_date(alert->due) ? MAX_OF(now.wall_ns - alert->due.ns, 0) : -1;
+}
+
+static void start(Triggers *triggers, const Alert *alert, ActionResult result, Now now) {
+    const Action *action = &alert->row->rule->action;
+    Running *running = NEW(Running);
+    Buf finding = {0};
+    if (!result.file)
+        alert_write_json(&finding, alert);
+    int cause = job_start(&running->job, &result.argv, buf_str(&finding), now.monotonic_ns);
+    buf_free(&finding);
+    if (cause) {
+        running_free(running);
+        finish(triggers, result, ACTION_FAILED,
+               format_new("cannot start %s: %s. Check its path and that it is executable",
+                          result.argv.at[0], strerror(cause)));
+        return;
+    }
+    int64_t lag_ns = age_ns(alert, now) < FRESH_NS ? MAX_OF(age_ns(alert, now), 0) : 0;
+    result.stamp = stamp_plus(result.stamp, lag_ns);
+    running->rule = alert->row->rule;
+    running->result = result;
+    running->id = ++triggers->serial;
+    running->started_log_ns = alert->row->end_ns + lag_ns;
+    running->deadline_ns =
+        now.monotonic_ns + action->timeout_ns + (result.file ? action->sample_ns : 0);
+    running->interval = result.file ? record_ref(alert->record) : NULL;
+    running->times = (SampleTimes){running->started_log_ns, now.wall_ns, 0, action->sample_ns};
+    VEC_PUSH(triggers->running, running);
+    note_sampling(triggers, running, EDGE_BEGIN, 0);
+    triggers->hooks.started(triggers->hooks.context, &running->result);
+}
+
+static bool is_sampling(const Running *running, int32_t pid) {
+    return running->interval && running->interval->pid == pid && !running->reaped &&
+           running->result.status == ACTION_OK;
+}
+
+static size_t count_useful_samples(const Triggers *triggers, int32_t pid) {
+    size_t count = 0;
+    VEC_EACH (Running *const, running, triggers->running)
+        count += is_sampling(*running, pid) && !interval_was_brief((*running)->interval);
+    return count;
+}
+
+static void yield_to(Triggers *triggers, const Alert *alert, Now now) {
+    VEC_EACH (Running *, each, triggers->running) {
+        Running *running = *each;
+        if (!is_sampling(running, alert->record->pid))
+            continue;
+        if (interval_was_brief(running->interval)) {
+            stop(running, ACTION_REPLACED,
+                 "its interval was too brief to sample, and another began", now);
+        } else if (running->interval->topic->owner >= OWNER_FILE &&
+                   running->rule != alert->row->rule &&
+                   (!running->stall || interval_was_brief(running->stall))) {
+            record_unref(running->stall);
+            running->stall = record_ref(alert->record);
+        }
+    }
+}
+
+static void fire_sample(Triggers *triggers, const Alert *alert, ActionResult result, Now now) {
+    Buf error = {0};
+    if (strchr(sample_program(), '/') && !file_exists(sample_program())) {
+        char *message = format_new(
+            "%s is missing, so nothing is sampled; it comes with macOS. Watching goes on",
+            sample_program());
+        if (triggers->sample_is_missing) { /* said once; the rest are only counted */
+            triggers->actions.counts[ACTION_FAILED]++;
+            action_free(&result);
+            free(message);
+        } else {
+            finish(triggers, result, ACTION_FAILED, message);
+        }
+        triggers->sample_is_missing = true;
+        return;
+    }
+    const char *folder = triggers->hooks.folder(triggers->hooks.context, &error);
+    if (!folder) {
+        finish(triggers, result, ACTION_FAILED, buf_take(&error));
+        return;
+    }
+    result.file = format_new("%s/sample-%03llu-%d.txt", folder,
+                             (unsigned long long)triggers->serial + 1, (int)alert->record->pid);
+    text_list_free(&result.argv);
+    result.argv = sample_command(&alert->row->rule->action, alert->record->pid, result.file);
+    start(triggers, alert, result, now);
+}
+
+/* Why an action only says what it would do; NULL if it is to run. */
+static const char *reason_not_to_run(const Triggers *triggers, const Alert *alert, bool is_backlog,
+                                     Now now) {
+    if (triggers->mode != TRIGGERS_FRESH)
+        return triggers->mode == TRIGGERS_NEVER ? "not run" : NULL;
+    bool is_stale = age_ns(alert, now) < 0 ? is_backlog : age_ns(alert, now) >= FRESH_NS;
+    return is_stale ? "not run: the record is old, and its pid may be another process's by now "
+                      "(--triggers always overrides)"
+                    : NULL;
+}
+
+static void fire(Triggers *triggers, const Alert *alert, Gate *gate, bool samples, bool is_backlog,
+                 Now now) {
+    const Rule *rule = alert->row->rule;
+    int32_t pid = alert->record->pid;
+    ActionResult result = {.rule = str_dup(rule->id), .stamp = alert->due};
+    if (samples)
+        result.argv = sample_command(&rule->action, pid, "FILE");
+    for (size_t i = 0; !samples && i < alert->argv->n; i++)
+        argv_add(&result.argv, alert->argv->at[i]);
+    const char *dry = reason_not_to_run(triggers, alert, is_backlog, now), *held = NULL;
+    if (!dry && !make_room(triggers, now))
+        held = "the limit of 64 running actions";
+    else if (!dry && samples && count_useful_samples(triggers, pid) >= 2)
+        held = "two running samples of that process";
+    else
+        held = gate_pass(gate, &rule->action,
+                         (Firing){alert->row->end_ns, dry ? alert->row->end_ns : now.monotonic_ns,
+                                  samples ? alert->record : NULL});
+
+    if (held) {
+        finish(triggers, result, ACTION_SUPPRESSED, format_new("held back by %s", held));
+    } else if (samples && pid <= 0) {
+        finish(triggers, result, ACTION_FAILED,
+               format_new("the record has no pid to sample; give it a `pid` field"));
+    } else if (dry) {
+        finish(triggers, result, ACTION_DRY_RUN, str_dup(str_of(dry)));
+    } else if (samples) {
+        yield_to(triggers, alert, now);
+        fire_sample(triggers, alert, result, now);
+    } else {
+        start(triggers, alert, result, now);
+    }
+}
+
+void triggers_fire(Triggers *triggers, const Alert *alert, bool is_backlog, Now now) {
+    const Rule *rule = alert->row->rule;
+    size_t index = 0;
+    while (triggers->rules->rules.at[index] != rule)
+        index++;
+    if (rule->action.sample_ns)
+        fire(triggers, alert, &triggers->gates[index].sample, true, is_backlog, now);
+    if (rule->action.run.n)
+        fire(triggers, alert, &triggers->gates[index].run, false, is_backlog, now);
+}
+
+size_t triggers_running(const Triggers *triggers) {
+    return triggers->running.n;
+}
+
+const Actions *triggers_actions(const Triggers *triggers) {
+    return &triggers->actions;
+}
