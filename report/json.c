@@ -1,0 +1,163 @@
+/* The JSON report. Scripts and stored reports depend on it: add keys, but never rename, retype or
+ * remove one, and keep schemas/report.schema.json in step. What was not measured is null. */
+#include "report/summary.h"
+
+static void write_health(JsonOut *json, const Report *report) {
+    const Analysis *analysis = report->analysis;
+    const Evidence *evidence = &analysis->evidence;
+    json_open(json, "health", '{');
+    json_count(json, "records", evidence_records(evidence));
+    json_count(json, "signposts", evidence->signposts);
+    json_count(json, "malformed", evidence_malformed(evidence));
+    json_count(json, "lossNotices", evidence->loss_notices);
+    json_number(json, "lost",
+                evidence->loss_notices && !evidence->loss_counted ? NAN : (double)evidence->lost);
+    json_count(json, "private", evidence->private_records);
+    json_count(json, "late", evidence->late);
+    json_count(json, "unpaired", tables_unpaired(&analysis->tables));
+    json_number(json, "samplingShare", summary_sampled_share(report));
+    json_bool(json, "complete", analysis->complete);
+    json_strings(json, "hints", &analysis->hints);
+    json_close(json, '}');
+}
+
+static void open_topic(JsonOut *json, const Topic *topic, uint64_t count) {
+    json_open(json, NULL, '{');
+    json_text(json, "subsystem", topic->subsystem);
+    json_text(json, "category", topic->category);
+    json_text(json, "name", topic->name);
+    json_count(json, "count", count);
+}
+
+static void write_percentiles(JsonOut *json, Series *series) {
+    json_number(json, "p50Ms", series_percentile(series, 50));
+    json_number(json, "p95Ms", series_percentile(series, 95));
+    json_number(json, "p99Ms", series_percentile(series, 99));
+    json_number(json, "maxMs", series->count ? series->max : NAN);
+}
+
+static void write_slowest(JsonOut *json, const Report *report, const Tally *tally) {
+    json_open(json, "slowest", '[');
+    for (size_t i = 0; i < SLOWEST_KEPT && tally->slowest[i]; i++) {
+        Buf source = {0};
+        evidence_write_source(&source, &report->analysis->evidence, tally->slowest[i]);
+        json_open(json, NULL, '{');
+        json_number(json, "durationMs", record_duration_ms(tally->slowest[i]));
+        json_stamp(json, "time", tally->slowest[i]->stamp);
+        json_string(json, "source", source.n ? buf_cstr(&source) : NULL);
+        json_close(json, '}');
+        buf_free(&source);
+    }
+    json_close(json, ']');
+}
+
+static void write_interval(JsonOut *json, const Report *report, Tally *tally) {
+    Series *series = &tally->durations_ms;
+    open_topic(json, tally->topic, tally->pairings[PAIRING_PAIRED]);
+    for (size_t state = PAIRING_OPEN; state < PAIRING_COUNT; state++)
+        json_count(json, pairing_names[state], tally->pairings[state]);
+    json_number(json, "resolutionMs", tally->resolution_ns ? ns_to_ms(tally->resolution_ns) : NAN);
+    json_number(json, "sumMs", series->count ? round(series->sum * 1e6) / 1e6 : NAN);
+    json_number(json, "minMs", series->count ? series->min : NAN);
+    write_percentiles(json, series);
+    json_open(json, "outcomes", '{');
+    for (size_t i = 0; tally_has_outcomes(tally) && i < tally->outcomes.n; i++) {
+        Outcome *outcome = &tally->outcomes.at[i];
+        json_key(json, outcome->name);
+        json_open(json, NULL, '{');
+        json_count(json, "count", outcome->count);
+        json_count(json, "orphan", outcome->orphans);
+        write_percentiles(json, &outcome->durations_ms);
+        json_close(json, '}');
+    }
+    json_close(json, '}');
+    write_slowest(json, report, tally);
+    json_close(json, '}');
+}
+
+static void write_rule(JsonOut *json, const RuleResult *result) {
+    static const Verdict counted[] = {VERDICT_PASS, VERDICT_WARN, VERDICT_FAIL, VERDICT_UNKNOWN};
+    const Row *worst = result_worst(result);
+    json_open(json, NULL, '{');
+    json_text(json, "id", result->rule->id);
+    json_string(json, "verdict", verdict_names[result->verdict]);
+    json_string(json, "message",
+                result->verdict == VERDICT_UNKNOWN ? result->doubt
+                : worst && row_is_finding(worst)   ? worst->message
+                                                   : "");
+    json_open(json, "counts", '{');
+    for (size_t i = 0; i < COUNT_OF(counted); i++)
+        json_count(json, verdict_names[counted[i]], result->counts[counted[i]]);
+    json_close(json, '}');
+    json_open(json, "rows", '[');
+    VEC_EACH (Row *const, row, result->rows) {
+        json_open(json, NULL, '{');
+        row_write_json(json, *row);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+    json_close(json, '}');
+}
+
+static void write_actions(JsonOut *json, const Actions *actions) {
+    json_open(json, "actions", '[');
+    VEC_EACH (const ActionResult, action, actions->kept) {
+        json_open(json, NULL, '{');
+        action_write_json(json, action);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+    json_open(json, "actionCounts", '{');
+    for (size_t i = 0; i < ACTION_STATUS_COUNT; i++)
+        json_count(json, action_status_names[i], actions->counts[i]);
+    json_close(json, '}');
+}
+
+void labels_write_json(JsonOut *json, Labels labels) {
+    json_open(json, "labels", '{');
+    VEC_EACH (const Label, label, labels) {
+        json_key(json, label->key);
+        json_text(json, NULL, label->value);
+    }
+    json_close(json, '}');
+}
+
+static void write_report(JsonOut *json, const Report *report) {
+    const Analysis *analysis = report->analysis;
+    json_count(json, "version", 1);
+    json_string(json, "verdict", verdict_names[analysis->verdict]);
+    labels_write_json(json, report->labels);
+    write_health(json, report);
+    json_open(json, "intervals", '[');
+    VEC_EACH (Tally *const, tally, analysis->tables.sorted)
+        if (tally_intervals(*tally))
+            write_interval(json, report, *tally);
+    json_close(json, ']');
+    json_open(json, "events", '[');
+    VEC_EACH (Tally *const, tally, analysis->tables.sorted) {
+        if (!(*tally)->events)
+            continue;
+        open_topic(json, (*tally)->topic, (*tally)->events);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+    json_open(json, "rules", '[');
+    VEC_EACH (const RuleResult *const, result, analysis->results)
+        write_rule(json, *result);
+    json_close(json, ']');
+    write_actions(json, report->actions);
+    json_close(json, '}');
+}
+
+void report_write_json(Buf *out, const Report *report) {
+    JsonOut json = {.out = out, .indented_depth = 4};
+    json_open(&json, NULL, '{');
+    write_report(&json, report);
+}
+
+void report_write_json_line(Buf *out, const Report *report) {
+    JsonOut json = {.out = out};
+    json_open(&json, NULL, '{');
+    json_string(&json, "type", "report");
+    write_report(&json, report);
+}

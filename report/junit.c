@@ -1,0 +1,98 @@
+/* JUnit XML: a test case for each rule. Unknown is skipped, and a warning fails only if the exit
+ * status says so too. */
+#include "analyzer/base/escape.h"
+#include "report/summary.h"
+
+enum { ROWS_PER_RULE = 20, STATUS_NOTHING_TO_JUDGE = 3 };
+
+typedef struct {
+    Buf body;
+    size_t tests, failures, errors, skipped;
+} Suite;
+
+/* `element` says what was wrong, and is NULL if nothing was. Empties `details`. */
+static void add_case(Suite *suite, Str class, Str name, const char *element, const char *message,
+                     Buf *details) {
+    Buf *out = &suite->body;
+    suite->tests++;
+    buf_adds(out, "    <testcase classname=\"spwatch.");
+    escape_xml(out, class);
+    buf_adds(out, "\" name=\"");
+    escape_xml(out, name);
+    buf_adds(out, "\">");
+    if (element) {
+        buf_printf(out, "<%s message=\"", element);
+        escape_xml(out, str_of(message));
+        buf_adds(out, "\">");
+    } else if (details->n) {
+        buf_adds(out, "<system-out>");
+    }
+    escape_xml(out, buf_str(details));
+    if (element || details->n)
+        buf_printf(out, "</%s>", element ? element : "system-out");
+    buf_adds(out, "</testcase>\n");
+    details->n = 0;
+}
+
+static void add_rule(Suite *suite, const Report *report, const RuleResult *result,
+                     const Findings *findings, Buf *details) {
+    const char *message = result->doubt;
+    VEC_EACH (const Finding, finding, *findings) {
+        if (finding->result != result || !finding->row)
+            continue;
+        if (finding->is_first)
+            message = finding->text;
+        buf_printf(details, "%s %s  ", verdict_shout(finding->verdict), finding->text);
+        summary_place(details, finding->row);
+        buf_addc(details, '\n');
+    }
+    if (summary_has_values(result) && result->rows.n == 1)
+        summary_values(details, result->rows.at[0]);
+    bool fails = result->verdict == VERDICT_FAIL ||
+                 (result->verdict == VERDICT_WARN && report->warnings_fail);
+    bool is_unknown = result->verdict == VERDICT_UNKNOWN;
+    suite->failures += fails;
+    suite->skipped += is_unknown;
+    Str file = report->analysis->rules->files.at[result->rule->file]->name;
+    add_case(suite, file, result->rule->id,
+             fails        ? "failure"
+             : is_unknown ? "skipped"
+                          : NULL,
+             message, details);
+}
+
+void report_write_junit(Buf *out, const Report *report) {
+    const Analysis *analysis = report->analysis;
+    Suite suite = {0};
+    Buf details = {0}, health = {0};
+    Findings findings = summary_findings(report, ROWS_PER_RULE);
+    VEC_EACH (const RuleResult *const, result, analysis->results)
+        add_rule(&suite, report, *result, &findings, &details);
+    summary_inputs(&health, report);
+    buf_adds(&health, analysis->complete ? "; " : "; evidence incomplete; ");
+    summary_health(&health, report);
+    VEC_EACH (char *const, hint, analysis->hints)
+        buf_printf(&health, "\nhint: %s", *hint);
+    /* A suite in which everything was skipped would look green. */
+    suite.errors = report->status == STATUS_NOTHING_TO_JUDGE;
+    if (suite.errors || !suite.tests) {
+        buf_add(&details, buf_str(&health));
+        add_case(&suite, STR("capture"), STR("evidence"), suite.errors ? "error" : NULL,
+                 "the evidence is not enough to judge by", &details);
+    }
+    buf_adds(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
+    for (int inner = 0; inner <= 1; inner++)
+        buf_printf(
+            out,
+            "%s name=\"spwatch\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\">\n",
+            inner ? "  <testsuite" : "<testsuites", suite.tests, suite.failures, suite.errors,
+            suite.skipped);
+    buf_add(out, buf_str(&suite.body));
+    buf_adds(out, "    <system-out>");
+    escape_xml(out, buf_str(&health));
+    buf_adds(out, "</system-out>\n  </testsuite>\n</testsuites>\n");
+    findings_free(&findings);
+    buf_free(&suite.body);
+    buf_free(&details);
+    buf_free(&health);
+}

@@ -1,0 +1,93 @@
+/* The report for a step summary or a pull request. */
+#include "analyzer/base/escape.h"
+#include "report/summary.h"
+
+enum { ROWS_PER_RULE = 5, ROWS_PER_TABLE = 20, MOST_NAMES = 100, MOST_ACTIONS = 20 };
+
+/* Writes and empties `text`. */
+static void write_line(Buf *out, const char *before, Buf *text, const char *after) {
+    buf_adds(out, before);
+    escape_markdown(out, buf_str(text));
+    buf_adds(out, after);
+    text->n = 0;
+}
+
+static void write_grid(Buf *out, Grid grid) {
+    grid_write_markdown(out, &grid);
+    grid_free(&grid);
+}
+
+static void write_findings(Buf *out, const Report *report, Buf *text) {
+    static const char *const headings[] = {"Verdict", "Rule", "Finding", "Where"};
+    Findings findings = summary_findings(report, ROWS_PER_RULE);
+    Grid grid = {0};
+    for (size_t i = 0; i < COUNT_OF(headings); i++)
+        grid_column(&grid, str_of(headings[i]), false);
+    VEC_EACH (const Finding, finding, findings) {
+        grid_text(&grid, str_of(verdict_shout(finding->verdict)));
+        grid_text(&grid, finding->result->rule->id);
+        grid_text(&grid, str_of(finding->text));
+        summary_place(grid_cell(&grid), finding->row);
+    }
+    write_grid(out, grid);
+    VEC_EACH (const Finding, finding, findings) {
+        if (!finding->is_first || !finding->row || !finding->row->context.n)
+            continue;
+        Grid context = {0};
+        buf_printf(text, "Around %.*s", STR_ARG(finding->result->rule->id));
+        grid_column(&context, buf_str(text), false);
+        text->n = 0;
+        VEC_EACH (char *const, line, finding->row->context)
+            grid_text(&context, str_of(*line));
+        write_grid(out, context);
+    }
+    findings_free(&findings);
+}
+
+static void write_actions(Buf *out, const Actions *actions, Buf *text) {
+    size_t shown = 0;
+    summary_action_counts(text, actions);
+    if (!text->n)
+        return;
+    write_line(out, "**Actions:** ", text, "\n\n");
+    VEC_EACH (const ActionResult, action, actions->kept) {
+        if (!summary_shows_action(action) || (shown++ >= MOST_ACTIONS && !action->has_cause))
+            continue;
+        buf_printf(text, "%s (%s): ", action->rule, action_status_names[action->status]);
+        summary_action(text, action);
+        write_line(out, "- ", text, "\n");
+    }
+    if (shown)
+        buf_addc(out, '\n');
+}
+
+void report_write_markdown(Buf *out, const Report *report) {
+    static const char *const marks[] = {"\u274c", "\u26a0\ufe0f", "\u2705", "\u2754"};
+    const Analysis *analysis = report->analysis;
+    Buf text = {0};
+    buf_printf(out, "## %s %s: ", marks[analysis->verdict], verdict_shout(analysis->verdict));
+    summary_counts(&text, report);
+    write_line(out, "", &text, "\n\n");
+    write_findings(out, report, &text);
+    summary_inputs(&text, report);
+    buf_adds(&text, "; ");
+    summary_health(&text, report);
+    write_line(out, analysis->complete ? "**Evidence:** " : "**Evidence is incomplete:** ", &text,
+               "\n\n");
+    VEC_EACH (char *const, hint, analysis->hints) {
+        buf_adds(&text, *hint);
+        write_line(out, "- Hint: ", &text,
+                   hint + 1 == analysis->hints.at + analysis->hints.n ? "\n\n" : "\n");
+    }
+    write_actions(out, report->actions, &text);
+    write_grid(out, summary_interval_grid(report, MOST_NAMES, false));
+    write_grid(out, summary_event_grid(report, MOST_NAMES));
+    VEC_EACH (const RuleResult *const, result, analysis->results) {
+        if (!summary_has_values(*result))
+            continue;
+        buf_add(&text, (*result)->rule->id);
+        write_line(out, "#### ", &text, "\n\n");
+        write_grid(out, summary_rule_grid(*result, ROWS_PER_TABLE));
+    }
+    buf_free(&text);
+}

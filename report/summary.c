@@ -1,0 +1,258 @@
+#include "report/summary.h"
+
+#include "analyzer/base/child.h"
+
+const char *verdict_shout(Verdict verdict) {
+    static const char *const words[] = {"FAIL", "WARN", "PASS", "UNKNOWN", "INFO"};
+    return words[verdict];
+}
+
+const char *verdict_colour(Verdict verdict) {
+    static const char *const codes[] = {"\033[1;31m", "\033[1;33m", "\033[1;32m", "\033[1;35m",
+                                        "\033[1m"};
+    return codes[verdict];
+}
+
+static void add_count(Buf *list, uint64_t count, const char *word) {
+    if (!count)
+        return;
+    buf_separate(list, ", ");
+    write_count(list, count);
+    buf_printf(list, " %s", word);
+}
+
+static void move_to(Buf *out, Buf *text) {
+    buf_add(out, buf_str(text));
+    buf_free(text);
+}
+
+void summary_counts(Buf *out, const Report *report) {
+    const Analysis *analysis = report->analysis;
+    Buf list = {0};
+    add_count(&list, analysis_count(analysis, VERDICT_FAIL, true), "failed");
+    add_count(&list, analysis_count(analysis, VERDICT_WARN, true), "warned");
+    add_count(&list, analysis_count(analysis, VERDICT_UNKNOWN, true), "unknown");
+    add_count(&list, analysis_count(analysis, VERDICT_PASS, true), "passed");
+    if (!list.n)
+        buf_adds(&list, analysis_is_empty(analysis) ? "nothing to judge" : "no rules to judge by");
+    if (!analysis->complete)
+        buf_adds(&list, "; evidence incomplete");
+    move_to(out, &list);
+}
+
+/* What the inputs cover together, less the gaps between them; 0 if it is not known. */
+static int64_t length_ns(const Evidence *evidence) {
+    int64_t first_ns, last_ns, total_ns = 0;
+    bool has_clock = false;
+    VEC_EACH (Input *const, input, evidence->inputs) {
+        if (!(*input)->has_time || (*input)->floats)
+            continue;
+        has_clock = true;
+        total_ns = MIN_OF(total_ns, TIME_LIMIT_NS / 8) + (*input)->last_ns - (*input)->first_ns;
+    }
+    return has_clock && evidence_extent(evidence, &first_ns, &last_ns)
+               ? MIN_OF(last_ns - first_ns, total_ns)
+               : 0;
+}
+
+void summary_inputs(Buf *out, const Report *report) {
+    const Evidence *evidence = &report->analysis->evidence;
+    buf_adds(out, evidence->inputs.at[0]->name);
+    if (evidence->inputs.n > 1)
+        buf_printf(out, " and %zu more", evidence->inputs.n - 1);
+    buf_adds(out, ": ");
+    write_counted(out, evidence_records(evidence), "record");
+    if (!length_ns(evidence))
+        return;
+    buf_adds(out, " in ");
+    write_duration(out, ns_to_ms(length_ns(evidence)));
+}
+
+double summary_sampled_share(const Report *report) {
+    int64_t total_ns = length_ns(&report->analysis->evidence);
+    return total_ns ? fmin((double)report->analysis->tables.sampling.total_ns / (double)total_ns, 1)
+                    : NAN;
+}
+
+void summary_health(Buf *out, const Report *report) {
+    const Analysis *analysis = report->analysis;
+    const Evidence *evidence = &analysis->evidence;
+    if (evidence->loss_notices && !evidence->loss_counted)
+        buf_adds(out, "some");
+    else
+        write_count(out, evidence->lost);
+    buf_adds(out, " lost");
+    const uint64_t counts[] = {tables_unpaired(&analysis->tables), evidence->private_records,
+                               evidence_malformed(evidence)};
+    static const char *const words[] = {"unpaired", "private", "unreadable"};
+    for (size_t i = 0; i < COUNT_OF(counts); i++) {
+        buf_adds(out, ", ");
+        write_count(out, counts[i]);
+        buf_printf(out, " %s", words[i]);
+    }
+    add_count(out, evidence->late, "late");
+    if (summary_sampled_share(report) > 0)
+        buf_printf(out, "; %.0f %% of it under sampling, which slows the app",
+                   ceil(summary_sampled_share(report) * 100));
+}
+
+static int worst_first(const void *a, const void *b) {
+    return row_is_worse(*(Row *const *)a, *(Row *const *)b) ? -1 : 1;
+}
+
+typedef VEC(const Row *) RowList;
+
+static RowList rows_worst_first(const RuleResult *result) {
+    RowList rows = {0};
+    VEC_EACH (Row *const, row, result->rows)
+        VEC_PUSH(rows, *row);
+    VEC_SORT(rows, worst_first);
+    return rows;
+}
+
+static char *finding_text(const RuleResult *result, const Row *row, bool is_first) {
+    Buf text = {0};
+    if (is_first && (result_row_count(result) > 1 || !result->rule->grouped)) {
+        write_count(&text, result->counts[result->verdict]);
+        buf_adds(&text, " of ");
+        write_count(&text, result_row_count(result));
+        if (result->counts[VERDICT_UNKNOWN])
+            buf_printf(&text, " (%llu unknown)",
+                       (unsigned long long)result->counts[VERDICT_UNKNOWN]);
+        buf_adds(&text, ": ");
+    }
+    buf_adds(&text, row->message);
+    return buf_take(&text);
+}
+
+static void add_findings(Findings *findings, const RuleResult *result, size_t most) {
+    RowList rows = rows_worst_first(result);
+    for (size_t i = 0; i < MIN_OF(rows.n, most) && row_is_finding(rows.at[i]); i++)
+        VEC_PUSH(*findings, (Finding){result, rows.at[i], rows.at[i]->verdict, !i,
+                                      finding_text(result, rows.at[i], !i)});
+    free(rows.at);
+}
+
+Findings summary_findings(const Report *report, size_t rows_per_rule) {
+    Findings findings = {0};
+    for (Verdict verdict = VERDICT_FAIL; verdict <= VERDICT_UNKNOWN; verdict++) {
+        VEC_EACH (const RuleResult *const, each, report->analysis->results) {
+            const RuleResult *result = *each;
+            if (result->verdict != verdict)
+                continue;
+            if (verdict <= VERDICT_WARN)
+                add_findings(&findings, result, rows_per_rule);
+            bool only_acts = !rule_judges(result->rule) && !result->rule->show.n;
+            if (verdict == VERDICT_UNKNOWN && !only_acts)
+                VEC_PUSH(findings,
+                         (Finding){result, NULL, verdict, true, str_dup(str_of(result->doubt))});
+        }
+    }
+    return findings;
+}
+
+void findings_free(Findings *findings) {
+    VEC_EACH (Finding, finding, *findings)
+        free(finding->text);
+    free(findings->at);
+}
+
+void summary_place(Buf *out, const Row *row) {
+    if (!row)
+        return;
+    stamp_write_clock(out, row->stamp);
+    if (row->file && row->stamp.kind != STAMP_NONE)
+        buf_adds(out, "  ");
+    row_write_source(out, row);
+}
+
+bool summary_has_values(const RuleResult *result) {
+    if (!result->rule->grouped ||
+        (result->verdict == VERDICT_UNKNOWN && rule_has_per(result->rule)))
+        return false;
+    VEC_EACH (Row *const, row, result->rows)
+        for (size_t i = 0; i < result->rule->show.n; i++)
+            if (value_is_known((*row)->values[i]))
+                return true;
+    return false;
+}
+
+void summary_values(Buf *out, const Row *row) {
+    for (size_t i = 0; i < row->rule->show.n; i++) {
+        const Named *label = &row->rule->show.at[i];
+        buf_printf(out, "%s%.*s ", i ? ", " : "", STR_ARG(label->name));
+        value_write_readable(out, row->values[i], label->expr->time_power == 1);
+    }
+}
+
+static void add_values(Grid *grid, NamedList names, const Value *values, size_t *room) {
+    for (size_t i = 0; i < names.n && *room; i++, --*room) {
+        if (value_is_known(values[i]))
+            value_write_readable(grid_cell(grid), values[i], names.at[i].expr->time_power == 1);
+        else
+            grid_text(grid, STR("-"));
+    }
+}
+
+static int in_order(const void *left, const void *right) {
+    const Row *a = *(Row *const *)left, *b = *(Row *const *)right;
+    return rule_has_per(a->rule) && a->start_ns != b->start_ns ? COMPARE(a->start_ns, b->start_ns)
+                                                               : COMPARE(a->serial, b->serial);
+}
+
+Grid summary_rule_grid(const RuleResult *result, size_t most) {
+    const Rule *rule = result->rule;
+    Grid grid = {0};
+    RowList rows = rows_worst_first(result);
+    rows.n = MIN_OF(rows.n, most);
+    VEC_SORT(rows, in_order);
+    if (rule_has_per(rule))
+        grid_column(&grid, rule->per.n ? rule->per : STR("window"), false);
+    if (rule_judges(rule))
+        grid_column(&grid, STR("verdict"), false);
+    size_t fixed = grid.width;
+    VEC_EACH (const Named, key, rule->by)
+        grid_column(&grid, key->name, false);
+    for (size_t i = 0; i < rule->show.n; i++)
+        grid_column(&grid, rule->show.at[i].name, !isnan(result->largest[i]));
+    VEC_EACH (const Row *, row, rows) {
+        size_t room = grid.width - fixed;
+        if (rule_has_per(rule))
+            stamp_write_clock(grid_cell(&grid), (*row)->stamp);
+        if (rule_judges(rule))
+            grid_text(&grid, str_of(verdict_names[(*row)->verdict]));
+        add_values(&grid, rule->by, (*row)->keys, &room);
+        add_values(&grid, rule->show, (*row)->values, &room);
+    }
+    grid.left_out = result_row_count(result) - rows.n;
+    free(rows.at);
+    return grid;
+}
+
+bool summary_shows_action(const ActionResult *action) {
+    return action->status <= ACTION_TIMEOUT;
+}
+
+void summary_action(Buf *out, const ActionResult *action) {
+    if (action->status == ACTION_DRY_RUN || !action->message) {
+        buf_adds(out, action->status == ACTION_DRY_RUN ? "would run " : "ran ");
+        argv_write(out, &action->argv);
+    }
+    Str output = str_trim(str_of(action->output)), line = str_next(&output, '\n');
+    if (!action->message && line.n)
+        buf_printf(out, ": %.*s%s", STR_ARG(str_head(line, 200)),
+                   output.n || line.n > 200 ? " ..." : "");
+    if (action->status != ACTION_DRY_RUN)
+        buf_adds(out, action->message);
+    else if (action->message && strchr(action->message, ':'))
+        buf_printf(out, " (%s)", action->message);
+    if (action->file)
+        buf_printf(out, "  %s", action->file);
+}
+
+void summary_action_counts(Buf *out, const Actions *actions) {
+    Buf list = {0};
+    for (size_t i = 0; i < ACTION_STATUS_COUNT; i++)
+        add_count(&list, actions->counts[i], action_status_names[i]);
+    move_to(out, &list);
+}

@@ -1,0 +1,54 @@
+/* The sentences and tables that the formats for people share. Nothing here is escaped. */
+#pragma once
+
+#include "report/grid.h"
+#include "report/report.h"
+
+/* "FAIL", and the terminal colour that goes with it. */
+const char *verdict_shout(Verdict verdict);
+const char *verdict_colour(Verdict verdict);
+
+/* "1 failed, 1 warned, 9 passed" */
+void summary_counts(Buf *out, const Report *report);
+/* "drag.ndjson: 48,211 records in 94.2 s" */
+void summary_inputs(Buf *out, const Report *report);
+/* "0 lost, 0 unpaired, 0 private, 0 unreadable" */
+void summary_health(Buf *out, const Report *report);
+/* The share of the capture during which an action ran; NAN if it has no length. */
+double summary_sampled_share(const Report *report);
+
+/* One line of the findings: a row that warns or fails, or a rule that is unknown. */
+typedef struct {
+    const RuleResult *result;
+    const Row *row; /* NULL for an unknown rule */
+    Verdict verdict;
+    bool is_first; /* of its rule */
+    char *text;    /* the first has the rule's counts before it */
+} Finding;
+typedef VEC(Finding) Findings;
+
+/* Failures, then warnings, then unknown rules; within a rule, its worst `rows_per_rule`. */
+Findings summary_findings(const Report *report, size_t rows_per_rule);
+void findings_free(Findings *findings);
+/* "14:02:19.021  drag.ndjson:30114" */
+void summary_place(Buf *out, const Row *row);
+
+/* Whether a rule has values worth showing, whatever its verdict. */
+bool summary_has_values(const RuleResult *result);
+/* "coverage 0.93, p95 12 ms" */
+void summary_values(Buf *out, const Row *row);
+
+/* Each keeps to about `most` rows. */
+Grid summary_rule_grid(const RuleResult *result, size_t most);
+Grid summary_interval_grid(const Report *report, size_t most, bool with_sparklines);
+Grid summary_event_grid(const Report *report, size_t most);
+/* Those that a person should read: not the replaced, the suppressed or the dry runs. */
+bool summary_shows_action(const ActionResult *action);
+void summary_action(Buf *out, const ActionResult *action);
+/* "2 ok, 37 replaced"; nothing if there were none. */
+void summary_action_counts(Buf *out, const Actions *actions);
+
+/* The name, with its subsystem and category if another tally has the same one. */
+void summary_tally_name(Buf *out, const Tables *tables, size_t index);
+/* The low end of a histogram: its least value, or the clock's step if that is zero. */
+double summary_histogram_floor(const Tally *tally, const Series *series);

@@ -1,0 +1,226 @@
+/* The report for a terminal or a CI log: verdict, findings, tables, health. */
+#include "analyzer/base/escape.h"
+#include "report/summary.h"
+
+enum {
+    VERDICT_WIDTH = 9,
+    ROWS_PER_RULE = 3,
+    ROWS_PER_TABLE = 10,
+    MOST_NAMES = 300,
+    MOST_ACTIONS = 20,
+    NARROWEST_TEXT = 36
+};
+#define FAINT "\033[2m"
+
+typedef struct {
+    Buf *out;
+    const Report *report;
+    Buf text; /* plain, on its way out */
+    size_t id_width;
+} Page;
+
+static void paint(Page *page, const char *colour) {
+    if (page->report->colour)
+        buf_adds(page->out, colour ? colour : "\033[0m");
+}
+
+static size_t column_of(const Page *page) {
+    Str all = buf_str(page->out);
+    size_t start = all.n, width = 0;
+    while (start && all.p[start - 1] != '\n')
+        start--;
+    for (Str line = str_skip(all, start); line.n; str_next(&line, 'm'))
+        width += utf8_width(str_next(&line, '\033'));
+    return width;
+}
+
+static void new_line(Page *page, size_t indent) {
+    while (str_ends(buf_str(page->out), " "))
+        page->out->n--;
+    buf_addc(page->out, '\n');
+    buf_repeat(page->out, " ", indent);
+}
+
+static void pad_to(Page *page, size_t column) {
+    buf_repeat(page->out, " ", MAX_OF(column, column_of(page) + 2) - column_of(page));
+}
+
+static bool fits(const Page *page, size_t width) {
+    return !page->report->screen_width || column_of(page) + width <= page->report->screen_width;
+}
+
+/* Writes and empties page->text. On a terminal it breaks between words, and goes on at `indent`. */
+static void flow(Page *page, size_t indent) {
+    Str rest = buf_str(&page->text);
+    while (rest.n) {
+        Str word = page->report->screen_width ? str_next(&rest, ' ') : rest;
+        if (!page->report->screen_width)
+            rest.n = 0;
+        if (!fits(page, utf8_width(word)) && column_of(page) > indent)
+            new_line(page, indent);
+        escape_terminal(page->out, word);
+        if (rest.n)
+            buf_addc(page->out, ' ');
+    }
+    page->text.n = 0;
+}
+
+/* page->text, faint, after a gap or on a line of its own. */
+static void flow_aside(Page *page, size_t gap, size_t indent) {
+    if (!page->text.n)
+        return;
+    if (fits(page, gap + utf8_width(buf_str(&page->text))))
+        buf_repeat(page->out, " ", gap);
+    else
+        new_line(page, indent);
+    paint(page, FAINT);
+    flow(page, indent);
+    paint(page, NULL);
+}
+
+static void shout(Page *page, Verdict verdict, const char *word) {
+    paint(page, verdict_colour(verdict));
+    buf_adds(page->out, word);
+    paint(page, NULL);
+}
+
+/* Starts a line with a verdict and an id, and gives the column where its text goes. */
+static size_t lead(Page *page, Verdict verdict, const char *word, Str id) {
+    size_t indent = VERDICT_WIDTH + page->id_width + 2, screen_width = page->report->screen_width;
+    shout(page, verdict, word);
+    pad_to(page, VERDICT_WIDTH);
+    escape_terminal(page->out, id);
+    if (screen_width && indent + NARROWEST_TEXT > screen_width) {
+        if (*word)
+            new_line(page, 0);
+        indent = VERDICT_WIDTH;
+    }
+    if (column_of(page) != indent)
+        pad_to(page, indent);
+    return indent;
+}
+
+static void widen(Page *page, Str id) {
+    page->id_width = MAX_OF(page->id_width, MIN_OF(utf8_width(id), 32));
+}
+
+static void start_section(Page *page) {
+    if (!str_ends(buf_str(page->out), "\n\n"))
+        buf_addc(page->out, '\n');
+}
+
+static void write_findings(Page *page, const Findings *findings) {
+    start_section(page);
+    VEC_EACH (const Finding, finding, *findings) {
+        bool repeats = !finding->is_first && finding[-1].verdict == finding->verdict;
+        size_t indent = lead(page, finding->verdict, repeats ? "" : verdict_shout(finding->verdict),
+                             finding->is_first ? finding->result->rule->id : STR(""));
+        buf_adds(&page->text, finding->text);
+        flow(page, indent);
+        summary_place(&page->text, finding->row);
+        flow_aside(page, 4, indent);
+        for (size_t i = 0; finding->is_first && finding->row && i < finding->row->context.n; i++) {
+            new_line(page, VERDICT_WIDTH + 2);
+            buf_adds(&page->text, finding->row->context.at[i]);
+            flow_aside(page, 0, VERDICT_WIDTH + 4);
+        }
+        new_line(page, 0);
+    }
+}
+
+static void write_grid(Page *page, Grid grid, size_t indent) {
+    grid_write_text(page->out, &grid, indent, page->report->screen_width);
+    grid_free(&grid);
+}
+
+/* First the rules that have one row of values, then those that have a table. */
+static void write_values(Page *page, bool tables) {
+    start_section(page);
+    VEC_EACH (const RuleResult *const, each, page->report->analysis->results) {
+        const RuleResult *result = *each;
+        if (!summary_has_values(result) ||
+            tables != (result->rule->by.n || rule_has_per(result->rule)))
+            continue;
+        if (tables) {
+            start_section(page);
+            shout(page, result->verdict, verdict_names[result->verdict]);
+            pad_to(page, VERDICT_WIDTH);
+            escape_terminal(page->out, result->rule->id);
+        } else {
+            summary_values(&page->text, result->rows.at[0]);
+            flow(page,
+                 lead(page, result->verdict, verdict_names[result->verdict], result->rule->id));
+        }
+        new_line(page, 0);
+        if (tables)
+            write_grid(page, summary_rule_grid(result, ROWS_PER_TABLE), VERDICT_WIDTH);
+    }
+}
+
+static void write_note(Page *page, const char *label) {
+    buf_adds(page->out, label);
+    flow(page, strlen(label));
+    new_line(page, 0);
+}
+
+/* Samples that name a cause come first, so that they are never the ones left out. */
+static void write_actions(Page *page) {
+    const Actions *actions = page->report->actions;
+    size_t shown = 0;
+    start_section(page);
+    for (int with_cause = 1; with_cause >= 0; with_cause--) {
+        VEC_EACH (const ActionResult, action, actions->kept) {
+            if (!summary_shows_action(action) || action->has_cause != with_cause ||
+                shown++ >= MOST_ACTIONS)
+                continue;
+            size_t indent = lead(page, action->status ? VERDICT_WARN : VERDICT_INFO,
+                                 action->has_cause ? "CAUSE" : action_status_names[action->status],
+                                 str_of(action->rule));
+            stamp_write_clock(&page->text, action->stamp);
+            buf_separate(&page->text, "  ");
+            summary_action(&page->text, action);
+            flow(page, indent);
+            new_line(page, 0);
+        }
+    }
+    summary_action_counts(&page->text, actions);
+    if (page->text.n)
+        write_note(page, "actions: ");
+}
+
+void report_write_text(Buf *out, const Report *report) {
+    const Analysis *analysis = report->analysis;
+    Page page = {.out = out, .report = report};
+    Findings findings = summary_findings(report, ROWS_PER_RULE);
+    VEC_EACH (const Finding, finding, findings)
+        widen(&page, finding->result->rule->id);
+    VEC_EACH (const RuleResult *const, result, analysis->results)
+        if (summary_has_values(*result))
+            widen(&page, (*result)->rule->id);
+
+    shout(&page, analysis->verdict, verdict_shout(analysis->verdict));
+    buf_adds(out, "  ");
+    summary_counts(&page.text, report);
+    flow(&page, 6);
+    summary_inputs(&page.text, report);
+    flow_aside(&page, 8, 6);
+    new_line(&page, 0);
+
+    write_findings(&page, &findings);
+    write_actions(&page);
+    write_values(&page, false);
+    write_values(&page, true);
+    start_section(&page);
+    write_grid(&page, summary_interval_grid(report, MOST_NAMES, true), 0);
+    start_section(&page);
+    write_grid(&page, summary_event_grid(report, MOST_NAMES), 0);
+    start_section(&page);
+    summary_health(&page.text, report);
+    write_note(&page, "capture: ");
+    VEC_EACH (char *const, hint, analysis->hints) {
+        buf_adds(&page.text, *hint);
+        write_note(&page, "hint: ");
+    }
+    findings_free(&findings);
+    buf_free(&page.text);
+}
