@@ -1,0 +1,34 @@
+/* Reads inputs to their ends: files, pipes, recordings, archives, traces, or `log show`. */
+#pragma once
+
+#include "cli/log_command.h"
+#include "cli/recorded.h"
+
+typedef struct {
+    Options options; /* the user's, over those of a recording */
+    RuleSet rules;
+    Analysis *analysis;
+    Actions actions; /* of recordings */
+    Buf late_error;  /* something failed, but there is an analysis of the rest */
+
+    InputFiles files;
+    VEC(Recorded) recordings;
+    struct BatchLog {
+        LogChild child;
+        int words_fd;
+    } * logs;
+    size_t log_count;
+    bool has_own_files;
+} Batch;
+
+/* Loads the rules and opens the inputs. Free the batch even if this fails. */
+bool batch_open(Batch *batch, const Options *options, StrList inputs, Buf *error);
+/* Creates batch->analysis, for batch_read to fill. */
+void batch_start(Batch *batch, Observer observer);
+void batch_read(Batch *batch);
+/* Says what went wrong while reading, and whether anything did. */
+bool batch_say_errors(Batch *batch);
+void batch_free(Batch *batch);
+
+/* Whether a folder is one input and not a folder of inputs. */
+bool batch_is_bundle(const char *path);

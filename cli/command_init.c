@@ -1,0 +1,56 @@
+#include "analyzer/base/file.h"
+#include "cli/batch.h"
+#include "cli/commands.h"
+#include "report/starter.h"
+#include "rules/packs.h"
+
+static int list_packs(void) {
+    Buf out = {0};
+    for (const Embedded *pack = pack_files; pack->name; pack++)
+        buf_printf(&out, "%-19.*s%.*s\n", STR_ARG(pack_name(pack)), STR_ARG(pack_summary(pack)));
+    buf_adds(&out, "\nUse one with -r PACK, or start from it: spwatch init PACK > spwatch.yaml\n");
+    return print_result(&out, STATUS_OK);
+}
+
+static int write_from_captures(Batch *batch, const Embedded *pack) {
+    Buf out = {0};
+    batch_start(batch, (Observer){0});
+    batch_read(batch);
+    if (batch_say_errors(batch))
+        return STATUS_ERROR;
+    bool is_empty = !batch->analysis->tables.sorted.n;
+    if (is_empty || !batch->analysis->complete)
+        VEC_EACH (char *, hint, batch->analysis->hints)
+            say("%s", *hint);
+    if (is_empty)
+        return STATUS_NOTHING;
+    if (pack)
+        buf_add(&out, embedded_text(pack));
+    (pack ? starter_write_largest : starter_write_rules)(&out, batch->analysis);
+    return print_result(&out, STATUS_OK);
+}
+
+int command_init(Options *options) {
+    Buf out = {0}, error = {0};
+    StrList inputs = options->operands;
+    bool reads_log = options->last || options->start || options->end;
+    if (!inputs.n && !reads_log)
+        return list_packs();
+    Str first = inputs.n ? inputs.at[0] : STR("-");
+    const Embedded *pack = pack_named(first);
+    if (!pack && !strpbrk(first.p, "./") && !str_is(first, "-") && !file_exists(first.p))
+        return pack_unknown(first.p, &error), say_error(&error);
+    if (pack && inputs.n == 1 && !reads_log) {
+        buf_add(&out, embedded_text(pack));
+        return print_result(&out, STATUS_OK);
+    }
+    if (pack) {
+        ARENA_PUSH(&options->arena, options->rules, first);
+        inputs = (StrList){inputs.at + 1, inputs.n - 1, 0};
+    }
+    Batch batch;
+    int status = batch_open(&batch, options, inputs, &error) ? write_from_captures(&batch, pack)
+                                                             : say_error(&error);
+    batch_free(&batch);
+    return status;
+}

@@ -1,0 +1,24 @@
+#include "cli/batch.h"
+#include "cli/commands.h"
+#include "cli/deliver.h"
+
+int command_report(Options *options) {
+    Buf error = {0};
+    if (!deliver_prepare(options, &error))
+        return say_error(&error);
+    Batch batch;
+    Timeline *timeline = deliver_wants_html(options) ? timeline_new() : NULL;
+    int status;
+    if (batch_open(&batch, options, options->operands, &error)) {
+        batch_start(&batch, (Observer){timeline ? timeline_add : NULL, NULL, timeline});
+        batch_read(&batch);
+        Report report = {
+            .analysis = batch.analysis, .actions = &batch.actions, .timeline = timeline};
+        status = deliver_report(&batch.options, report, batch_say_errors(&batch));
+    } else {
+        status = say_error(&error);
+    }
+    timeline_free(timeline);
+    batch_free(&batch);
+    return status;
+}

@@ -1,0 +1,142 @@
+#include "cli/console.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "analyzer/base/child.h"
+#include "analyzer/base/escape.h"
+#include "analyzer/base/file.h"
+#include "cli/say.h"
+#include "report/summary.h"
+
+enum { MOST_LINES_A_SECOND = 30, WORD_WIDTH = 9 };
+#define REDRAW_NS (100 * NS_PER_MS)
+
+Console console_new(const Options *options) {
+    Str format = str_of(options->format);
+    Console console = {.is_json = str_is(format, "ndjson"), .keyboard_fd = -1};
+    console.fd =
+        !format.n || str_is(format, "text") || console.is_json ? STDOUT_FILENO : STDERR_FILENO;
+    console.is_terminal = isatty(console.fd) && !console.is_json;
+    console.has_colour = terminal_has_colour(console.fd);
+    /* A command's own output would be written over it. */
+    console.has_status =
+        console.is_terminal && terminal_is_capable(console.fd) && !options->program.n;
+    return console;
+}
+
+void console_hide_status(Console *console) {
+    if (console->is_shown)
+        terminal_status(console->fd, STR(""));
+    console->is_shown = false;
+    console->is_stale = console->has_status;
+}
+
+void console_free(Console *console) {
+    console_hide_status(console);
+    child_close(&console->keyboard_fd);
+    buf_free(&console->status);
+}
+
+void console_write(Console *console, Str text) {
+    console_hide_status(console);
+    if (!console->failed && !file_write_all(console->fd, text))
+        console->failed = console->fd == STDOUT_FILENO;
+}
+
+void console_bell(Console *console) {
+    if (console->is_terminal && console->lines_in_second <= MOST_LINES_A_SECOND)
+        console_write(console, STR("\a"));
+}
+
+static bool is_flooding(Console *console) {
+    int64_t now_ns = monotonic_now_ns();
+    if (now_ns - console->second_ns >= NS_PER_S)
+        console->second_ns = now_ns, console->lines_in_second = 0;
+    return ++console->lines_in_second > MOST_LINES_A_SECOND;
+}
+
+/* On a terminal, a long text breaks between words and goes on under itself. */
+static void add_wrapped(Buf *out, Str text, size_t indent, size_t width) {
+    size_t column = indent;
+    if (width < indent + 30)
+        indent = 2;
+    while (text.n) {
+        Str word = width ? str_next(&text, ' ') : text;
+        if (!width)
+            text.n = 0;
+        if (width && column > indent && column + utf8_width(word) >= width) {
+            buf_printf(out, "\n%*s", (int)indent, "");
+            column = indent;
+        }
+        escape_terminal(out, word);
+        column += utf8_width(word) + 1;
+        if (text.n)
+            buf_addc(out, ' ');
+    }
+}
+
+void console_line(Console *console, Stamp stamp, Verdict verdict, const char *word, Buf *text) {
+    Buf out = {0};
+    bool is_dropped = console->is_terminal && verdict != VERDICT_INFO && is_flooding(console);
+    console->lines_dropped += is_dropped;
+    stamp_write_clock(&out, stamp);
+    buf_separate(&out, "  ");
+    size_t indent = out.n + WORD_WIDTH;
+    if (console->has_colour)
+        buf_adds(&out, verdict == VERDICT_PASS ? "\033[2m" : verdict_colour(verdict));
+    buf_printf(&out, "%-*s ", WORD_WIDTH - 1, word);
+    if (console->has_colour && verdict != VERDICT_PASS)
+        buf_adds(&out, "\033[0m");
+    add_wrapped(&out, buf_str(text), indent, terminal_width(console->fd));
+    buf_adds(&out, console->has_colour ? "\033[0m\n" : "\n");
+    if (!console->is_json && !is_dropped)
+        console_write(console, buf_str(&out));
+    console->has_lines = !console->is_json;
+    text->n = 0;
+    buf_free(&out);
+}
+
+void console_show_status(Console *console, Str status, int64_t now_ns) {
+    console->is_stale |= !str_eq(status, buf_str(&console->status));
+    if (!console->is_stale || (console->is_shown && now_ns < console->drawn_ns + REDRAW_NS))
+        return;
+    console->status.n = 0;
+    buf_add(&console->status, status);
+    terminal_status(console->fd, status);
+    console->is_shown = true;
+    console->is_stale = false;
+    console->drawn_ns = now_ns;
+}
+
+void console_listen(Console *console) {
+    /* macOS cannot select on /dev/tty itself, so the terminal is opened by its own name. */
+    const char *name =
+        console->is_terminal && console->keyboard_fd < 0 ? ttyname(console->fd) : NULL;
+    if (name)
+        console->keyboard_fd = open(name, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+}
+
+/* Reading the terminal from the background would stop the process. */
+static bool is_in_foreground(const Console *console) {
+    return console->keyboard_fd >= 0 && tcgetpgrp(console->keyboard_fd) == getpgrp();
+}
+
+void console_watch(const Console *console, Waiting *waiting) {
+    if (is_in_foreground(console))
+        waiting_add(waiting, console->keyboard_fd, false);
+    if (console->is_stale && console->has_status)
+        waiting_until(waiting, console->drawn_ns + REDRAW_NS);
+}
+
+bool console_enter_pressed(Console *console, const Waiting *ready) {
+    char typed[256];
+    if (!waiting_can_read(ready, console->keyboard_fd) || !is_in_foreground(console))
+        return false;
+    ssize_t count = file_read_some(console->keyboard_fd, typed, sizeof typed);
+    if (count <= 0 || typed[count - 1] != '\n')
+        return false;
+    if (console->is_shown)
+        file_write_all(console->fd, STR("\033[A")); /* the echo left the status line above */
+    return true;
+}

@@ -1,0 +1,143 @@
+#include <fcntl.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "analyzer/base/child.h"
+#include "analyzer/base/file.h"
+#include "cli/commands.h"
+
+#define FORMATS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+static const Command commands[] = {
+    {"report", "[INPUT...]", "read a capture to its end and print the report", FOR_REPORT,
+     FORMATS("text", "json", "markdown", "junit", "github", "html"), command_report,
+     "Pairs signposts into intervals, judges them by the rules, and prints the report.\n"
+     "An INPUT is a log (gzipped or not), - for standard input, an Instruments export,\n"
+     "a .trace, a .logarchive or a recording. Several are merged by time.\n\n"
+     "Examples:\n"
+     "  spwatch report capture.log\n"
+     "  spwatch report -r lanework --last 2m\n"
+     "  spwatch report -r lanework drag.ndjson App.trace -o report.html\n"},
+    {"live", "[FILE | -- COMMAND...]", "watch the log, alert, and sample a stall as it happens",
+     FOR_LIVE, FORMATS("text", "json", "markdown", "junit", "github", "html", "ndjson"),
+     command_live,
+     "Follows standard input or a growing FILE; on a terminal, or around a COMMAND, it\n"
+     "starts `log stream` itself. Enter drops a mark, Ctrl-T prints the report so far,\n"
+     "and Ctrl-C ends with the report.\n\n"
+     "Examples:\n"
+     "  spwatch live -r lanework --record freeze\n"
+     "  /usr/bin/log stream --signpost --process App | spwatch live -r rules.yaml\n"
+     "  spwatch live -r rules.yaml -o report.xml -- xcodebuild test -scheme App\n"},
+    {"stacks", "FILE", "say where the time in a `sample` report went", FOR_STACKS,
+     FORMATS("text", "json", "folded", "html"), command_stacks,
+     "Sorts the stacks of a `sample` report into the rules' classes, or built-in ones.\n\n"
+     "Examples:\n"
+     "  spwatch stacks sample.txt\n"
+     "  spwatch stacks -r lanework sample.txt -o flame.html\n"},
+    {"export", "[INPUT...]", "write intervals and events for DuckDB or Perfetto", FOR_EXPORT,
+     FORMATS("ndjson", "csv", "trace"), command_export,
+     "Writes each interval and event, to standard output or to the file given by -o.\n\n"
+     "Examples:\n"
+     "  spwatch export capture.log > intervals.ndjson\n"
+     "  spwatch export --format trace capture.log -o trace.json\n"},
+    {"compare", "OLD NEW", "say what changed, and whether it is more than noise", FOR_COMPARE,
+     FORMATS("text", "markdown", "json"), command_compare,
+     "Each side is a capture, a JSON report, or a folder of them. With five runs a\n"
+     "side, a change must also pass a Mann-Whitney test.\n\n"
+     "Examples:\n"
+     "  spwatch compare before.log after.log\n"
+     "  spwatch compare main/ branch/ --control parse --fail-on fail\n"},
+    {"check", "RULES...", "validate rule files and run their tests", FOR_CHECK, NULL, command_check,
+     "Validates rule files or packs, and runs their `tests`.\n\n"
+     "Examples:\n"
+     "  spwatch check spwatch.yaml\n"},
+    {"init", "[PACK] [INPUT...]", "print a pack, or starter rules drawn from captures", FOR_INIT,
+     NULL, command_init,
+     "Prints a built-in pack, or starter rules with budgets drawn from captures, or\n"
+     "a pack with the largest values that captures give. By itself it lists the packs.\n\n"
+     "Examples:\n"
+     "  spwatch init lanework > spwatch.yaml\n"
+     "  spwatch init good-run.log > spwatch.yaml\n"},
+};
+
+static void write_overview(Buf *out) {
+    buf_adds(out, "usage: spwatch COMMAND [OPTION...] [INPUT...]\n\nFinds stalls in Mac and iOS "
+                  "apps from their signposts.\n\nCommands:\n");
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        buf_printf(out, "  %-9s%s\n", commands[i].name, commands[i].summary);
+    buf_adds(out,
+             "\nExamples:\n"
+             "  spwatch live --subsystem com.example.app\n"
+             "  spwatch report capture.log\n\n"
+             "Exit status: 0 no rule failed, 1 a rule failed, 2 an error, 3 nothing to judge.\n"
+             "`spwatch COMMAND --help` has its options; `man spwatch-rules` has the rules.\n");
+}
+
+static const Command *find_command(Str name, Buf *error) {
+    Nearest nearest = {.word = name};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (str_is(name, commands[i].name))
+            return &commands[i];
+        nearest_offer(&nearest, str_of(commands[i].name));
+    }
+    buf_printf(error, "no such command: %s", name.p);
+    if (file_exists(name.p))
+        buf_printf(error, "; to read that file: spwatch report %s", name.p);
+    else if (nearest.best.n)
+        buf_suggest(error, &nearest);
+    else
+        buf_adds(error, "; see spwatch --help");
+    return NULL;
+}
+
+static int run(StrList words) {
+    Buf out = {0}, error = {0};
+    Str first = words.n ? words.at[0] : STR("");
+    bool wants_help = str_is(first, "help") || str_is(first, "--help") || str_is(first, "-h");
+    if (str_is(first, "--version")) {
+        buf_adds(&out, "spwatch " PACKAGE_VERSION "\n");
+        return print_result(&out, STATUS_OK);
+    }
+    if (words.n == wants_help) {
+        write_overview(&out);
+        if (wants_help)
+            return print_result(&out, STATUS_OK);
+        file_write_all(STDERR_FILENO, buf_str(&out));
+        buf_free(&out);
+        return STATUS_ERROR;
+    }
+    const Command *command = find_command(words.at[wants_help], &error);
+    if (!command)
+        return say_error(&error);
+    Options options = options_new(command);
+    int status;
+    if (!wants_help && !options_parse(&options, (StrList){words.at + 1, words.n - 1, 0}, &error)) {
+        status = say_error(&error);
+    } else if (wants_help || options.wants_help) {
+        options_write_help(&out, command);
+        status = print_result(&out, STATUS_OK);
+    } else {
+        status = command->run(&options);
+    }
+    options_free(&options);
+    return status;
+}
+
+int main(int argc, char **argv) {
+    /* A closed standard stream must stay unusable, and not become the next file that is opened. */
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0)
+            return STATUS_ERROR;
+    child_seal_descriptors();
+    /* Both show up as a failed write instead. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    signal(SIGCHLD, SIG_DFL); /* if it came ignored, no child's status could be had */
+
+    StrList words = {0};
+    for (int i = 1; i < argc; i++)
+        VEC_PUSH(words, str_of(argv[i]));
+    int status = run(words);
+    free(words.at);
+    return status;
+}

@@ -1,0 +1,157 @@
+#include "cli/narrator.h"
+
+#include "analyzer/base/child.h"
+#include "analyzer/input/fields.h"
+#include "cli/say.h"
+#include "report/summary.h"
+
+enum { MOST_TIMER_ALERTS = 1000 };
+
+void narrator_free(Narrator *narrator) {
+    VEC_EACH (struct TimerAlert, alert, narrator->timer_alerts)
+        record_unref(alert->interval);
+    free(narrator->timer_alerts.at);
+    buf_free(&narrator->text);
+}
+
+static JsonOut start_json(Narrator *narrator, const char *type) {
+    JsonOut json = {.out = &narrator->text};
+    json_open(&json, NULL, '{');
+    json_string(&json, "type", type);
+    return json;
+}
+
+/* Sends and empties the line of JSON in narrator->text. */
+static void send_json(Narrator *narrator, bool to_console) {
+    recorder_add_finding(narrator->recorder, buf_str(&narrator->text));
+    if (to_console && narrator->console->is_json)
+        console_write(narrator->console, buf_str(&narrator->text));
+    narrator->text.n = 0;
+}
+
+void narrate_alert(Narrator *narrator, const Alert *alert) {
+    const Row *row = alert->row;
+    if (!row_is_finding(row))
+        return;
+    *(row->verdict == VERDICT_FAIL ? &narrator->failures : &narrator->warnings) += 1;
+    alert_write_json(&narrator->text, alert);
+    send_json(narrator, true);
+    buf_printf(&narrator->text, "%.*s: %s", STR_ARG(row->rule->id), row->message);
+    console_line(narrator->console, alert->due, row->verdict, verdict_shout(row->verdict),
+                 &narrator->text);
+    if (row->verdict == VERDICT_FAIL)
+        console_bell(narrator->console);
+    if (row->rule->has_timer && !row->rule->grouped && alert->record->pairing == PAIRING_OPEN &&
+        narrator->timer_alerts.n < MOST_TIMER_ALERTS)
+        VEC_PUSH(narrator->timer_alerts, (struct TimerAlert){row->rule, record_ref(alert->record)});
+}
+
+static void withdraw(Narrator *narrator, const Rule *rule, const Record *interval, Stamp stamp) {
+    Buf message = {0};
+    buf_printf(&message, "%.*s had ended after ", STR_ARG(interval->topic->name));
+    write_duration(&message, record_duration_ms(interval));
+    buf_adds(&message, "; its end arrived late");
+    JsonOut json = start_json(narrator, "withdrawn");
+    json_text(&json, "rule", rule->id);
+    json_stamp(&json, "time", interval->stamp);
+    json_text(&json, "message", buf_str(&message));
+    json_close(&json, '}');
+    send_json(narrator, true);
+    buf_printf(&narrator->text, "%.*s: %s", STR_ARG(rule->id), buf_cstr(&message));
+    console_line(narrator->console, stamp, VERDICT_INFO, "withdrawn", &narrator->text);
+    buf_free(&message);
+}
+
+/* An interval that starts an action is one that the user is there to watch. */
+static bool is_watched(const RuleSet *rules, const Topic *topic) {
+    VEC_EACH (Rule *const, rule, rules->rules)
+        if ((*rule)->at_begin && rule_acts(*rule) && topic->owner == OWNER_INPUT &&
+            str_list_has(&(*rule)->from, topic->name))
+            return true;
+    return false;
+}
+
+void narrate_closed(Narrator *narrator, Record *interval) {
+    if (interval->kind != RECORD_INTERVAL || interval->pairing == PAIRING_OPEN)
+        return;
+    Stamp stamp = stamp_plus(interval->stamp, interval->time_ns - interval->start_ns);
+    size_t kept = 0, before = narrator->timer_alerts.n;
+    VEC_EACH (struct TimerAlert, alert, narrator->timer_alerts) {
+        if (alert->interval != interval) {
+            narrator->timer_alerts.at[kept++] = *alert;
+            continue;
+        }
+        if (interval->pairing == PAIRING_PAIRED &&
+            interval->time_ns - interval->start_ns <= alert->rule->delay_ns)
+            withdraw(narrator, alert->rule, interval, stamp);
+        record_unref(interval);
+    }
+    narrator->timer_alerts.n = kept;
+    if (kept == before && !is_watched(narrator->rules, interval->topic))
+        return;
+    buf_printf(&narrator->text, "%.*s ", STR_ARG(interval->topic->name));
+    if (record_has_duration(interval))
+        write_measured(&narrator->text, record_duration_ms(interval), interval->resolution_ns);
+    else
+        buf_printf(&narrator->text, "(%s)", pairing_names[interval->pairing]);
+    if (record_outcome(interval).n)
+        buf_printf(&narrator->text, " %.*s", STR_ARG(record_outcome(interval)));
+    console_line(narrator->console, stamp, kept == before ? VERDICT_PASS : VERDICT_INFO, "ended",
+                 &narrator->text);
+}
+
+void narrate_started(Narrator *narrator, const ActionResult *action) {
+    narrator->told_suppressed = false;
+    if (!action->file)
+        return; /* a `run` has its line when it ends */
+    buf_printf(&narrator->text, "%s: pid %s for %s s", action->rule, action->argv.at[1],
+               action->argv.at[2]);
+    console_line(narrator->console, action->stamp, VERDICT_PASS, "sample", &narrator->text);
+}
+
+void narrate_finished(Narrator *narrator, const ActionResult *action) {
+    JsonOut json = start_json(narrator, "action");
+    action_write_json(&json, action);
+    json_close(&json, '}');
+    send_json(narrator, true);
+    /* Of a run of suppressed actions, the first has a line and the report has the count. */
+    if (action->status == ACTION_REPLACED ||
+        (action->status == ACTION_SUPPRESSED && narrator->told_suppressed))
+        return;
+    narrator->told_suppressed = action->status == ACTION_SUPPRESSED;
+    bool is_trouble = action->status != ACTION_OK && action->status != ACTION_DRY_RUN;
+    buf_printf(&narrator->text, "%s: ", action->rule);
+    summary_action(&narrator->text, action);
+    console_line(narrator->console, action->stamp,
+                 action->has_cause ? VERDICT_INFO
+                 : is_trouble      ? VERDICT_WARN
+                                   : VERDICT_PASS,
+                 action->has_cause ? "CAUSE" : action_status_names[action->status],
+                 &narrator->text);
+}
+
+void narrate_own_event(Narrator *narrator, OwnEvent event) {
+    bool is_mark = event.edge == EDGE_EVENT;
+    JsonOut json = start_json(narrator, is_mark ? MARK : SAMPLING);
+    if (!is_mark)
+        json_string(&json, "edge", edge_names[event.edge]);
+    json_big(&json, "id", event.id);
+    json_stamp(&json, "time", event.stamp);
+    json_big(&json, "timeNs", (uint64_t)MAX_OF(event.time_ns, 0));
+    json_close(&json, '}');
+    send_json(narrator, is_mark);
+    if (!is_mark)
+        return;
+    buf_printf(&narrator->text, "%llu", (unsigned long long)event.id);
+    console_line(narrator->console, event.stamp, VERDICT_INFO, MARK, &narrator->text);
+}
+
+void narrate_note(Narrator *narrator, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    buf_vprintf(&narrator->text, format, args);
+    va_end(args);
+    console_hide_status(narrator->console);
+    say("%s", buf_cstr(&narrator->text));
+    narrator->text.n = 0;
+}

@@ -1,0 +1,33 @@
+/* Tells what happens in `live`, on the console and in the recording. */
+#pragma once
+
+#include "cli/console.h"
+#include "cli/recorder.h"
+
+/* Zeroed but for the first three is ready. */
+typedef struct {
+    Console *console;
+    Recorder *recorder;
+    const RuleSet *rules;
+
+    VEC(struct TimerAlert {
+        const Rule *rule;
+        Record *interval;
+    })
+    timer_alerts; /* whose intervals are still open */
+    uint64_t failures, warnings;
+    bool told_suppressed;
+    Buf text;
+} Narrator;
+
+void narrator_free(Narrator *narrator);
+
+void narrate_alert(Narrator *narrator, const Alert *alert);
+/* Tells of an interval that an action or an alert was about, and withdraws an alert that it
+ * refutes. */
+void narrate_closed(Narrator *narrator, Record *interval);
+void narrate_started(Narrator *narrator, const ActionResult *action);
+void narrate_finished(Narrator *narrator, const ActionResult *action);
+void narrate_own_event(Narrator *narrator, OwnEvent event);
+/* To standard error. */
+void narrate_note(Narrator *narrator, const char *format, ...) PRINTF_LIKE(2);

@@ -1,0 +1,376 @@
+#include "cli/options.h"
+
+#include <time.h>
+
+#include "analyzer/base/child.h"
+
+typedef enum {
+    OPT_RULES,
+    OPT_SET,
+    OPT_ONLY,
+    OPT_SKIP,
+    OPT_SUBSYSTEM,
+    OPT_CATEGORY,
+    OPT_PROCESS,
+    OPT_PREDICATE,
+    OPT_LAST,
+    OPT_START,
+    OPT_END,
+    OPT_STREAM,
+    OPT_SIMULATOR,
+    OPT_FORMAT,
+    OPT_OUTPUT,
+    OPT_FAIL_ON,
+    OPT_STRICT,
+    OPT_LABEL,
+    OPT_RECORD,
+    OPT_MAX_SIZE,
+    OPT_REPLAY,
+    OPT_TRIGGERS,
+    OPT_TOLERANCE,
+    OPT_CONTROL,
+    OPT_INPUT_FORMAT,
+    OPT_TIMEBASE,
+    OPT_REORDER,
+    OPT_HORIZON,
+    OPT_SPAN,
+    OPT_HELP,
+    OPT_COUNT,
+} OptionId;
+
+typedef enum { NOT_STORED, STORED, STORED_WITH_RULES } Storage;
+
+typedef struct {
+    const char *name;
+    char letter;
+    const char *value; /* its name in the help; NULL for a flag */
+    unsigned commands;
+    Storage storage;
+    const char *help;
+} Option;
+
+enum {
+    FILES = FOR_REPORT | FOR_EXPORT | FOR_COMPARE | FOR_INIT,
+    READERS = FILES | FOR_LIVE,
+    JUDGES = FOR_REPORT | FOR_LIVE,
+    WRITERS = JUDGES | FOR_STACKS | FOR_EXPORT | FOR_COMPARE
+};
+
+static const Option table[OPT_COUNT] = {
+    [OPT_RULES] = {"rules", 'r', "FILE|PACK", READERS | FOR_STACKS | FOR_CHECK, NOT_STORED,
+                   "rules to use; repeatable (default: ./spwatch.yaml)"},
+    [OPT_SET] = {"set", 0, "NAME=VALUE", READERS | FOR_CHECK, STORED_WITH_RULES,
+                 "override a `let`"},
+    [OPT_ONLY] = {"only", 0, "ID", JUDGES | FOR_COMPARE, STORED_WITH_RULES,
+                  "use only this rule; repeatable"},
+    [OPT_SKIP] = {"skip", 0, "ID", JUDGES | FOR_COMPARE, STORED_WITH_RULES,
+                  "leave this rule out; repeatable"},
+    [OPT_SUBSYSTEM] = {"subsystem", 0, "NAME", READERS, STORED,
+                       "the scope, in place of the rules' own"},
+    [OPT_CATEGORY] = {"category", 0, "NAME", READERS, STORED, "likewise"},
+    [OPT_PROCESS] = {"process", 0, "NAME|PID", READERS, STORED, "only this process"},
+    [OPT_PREDICATE] = {"predicate", 0, "EXPR", READERS, STORED,
+                       "keep only matching records, before pairing"},
+    [OPT_LAST] = {"last", 0, "TIME", FILES, NOT_STORED,
+                  "the last 30s, 2m or 1h of the input or the log"},
+    [OPT_START] = {"start", 0, "DATE", FILES, NOT_STORED, "from \"YYYY-MM-DD HH:MM:SS\""},
+    [OPT_END] = {"end", 0, "DATE", FILES, NOT_STORED, "up to that time"},
+    [OPT_STREAM] = {"stream", 0, NULL, FOR_LIVE, NOT_STORED,
+                    "start `log stream`, whatever standard input is"},
+    [OPT_SIMULATOR] = {"simulator", 0, "UDID|booted", JUDGES | FOR_EXPORT | FOR_INIT, NOT_STORED,
+                       "run `log` in a simulator"},
+    [OPT_FORMAT] = {"format", 0, "FORMAT", WRITERS, NOT_STORED, NULL},
+    [OPT_OUTPUT] = {"output", 'o', "FILE", WRITERS, NOT_STORED,
+                    "write this file, in the format of its extension"},
+    [OPT_FAIL_ON] = {"fail-on", 0, "WHAT", JUDGES | FOR_COMPARE, NOT_STORED,
+                     "what sets the exit status: fail, warn or never"},
+    [OPT_STRICT] = {"strict", 0, NULL, JUDGES, NOT_STORED,
+                    "status 3 for an unknown rule or incomplete evidence"},
+    [OPT_LABEL] = {"label", 0, "KEY=VALUE", JUDGES | FOR_EXPORT | FOR_COMPARE, STORED,
+                   "the run's cohort, for compare"},
+    [OPT_RECORD] = {"record", 0, "DIR", FOR_LIVE, NOT_STORED,
+                    "keep the input, findings and samples there"},
+    [OPT_MAX_SIZE] = {"max-size", 0, "SIZE", FOR_LIVE, NOT_STORED,
+                      "stop recording at this size (default 1G)"},
+    [OPT_REPLAY] = {"replay", 0, NULL, FOR_LIVE, NOT_STORED,
+                    "play a capture at its pace; --replay=10 for faster"},
+    [OPT_TRIGGERS] = {"triggers", 0, "WHEN", FOR_LIVE, NOT_STORED,
+                      "when actions run: fresh (default), always or never"},
+    [OPT_TOLERANCE] = {"tolerance", 0, "PERCENT", FOR_COMPARE, NOT_STORED,
+                       "how far a percentile may move (default 10%)"},
+    [OPT_CONTROL] = {"control", 0, "NAME", FOR_COMPARE, NOT_STORED,
+                     "an interval that must not have moved"},
+    [OPT_INPUT_FORMAT] = {"input-format", 0, "FORMAT", READERS, STORED,
+                          "take the input as this, such as ndjson or text"},
+    [OPT_TIMEBASE] = {"timebase", 0, "N/D", READERS, STORED,
+                      "nanoseconds a tick: 125/3, or 1/1 for Intel"},
+    [OPT_REORDER] = {"reorder", 0, "TIME", READERS, STORED,
+                     "how far records may be out of order (default 1s)"},
+    [OPT_HORIZON] = {"horizon", 0, "TIME", READERS, STORED,
+                     "how far back rules reach (default 60s)"},
+    [OPT_SPAN] = {"span", 0, "TIME", READERS, STORED, "the capture's length, for span()"},
+    [OPT_HELP] = {"help", 'h', NULL, ~0U, NOT_STORED, "show this"},
+};
+
+Options options_new(const Command *command) {
+    Options options = {.command = command,
+                       .settings = DEFAULT_SETTINGS,
+                       .tolerance = 0.1,
+                       .max_bytes = UINT64_C(1) << 30};
+    time_t now = time(NULL);
+    struct tm today;
+    if (localtime_r(&now, &today))
+        options.settings.year = today.tm_year + 1900;
+    return options;
+}
+
+void options_free(Options *options) {
+    text_list_free(&options->program);
+    text_list_free(&options->stored);
+    arena_free(&options->arena);
+}
+
+/* Each of these appends what was expected, and is false, if the value is wrong. */
+
+static bool choose(Str value, const char *const *words, int *index, Buf *expected) {
+    *index = str_index(value, words);
+    for (size_t i = 0; *index < 0 && words[i]; i++)
+        buf_printf(expected, "%s%s", !i ? "" : words[i + 1] ? ", " : " or ", words[i]);
+    return *index >= 0;
+}
+
+static bool read_duration(Str value, int64_t *ns, Buf *expected) {
+    return parse_duration(value, ns) || FAIL(expected, "a duration such as 250ms, 3s or 2m");
+}
+
+/* As with `log`, a plain number is seconds. */
+static bool read_last(Options *options, Str value, Buf *expected) {
+    char *with_unit =
+        format_new("%s%s", value.p, value.n && is_digit(value.p[value.n - 1]) ? "s" : "");
+    bool ok = read_duration(str_of(with_unit), &options->last_ns, expected);
+    free(with_unit);
+    options->last = value.p;
+    return ok;
+}
+
+static bool read_date(Str value, bool *is_given, int64_t *ns, Buf *expected) {
+    Stamp stamp;
+    if (!stamp_parse(value, &stamp))
+        return FAIL(expected, "a date such as \"2026-03-02 14:02:19\", with or without +0100");
+    *is_given = true;
+    *ns = stamp.ns;
+    return true;
+}
+
+static bool read_timebase(Str value, Timebase *timebase, Buf *expected) {
+    uint64_t numer, denom = 1;
+    if (!eat_decimal(&value, &numer) || (str_eat(&value, "/") && !eat_decimal(&value, &denom)) ||
+        value.n || !numer || !denom || MAX_OF(numer, denom) > NS_PER_S)
+        return FAIL(expected, "125/3 for Apple silicon or 1/1 for Intel");
+    *timebase = (Timebase){(uint32_t)numer, (uint32_t)denom};
+    return true;
+}
+
+static bool read_size(Str value, uint64_t *bytes, Buf *expected) {
+    static const char units[] = "kmg";
+    double number = 0;
+    bool ok = eat_number(&value, &number);
+    value = str_trim(value);
+    const char *unit = value.n ? strchr(units, *value.p | 0x20) : NULL;
+    if (unit)
+        number = ldexp(number, (int)(unit - units + 1) * 10), value = str_skip(value, 1);
+    ok = ok && (!value.n || str_eq_fold(value, STR("b")) || str_eq_fold(value, STR("ib"))) &&
+         number >= 1 && number < 1e18;
+    if (ok)
+        *bytes = (uint64_t)number;
+    return ok || FAIL(expected, "a size such as 500M or 2G");
+}
+
+/* "10%" and "10" are the same, and so is "0.1". */
+static bool read_tolerance(Str value, double *tolerance, Buf *expected) {
+    if (!eat_number(&value, tolerance) || *tolerance < 0 ||
+        (value.n && !str_is(str_trim(value), "%")))
+        return FAIL(expected, "a percentage such as 10%%");
+    if (value.n || *tolerance >= 1)
+        *tolerance /= 100;
+    return true;
+}
+
+static bool read_speed(Str value, double *speed, Buf *expected) {
+    *speed = 1;
+    return !value.p ||
+           (eat_number(&value, speed) && (!value.n || str_is(value, "x")) && *speed >= 0.001) ||
+           FAIL(expected, "a speed such as 10 or 0.5");
+}
+
+static bool read_label(Options *options, Str value, Buf *expected) {
+    Label label;
+    if (!str_cut(&value, "=", &label.key) || !label.key.n)
+        return FAIL(expected, "KEY=VALUE, such as machine=m3");
+    label.value = value;
+    VEC_EACH (Label, other, options->labels)
+        if (str_eq(other->key, label.key))
+            return *other = label, true;
+    ARENA_PUSH(&options->arena, options->labels, label);
+    return true;
+}
+
+static bool append(Options *options, StrList *list, Str value) {
+    ARENA_PUSH(&options->arena, *list, value);
+    return true;
+}
+
+static bool append_each(Options *options, StrList *list, Str value) {
+    while (value.n)
+        append(options, list, str_keep(&options->arena, str_trim(str_next(&value, ','))));
+    return true;
+}
+
+static bool apply_choice(Options *options, OptionId id, Str value, Buf *expected) {
+    static const char *const fail_ons[] = {"fail", "warn", "never", NULL}, *const modes[] = {
+                                                                               "fresh", "always",
+                                                                               "never", NULL};
+    const char *const *words = id == OPT_FAIL_ON    ? fail_ons
+                               : id == OPT_TRIGGERS ? modes
+                               : id == OPT_FORMAT   ? options->command->formats
+                                                    : format_names;
+    int index;
+    if (!choose(value, words, &index, expected))
+        return false;
+    if (id == OPT_FAIL_ON)
+        options->fail_on = (FailOn)(FAIL_ON_FAIL + index);
+    if (id == OPT_TRIGGERS)
+        options->trigger_mode = (TriggerMode)index;
+    if (id == OPT_FORMAT)
+        options->format = words[index];
+    if (id == OPT_INPUT_FORMAT)
+        options->settings.format = (Format)index;
+    return true;
+}
+
+static bool apply(Options *options, OptionId id, Str value, Buf *expected) {
+    Settings *settings = &options->settings;
+    Slice *slice = &settings->filter.slice;
+    switch (id) {
+    case OPT_RULES: return append(options, &options->rules, value);
+    case OPT_SET: return append(options, &options->sets, value);
+    case OPT_ONLY: return append_each(options, &options->only, value);
+    case OPT_SKIP: return append_each(options, &options->skip, value);
+    case OPT_SUBSYSTEM: return append(options, &settings->scope.subsystems, value);
+    case OPT_CATEGORY: return append(options, &settings->scope.categories, value);
+    case OPT_PROCESS: return append(options, &settings->filter.processes, value);
+    case OPT_OUTPUT: return append(options, &options->outputs, value);
+    case OPT_LAST: return read_last(options, value, expected);
+    case OPT_START:
+        options->start = value.p;
+        return read_date(value, &slice->has_start, &slice->start_ns, expected);
+    case OPT_END:
+        options->end = value.p;
+        return read_date(value, &slice->has_end, &slice->end_ns, expected);
+    case OPT_LABEL: return read_label(options, value, expected);
+    case OPT_MAX_SIZE: return read_size(value, &options->max_bytes, expected);
+    case OPT_REPLAY: return read_speed(value, &options->replay_speed, expected);
+    case OPT_TOLERANCE: return read_tolerance(value, &options->tolerance, expected);
+    case OPT_TIMEBASE: return read_timebase(value, &settings->timebase, expected);
+    case OPT_REORDER: return read_duration(value, &settings->reorder_ns, expected);
+    case OPT_HORIZON: return read_duration(value, &settings->horizon_ns, expected);
+    case OPT_SPAN: return read_duration(value, &settings->span_ns, expected);
+    case OPT_PREDICATE: options->predicate = value.p; return true;
+    case OPT_SIMULATOR: options->simulator = value.p; return true;
+    case OPT_RECORD: options->record = value.p; return true;
+    case OPT_CONTROL: options->control = value.p; return true;
+    case OPT_STREAM: options->stream = true; return true;
+    case OPT_STRICT: options->strict = true; return true;
+    case OPT_HELP: options->wants_help = true; return true;
+    default: return apply_choice(options, id, value, expected);
+    }
+}
+
+/* Finds the option that a word names; *value is what it carries after "=" or its letter. */
+static OptionId identify(Str word, Str *value) {
+    Str name = word;
+    bool is_long = str_eat(&name, "--");
+    *value = is_long ? name : str_skip(word, 2);
+    if (is_long ? !str_cut(value, "=", &name) : !value->n)
+        *value = (Str){0};
+    OptionId id = 0;
+    while (id < OPT_COUNT &&
+           (is_long ? !str_is(name, table[id].name) : !word.n || word.p[1] != table[id].letter))
+        id++;
+    return id;
+}
+
+static bool refuse_unknown(const Options *options, Str word, Buf *error) {
+    Str name = str_next(&word, '=');
+    Nearest nearest = {.word = str_skip(name, 2)};
+    for (size_t i = 0; i < OPT_COUNT; i++)
+        if (table[i].commands & options->command->bit)
+            nearest_offer(&nearest, str_of(table[i].name));
+    buf_printf(error, "%s has no option %.*s; ", options->command->name, STR_ARG(name));
+    return nearest.best.n ? FAIL(error, "did you mean --%.*s?", STR_ARG(nearest.best))
+                          : FAIL(error, "see spwatch %s --help", options->command->name);
+}
+
+static bool take(Options *options, OptionId id, Str value, Buf *error) {
+    Buf expected = {0};
+    bool ok = apply(options, id, value, &expected);
+    if (!ok)
+        buf_printf(error, "--%s %s: expected %s", table[id].name, value.p, buf_cstr(&expected));
+    if (ok && table[id].storage)
+        VEC_PUSH(options->stored, format_new("--%s=%s", table[id].name, value.p));
+    buf_free(&expected);
+    return ok;
+}
+
+bool options_parse(Options *options, StrList words, Buf *error) {
+    options->words = words;
+    bool ended = false;
+    for (size_t i = 0; i < words.n; i++) {
+        Str word = words.at[i], value;
+        if (ended && options->command->bit == FOR_LIVE) {
+            argv_add(&options->program, word.p);
+        } else if (ended || word.n < 2 || *word.p != '-') {
+            append(options, &options->operands, word);
+        } else if (!(ended = str_is(word, "--"))) {
+            OptionId id = identify(word, &value);
+            if (id == OPT_COUNT || !(table[id].commands & options->command->bit))
+                return refuse_unknown(options, word, error);
+            if (table[id].value && !value.p && ++i == words.n)
+                return FAIL(error, "%s needs a value: %s", word.p, table[id].value);
+            if (!table[id].value && value.p && id != OPT_REPLAY)
+                return FAIL(error, "--%s takes no value", table[id].name);
+            if (!take(options, id, table[id].value && !value.p ? words.at[i] : value, error))
+                return false;
+        }
+    }
+    if (ended && options->command->bit == FOR_LIVE && !options->program.n)
+        return FAIL(error, "a command must follow --");
+    return !(options->last && options->start) || FAIL(error, "give --last or --start, not both");
+}
+
+bool options_restore(Options *options, Str word, bool with_rules, Buf *error) {
+    Str value;
+    OptionId id = identify(str_keep(&options->arena, word), &value);
+    if (id == OPT_COUNT || !table[id].storage || !value.p)
+        return FAIL(error, "the recording has an option that this spwatch does not store: %.*s",
+                    STR_ARG(word));
+    return (table[id].storage == STORED_WITH_RULES && !with_rules) ||
+           take(options, id, value, error);
+}
+
+void options_write_help(Buf *out, const Command *command) {
+    enum { HELP_COLUMN = 28 };
+    buf_printf(out, "usage: spwatch %s [OPTION...] %s\n\n%s\nOptions:\n", command->name,
+               command->operands, command->help);
+    for (const Option *option = table; option < table + OPT_COUNT; option++) {
+        if (!(option->commands & command->bit))
+            continue;
+        size_t start = out->n;
+        buf_printf(out, option->letter ? "  -%c, " : "  ", option->letter);
+        buf_printf(out, "--%s %s", option->name, option->value ? option->value : "");
+        buf_repeat(out, " ", HELP_COLUMN - (out->n - start));
+        for (size_t i = 0; !option->help && command->formats[i]; i++)
+            buf_printf(out, "%s%s", i ? ", " : "", command->formats[i]);
+        buf_printf(out, "%s\n", option->help ? option->help : "");
+    }
+}

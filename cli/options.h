@@ -1,0 +1,57 @@
+/* The command line. */
+#pragma once
+
+#include "report/report.h"
+#include "triggers/triggers.h"
+
+typedef enum { FAIL_ON_DEFAULT, FAIL_ON_FAIL, FAIL_ON_WARN, FAIL_ON_NEVER } FailOn;
+
+enum {
+    FOR_REPORT = 1,
+    FOR_LIVE = 2,
+    FOR_STACKS = 4,
+    FOR_EXPORT = 8,
+    FOR_COMPARE = 16,
+    FOR_CHECK = 32,
+    FOR_INIT = 64
+};
+
+typedef struct Options Options;
+
+typedef struct {
+    const char *name, *operands, *summary;
+    unsigned bit;
+    const char *const *formats; /* the first is the default; NULL if it takes none */
+    int (*run)(Options *options);
+    const char *help; /* what it does, and examples */
+} Command;
+
+/* Every Str here is followed by a NUL. */
+struct Options {
+    const Command *command;
+    StrList words; /* as typed, after the command's name */
+    StrList operands;
+    TextList program; /* what follows `live --` */
+    bool wants_help;
+
+    StrList rules, sets, only, skip, outputs;
+    Labels labels;
+    const char *format, *predicate, *last, *start, *end, *simulator, *record, *control;
+    int64_t last_ns;
+    Settings settings;
+    FailOn fail_on;
+    bool strict, stream;
+    TriggerMode trigger_mode;
+    double replay_speed, tolerance;
+    uint64_t max_bytes;
+
+    TextList stored; /* "--name=value" of those that shape verdicts, for a recording */
+    Arena arena;
+};
+
+Options options_new(const Command *command);
+void options_free(Options *options);
+bool options_parse(Options *options, StrList words, Buf *error);
+/* Takes one of a recording's `stored`. Those about rules count only if its rules are used. */
+bool options_restore(Options *options, Str word, bool with_rules, Buf *error);
+void options_write_help(Buf *out, const Command *command);

@@ -1,0 +1,61 @@
+#include "cli/say.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "analyzer/base/escape.h"
+#include "analyzer/base/file.h"
+
+void say(const char *format, ...) {
+    Buf text = {0}, out = {0};
+    va_list args;
+    va_start(args, format);
+    buf_vprintf(&text, format, args);
+    va_end(args);
+    buf_adds(&out, "spwatch: ");
+    for (Str rest = buf_str(&text); rest.n;) {
+        escape_terminal(&out, str_next(&rest, '\n'));
+        buf_addc(&out, '\n');
+    }
+    file_write_all(STDERR_FILENO, buf_str(&out));
+    buf_free(&text);
+    buf_free(&out);
+}
+
+int say_error(Buf *error) {
+    say("%s", buf_cstr(error));
+    buf_free(error);
+    return STATUS_ERROR;
+}
+
+int print_result(Buf *result, int status) {
+    Buf error = {0};
+    bool ok = file_write_all(STDOUT_FILENO, buf_str(result)) ||
+              file_error(&error, "cannot write to standard output");
+    buf_free(result);
+    return ok ? status : say_error(&error);
+}
+
+bool terminal_is_capable(int fd) {
+    return isatty(fd) && !str_is(str_of(getenv("TERM")), "dumb");
+}
+
+bool terminal_has_colour(int fd) {
+    return terminal_is_capable(fd) && !str_of(getenv("NO_COLOR")).n;
+}
+
+size_t terminal_width(int fd) {
+    struct winsize size;
+    return !isatty(fd) ? 0 : !ioctl(fd, TIOCGWINSZ, &size) && size.ws_col ? size.ws_col : 80;
+}
+
+void terminal_status(int fd, Str text) {
+    Buf line = {0}, out = {0};
+    escape_terminal(&line, text);
+    buf_adds(&out, "\r\033[K");
+    buf_add(&out, utf8_fit(buf_str(&line),
+                           MAX_OF(terminal_width(fd), 4) - 3)); /* room for the echo of ^C */
+    file_write_all(fd, buf_str(&out));
+    buf_free(&line);
+    buf_free(&out);
+}

@@ -1,0 +1,21 @@
+/* Everything that spwatch prints, other than results, goes through here to standard error. */
+#pragma once
+
+#include "analyzer/base/buf.h"
+
+enum { STATUS_OK, STATUS_FAILED, STATUS_ERROR, STATUS_NOTHING };
+
+/* "spwatch: " and the text, escaped for a terminal. */
+void say(const char *format, ...) PRINTF_LIKE(1);
+/* Says and frees the error, and gives STATUS_ERROR. */
+int say_error(Buf *error);
+/* Writes and frees a result. Gives `status`, or STATUS_ERROR if it could not be written. */
+int print_result(Buf *result, int status);
+
+/* Whether it is a terminal that can move its cursor. */
+bool terminal_is_capable(int fd);
+bool terminal_has_colour(int fd);
+/* 0 if it is no terminal. */
+size_t terminal_width(int fd);
+/* Replaces the terminal's last, unfinished line; an empty text clears it. */
+void terminal_status(int fd, Str text);

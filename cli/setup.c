@@ -1,0 +1,42 @@
+#include "cli/setup.h"
+
+#include "analyzer/base/file.h"
+#include "cli/say.h"
+
+static bool compile_predicate(Options *options, Buf *error) {
+    Filter *filter = &options->settings.filter;
+    Str source = str_of(options->predicate);
+    ExprError problem = {0};
+    const Expr *syntax = expr_parse(&options->arena, source, &problem);
+    if (syntax)
+        filter->predicate = expr_bind(&(Binding){.arena = &options->arena, .needs = &filter->needs},
+                                      syntax, &problem);
+    if (filter->needs.prev_depth)
+        expr_fail(&problem, 0, "prev() works only in rules");
+    bool ok = !problem.message.n;
+    if (!ok) {
+        buf_printf(error, "--predicate: %s", buf_cstr(&problem.message));
+        write_caret(error, source, problem.at);
+    }
+    buf_free(&problem.message);
+    return ok;
+}
+
+bool setup_rules(Options *options, RuleSet *rules, bool may_default, Buf *error) {
+    VEC_EACH (const Str, assignment, options->sets)
+        if (!ruleset_override(rules, assignment->p, error))
+            return false;
+    VEC_EACH (const Str, path, options->rules)
+        if (!ruleset_add(rules, path->p, true, error))
+            return false;
+    /* Nobody asked for this file, which may have come with a checkout, so it may run no programs.
+     */
+    if (!options->rules.n && may_default && file_exists(DEFAULT_RULES) &&
+        !ruleset_add(rules, DEFAULT_RULES, false, error))
+        return false;
+    if (rules->skipped_runs && options->command->bit == FOR_LIVE)
+        say("using ./" DEFAULT_RULES " without its `run` actions; pass -r " DEFAULT_RULES
+            " to allow them");
+    return ruleset_finish(rules, &options->only, &options->skip, error) &&
+           (!options->predicate || compile_predicate(options, error));
+}

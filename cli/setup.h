@@ -1,0 +1,10 @@
+/* From options to rules and settings. All of it is checked before any input is read. */
+#pragma once
+
+#include "cli/options.h"
+
+#define DEFAULT_RULES "spwatch.yaml"
+
+/* Loads the rules, and compiles --predicate into options->settings. With `may_default` and no -r,
+ * that is ./spwatch.yaml if there is one. Free the rules even if it fails. */
+bool setup_rules(Options *options, RuleSet *rules, bool may_default, Buf *error);
