@@ -25,11 +25,11 @@ libspwatch_a_SOURCES = \
 	analyzer/base/buf.c analyzer/base/buf.h analyzer/base/child.c analyzer/base/child.h \
 	analyzer/base/embedded.h analyzer/base/escape.c analyzer/base/escape.h analyzer/base/file.c \
 	analyzer/base/file.h analyzer/base/json_out.c analyzer/base/json_out.h analyzer/base/mem.c \
-	analyzer/base/mem.h analyzer/base/number.c analyzer/base/number.h analyzer/base/queue.c \
-	analyzer/base/queue.h analyzer/base/regex.c analyzer/base/regex.h analyzer/base/spill.c \
-	analyzer/base/spill.h analyzer/base/stamp.c analyzer/base/stamp.h analyzer/base/str.c \
-	analyzer/base/str.h analyzer/base/table.c analyzer/base/table.h analyzer/base/waiting.c \
-	analyzer/base/waiting.h
+	analyzer/base/mem.h analyzer/base/number.c analyzer/base/number.h analyzer/base/pool.c \
+	analyzer/base/pool.h analyzer/base/queue.c analyzer/base/queue.h analyzer/base/regex.c \
+	analyzer/base/regex.h analyzer/base/spill.c analyzer/base/spill.h analyzer/base/stamp.c \
+	analyzer/base/stamp.h analyzer/base/str.c analyzer/base/str.h analyzer/base/table.c \
+	analyzer/base/table.h analyzer/base/waiting.c analyzer/base/waiting.h
 libspwatch_a_SOURCES += \
 	analyzer/input/fields.c analyzer/input/fields.h analyzer/input/gunzip.c \
 	analyzer/input/gunzip.h analyzer/input/input.c analyzer/input/input.h analyzer/input/json.h \

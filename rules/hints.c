@@ -78,7 +78,7 @@ static void hint_input(Analysis *analysis, const Input *input) {
     if (input->unplaced)
         HINT(analysis,
              "%s: %" PRIu64 " records took the previous one's time, since theirs was unreadable or "
-                            "on a clock that no record joins to it",
+             "on a clock that no record joins to it",
              input->name, input->unplaced);
 }
 
@@ -110,17 +110,17 @@ static void hint_losses(Analysis *analysis) {
     if (evidence->late)
         HINT(analysis,
              "%" PRIu64 " records came later than the reordering window and were used as they "
-                        "came; raise --reorder, or pass joined captures as separate files",
+             "came; raise --reorder, or pass joined captures as separate files",
              evidence->late);
     if (evidence->evicted)
         HINT(analysis,
              "%" PRIu64 " intervals were evicted at the limit of %d open at once; look for begins "
-                        "that never end",
+             "that never end",
              evidence->evicted, MOST_OPEN);
     if (evidence->refused_names)
         HINT(analysis,
              "%" PRIu64 " records were left out at the limit of %d distinct names of up to %d "
-                        "bytes; narrow the scope",
+             "bytes; narrow the scope",
              evidence->refused_names, MOST_TOPICS, LONGEST_TOPIC);
 }
 

@@ -145,7 +145,8 @@ static void add_hints(RuleRun *run) {
         Buf hint = {0};
         bool is_near = field_watch_describe(&hint, &run->watch, *use);
         bool is_expected = (*use)->is_optional || rule->absent_passes ||
-                           ((*use)->field->detail && result->verdict != VERDICT_UNKNOWN);
+                           ((*use)->field->detail && (result->verdict != VERDICT_UNKNOWN ||
+                                                      (*use)->field->detail > BUILTIN_OUTCOME));
         if (run->offered && (!is_expected || (is_near && !(*use)->is_optional)))
             VEC_PUSH(result->hints, str_dup(buf_str(&hint)));
         buf_free(&hint);

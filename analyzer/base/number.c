@@ -4,42 +4,16 @@
 #include <math.h>
 #include <stdio.h>
 
+const uint8_t hex_digits[256] = {
+    ['0'] = 1,  ['1'] = 2,  ['2'] = 3,  ['3'] = 4,  ['4'] = 5,  ['5'] = 6,  ['6'] = 7,  ['7'] = 8,
+    ['8'] = 9,  ['9'] = 10, ['a'] = 11, ['b'] = 12, ['c'] = 13, ['d'] = 14, ['e'] = 15, ['f'] = 16,
+    ['A'] = 11, ['B'] = 12, ['C'] = 13, ['D'] = 14, ['E'] = 15, ['F'] = 16};
+
 int64_t ms_to_ns(double ms) {
     double limit = (double)(TIME_LIMIT_NS / NS_PER_MS);
     ms = fmax(-limit, fmin(ms, limit));
     double whole = floor(ms);
     return (int64_t)whole * NS_PER_MS + llround((ms - whole) * 1e6);
-}
-
-bool eat_decimal(Str *s, uint64_t *value) {
-    size_t i = 0;
-    uint64_t sum = 0;
-    for (; i < s->n && is_digit(s->p[i]); i++) {
-        uint64_t digit = (uint64_t)(s->p[i] - '0');
-        if (i >= 19 && sum > (UINT64_MAX - digit) / 10)
-            return false;
-        sum = sum * 10 + digit;
-    }
-    *value = sum;
-    *s = str_skip(*s, i);
-    return i > 0;
-}
-
-bool eat_hex(Str *s, uint64_t *value) {
-    size_t i = 0;
-    uint64_t sum = 0;
-    for (; i < s->n; i++) {
-        char c = s->p[i];
-        int letter = (c | 0x20) - 'a';
-        if (!is_digit(c) && (letter < 0 || letter > 5))
-            break;
-        if (sum >> 60)
-            return false;
-        sum = sum << 4 | (uint64_t)(is_digit(c) ? c - '0' : letter + 10);
-    }
-    *value = sum;
-    *s = str_skip(*s, i);
-    return i > 0;
 }
 
 static size_t skip_digits(Str s, size_t i, uint64_t *sum) {
@@ -164,9 +138,15 @@ void write_rounded(Buf *out, double value) {
 }
 
 void write_duration(Buf *out, double ms) {
-    bool seconds = fabs(ms) >= 999.5;
-    write_rounded(out, seconds ? ms / 1000 : ms);
-    buf_adds(out, seconds ? " s" : " ms");
+    static const struct {
+        const char *name;
+        double ms, below;
+    } units[] = {{" ms", 1, 999.5}, {" s", 1e3, 999.5}, {" min", 6e4, 120}, {" h", 36e5, INFINITY}};
+    size_t unit = 0;
+    while (unit + 1 < COUNT_OF(units) && fabs(ms) / units[unit].ms >= units[unit].below)
+        unit++;
+    write_rounded(out, ms / units[unit].ms);
+    buf_adds(out, units[unit].name);
 }
 
 void write_measured(Buf *out, double ms, int64_t resolution_ns) {

@@ -19,8 +19,39 @@ static inline double ns_to_ms(int64_t ns) {
 int64_t ms_to_ns(double ms);
 
 /* Each steps over what it read, and is false if the text does not start with one. */
-bool eat_decimal(Str *s, uint64_t *value);
-bool eat_hex(Str *s, uint64_t *value);
+static inline bool eat_decimal(Str *s, uint64_t *value) {
+    size_t i = 0;
+    uint64_t sum = 0;
+    for (; i < s->n && is_digit(s->p[i]); i++) {
+        uint64_t digit = (uint64_t)(s->p[i] - '0');
+        if (i >= 19 && sum > (UINT64_MAX - digit) / 10)
+            return false;
+        sum = sum * 10 + digit;
+    }
+    *value = sum;
+    if (i)
+        *s = (Str){s->p + i, s->n - i};
+    return i > 0;
+}
+
+/* Each hex digit's value plus one, and 0 for other bytes: a test for letters would be mispredicted.
+ */
+extern const uint8_t hex_digits[256];
+
+static inline bool eat_hex(Str *s, uint64_t *value) {
+    size_t i = 0;
+    uint64_t sum = 0;
+    for (; i < s->n && hex_digits[(unsigned char)s->p[i]]; i++) {
+        if (sum >> 60)
+            return false;
+        sum = sum << 4 | (hex_digits[(unsigned char)s->p[i]] - 1U);
+    }
+    *value = sum;
+    if (i)
+        *s = (Str){s->p + i, s->n - i};
+    return i > 0;
+}
+
 /* A signed decimal with an optional fraction and exponent, or 0x and hex digits. */
 bool eat_number(Str *s, double *value);
 /* ns, us, µs, ms or s; with `long_units` also m, h and d. Converts *value to milliseconds. */

@@ -84,22 +84,6 @@ Str str_keep(Arena *arena, Str s) {
     return (Str){copy_to(arena_alloc(arena, s.n + 1), s), s.n};
 }
 
-uint64_t str_hash(Str s, uint64_t seed) {
-    uint64_t hash = seed + s.n;
-    uint64_t word = 0;
-    if (s.n < sizeof word) {
-        for (size_t i = 0; i < s.n; i++)
-            word = word << 8 | (unsigned char)s.p[i];
-        return hash_mix(hash, word);
-    }
-    for (size_t i = 0; i + sizeof word < s.n; i += sizeof word) {
-        memcpy(&word, s.p + i, sizeof word);
-        hash = hash_mix(hash, word);
-    }
-    memcpy(&word, s.p + s.n - sizeof word, sizeof word);
-    return hash_mix(hash, word);
-}
-
 enum { LONGEST_WORD = 64 };
 
 /* Edits between two words, ignoring case; swapping two neighbours is one edit. */

@@ -46,8 +46,26 @@ static inline Str str_skip(Str s, size_t n) {
     return n < s.n ? (Str){s.p + n, s.n - n} : (Str){str_end(s), 0};
 }
 
+static inline uint64_t word_at(const char *p) {
+    uint64_t word;
+    memcpy(&word, p, sizeof word);
+    return word;
+}
+
+/* Names and keys are short, and a call to memcmp costs more than comparing them here. */
 static inline bool str_eq(Str a, Str b) {
-    return a.n == b.n && (!a.n || !memcmp(a.p, b.p, a.n));
+    if (a.n != b.n)
+        return false;
+    if (a.n < 8) {
+        for (size_t i = 0; i < a.n; i++)
+            if (a.p[i] != b.p[i])
+                return false;
+        return true;
+    }
+    for (size_t i = 0; i + 8 < a.n; i += 8)
+        if (word_at(a.p + i) != word_at(b.p + i))
+            return false;
+    return word_at(a.p + a.n - 8) == word_at(b.p + a.n - 8);
 }
 static inline bool str_is(Str s, const char *text) {
     return str_eq(s, str_of(text));
@@ -64,7 +82,7 @@ static inline bool str_ends(Str s, const char *suffix) {
 static inline bool str_eat(Str *s, const char *prefix) {
     if (!str_starts(*s, prefix))
         return false;
-    *s = str_skip(*s, strlen(prefix));
+    *s = (Str){s->p + strlen(prefix), s->n - strlen(prefix)};
     return true;
 }
 static inline const char *str_chr(Str s, char c) {
@@ -110,7 +128,14 @@ static inline uint64_t hash_mix(uint64_t a, uint64_t b) {
     __uint128_t product = (__uint128_t)(a ^ 0x9E3779B97F4A7C15U) * (b ^ 0xD6E8FEB86659FD93U);
     return (uint64_t)(product >> 64) ^ (uint64_t)product;
 }
-uint64_t str_hash(Str s, uint64_t seed);
+static inline uint64_t str_hash(Str s, uint64_t seed) {
+    uint64_t hash = seed + s.n, word = 0;
+    for (size_t i = 0; i + 8 < s.n; i += 8)
+        hash = hash_mix(hash, word_at(s.p + i));
+    for (size_t i = 0; s.n < 8 && i < s.n; i++)
+        word = word << 8 | (unsigned char)s.p[i];
+    return hash_mix(hash, s.n < 8 ? word : word_at(s.p + s.n - 8));
+}
 
 /* Finds the likeliest meaning of a misspelt word: offer the candidates, then read `best`. */
 typedef struct {

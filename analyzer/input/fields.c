@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "analyzer/base/pool.h"
+
 enum { MOST_FIELDS = 4096, LONGEST_KEY = 1024 };
 
 void fields_add(FieldList *fields, Str key, Str text) {
@@ -142,45 +144,44 @@ static void add_message(FieldList *fields, Str message) {
         fields_add_json(fields, object);
 }
 
-static Str move_text(char **to, Str text) {
-    if (!text.p)
+/* Texts that lie in the record's own message need no copy. */
+static bool needs_copy(const Record *record, Str text) {
+    return text.p && (uintptr_t)text.p - (uintptr_t)record->message.p >= record->message.n;
+}
+
+static Str move_text(const Record *record, char **to, Str text) {
+    if (!needs_copy(record, text))
         return text;
     *to = (char *)memcpy(*to, text.p, text.n) + text.n;
     return (Str){*to - text.n, text.n};
 }
 
-/* Copies the list and its texts into one block. */
-static void pack(Record *record, const FieldList *fields) {
-    size_t size = fields->list.n * sizeof(Field);
-    VEC_EACH (const Field, field, fields->list)
-        size += field->key.n + field->text.n;
-    record->fields = mem_alloc(size);
-    char *text = (char *)(record->fields + fields->list.n);
-    VEC_EACH (const Field, field, fields->list) {
-        Str key = move_text(&text, field->key);
-        record->fields[record->field_count++] = (Field){key, move_text(&text, field->text), NAN};
-    }
-}
-
 void fields_attach(Record *record, FieldList *fields) {
     add_message(fields, record->message);
-    pack(record, fields);
     record->has_fields = true;
+    size_t size = fields->list.n * sizeof(Field);
+    if (!size)
+        return;
+    VEC_EACH (const Field, field, fields->list)
+        size += needs_copy(record, field->key) * field->key.n +
+                needs_copy(record, field->text) * field->text.n;
+    record->fields = pool_take(size);
+    record->fields_size = (uint32_t)size;
+    char *text = (char *)(record->fields + fields->list.n);
+    VEC_EACH (const Field, field, fields->list) {
+        Str key = move_text(record, &text, field->key);
+        record->fields[record->field_count++] =
+            (Field){key, move_text(record, &text, field->text), NAN};
+    }
 }
 
 static void parse_message(Record *record) {
+    static FieldList scratch;
     record->has_fields = true;
     if (!record->message.n)
         return;
-    FieldList fields = {0};
-    add_message(&fields, record->message);
-    if (fields.storage.blocks) {
-        pack(record, &fields);
-        fields_free(&fields);
-    } else { /* every text borrows from the message */
-        record->fields = fields.list.at;
-        record->field_count = (uint32_t)fields.list.n;
-    }
+    fields_clear(&scratch);
+    fields_attach(record, &scratch);
 }
 
 Field *record_field(Record *record, Str key) {

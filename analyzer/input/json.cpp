@@ -2,21 +2,20 @@
 
 #include <cstring>
 #include <simdjson.h>
+#include <vector>
 
 namespace od = simdjson::ondemand;
 
 struct JsonPicker {
-    struct Key {
-        char text[32]; // with its closing quote
+    // A key as it stands in the text, up to its value. Three words hold all of one that is wanted.
+    struct Spelling {
+        uint64_t words[3];
         size_t size;
         int slot;
     };
-    const char *const *keys;
-    size_t count;
+    std::vector<std::string_view> keys;
     od::parser parser;
-    // `log` writes its keys in the same order all through a run, so the last object predicts this
-    // one.
-    Key expected[64];
+    Spelling seen[256];
 };
 
 namespace {
@@ -118,22 +117,32 @@ struct Walk {
     }
 };
 
-// `raw` is the key's text in the document, where at least JSON_PADDING bytes are readable.
-int slot_of(JsonPicker &picker, size_t position, const char *raw) {
-    JsonPicker::Key &key = picker.expected[position % std::size(picker.expected)];
-    if (key.size != 0 && std::memcmp(key.text, raw, key.size) == 0)
-        return key.slot;
-    const void *quote = std::memchr(raw, '"', sizeof key.text);
-    if (quote == nullptr)
-        return -1;
-    std::string_view name(raw, static_cast<size_t>(static_cast<const char *>(quote) - raw));
-    std::memcpy(key.text, raw, sizeof key.text);
-    key.size = name.size() + 1;
-    key.slot = -1;
-    for (size_t i = 0; i < picker.count; i++)
+int search_slot(const JsonPicker &picker, std::string_view spelling) {
+    std::string_view name = spelling.substr(0, spelling.find('"'));
+    for (size_t i = 0; i < picker.keys.size(); i++)
         if (name == picker.keys[i])
-            key.slot = static_cast<int>(i);
-    return key.slot;
+            return static_cast<int>(i);
+    return -1;
+}
+
+// Every record has the same few keys, so each spelling is looked up once.
+int slot_of(JsonPicker &picker, const char *raw, size_t size) {
+    uint64_t words[3] = {};
+    if (size < sizeof words[0] || size > sizeof words)
+        return search_slot(picker, {raw, size});
+    std::memcpy(&words[0], raw, sizeof words[0]);
+    std::memcpy(&words[1], raw + (size - sizeof words[1]) / 2, sizeof words[1]);
+    std::memcpy(&words[2], raw + size - sizeof words[2], sizeof words[2]);
+    size_t index = (words[0] + words[2] * 31) * 0x9E3779B97F4A7C15U >> 56;
+    for (size_t tries = 0; tries < 4; tries++) {
+        JsonPicker::Spelling &seen = picker.seen[(index + tries) % std::size(picker.seen)];
+        if (seen.size == 0)
+            seen = {{words[0], words[1], words[2]}, size, search_slot(picker, {raw, size})};
+        if (seen.size == size && seen.words[0] == words[0] && seen.words[1] == words[1] &&
+            seen.words[2] == words[2])
+            return seen.slot;
+    }
+    return search_slot(picker, {raw, size});
 }
 
 } // namespace
@@ -149,9 +158,9 @@ JsonStatus json_walk(JsonText text, JsonVisit *visit, void *context) {
 }
 
 JsonPicker *json_picker_new(const char *const *keys) {
-    auto *picker = new JsonPicker{keys, 0, od::parser(), {}};
-    while (keys[picker->count] != nullptr)
-        picker->count++;
+    auto *picker = new JsonPicker{};
+    for (; *keys != nullptr; keys++)
+        picker->keys.emplace_back(*keys);
     return picker;
 }
 
@@ -160,17 +169,18 @@ void json_picker_free(JsonPicker *picker) {
 }
 
 JsonStatus json_pick(JsonPicker *picker, JsonText text, JsonText *values) {
-    std::memset(values, 0, picker->count * sizeof *values);
+    std::memset(values, 0, picker->keys.size() * sizeof *values);
     od::document document;
     od::object object;
     if (JsonStatus status = open_object(picker->parser, text, document, object); status != JSON_OK)
         return status;
-    size_t position = 0;
     for (auto member : object) {
         od::field field;
         if (std::move(member).get(field) != simdjson::SUCCESS)
             return JSON_BAD;
-        int slot = slot_of(*picker, position++, field.key().raw());
+        const char *key = field.key().raw();
+        int slot =
+            slot_of(*picker, key, static_cast<size_t>(field.value().raw_json_token().data() - key));
         if (slot < 0)
             continue;
         std::string_view token = token_of(field.value());

@@ -1,5 +1,6 @@
 #include "analyzer/input/record.h"
 
+#include "analyzer/base/pool.h"
 #include "analyzer/input/fields.h"
 
 const char *const edge_names[] = {"", "begin", "end", "event", NULL};
@@ -22,8 +23,13 @@ const char *const format_names[] = {
     "idevicesyslog", "nslog",   "jsonl",   "text",   "xctrace", NULL};
 
 void draft_reset(Draft *draft, RecordKind kind, Format format, uint64_t line) {
-    static const Draft blank = {.record.pid = NO_PID};
-    *draft = blank;
+    /* In pieces, since one large clear or copy compiles to a string instruction that is slow to
+     * start. */
+    enum { PIECE = 64 };
+    for (size_t at = 0; at + PIECE < sizeof *draft; at += PIECE)
+        memset((char *)draft + at, 0, PIECE);
+    memset((char *)(draft + 1) - PIECE, 0, PIECE);
+    draft->record.pid = NO_PID;
     draft->record.kind = (uint8_t)kind;
     draft->record.format = (uint8_t)format;
     draft->record.line = line;
@@ -60,12 +66,13 @@ static Str append_unescaped(char **to, Str s) {
 
 static Record *copy(const Draft *draft, const Topic *topic, Str message) {
     const Record *from = &draft->record;
-    Record *record =
-        mem_alloc(sizeof *record + message.n + from->process_path.n + from->sender_path.n);
+    size_t size = sizeof *from + message.n + from->process_path.n + from->sender_path.n;
+    Record *record = pool_take(size);
     char *text = (char *)(record + 1);
     *record = *from;
     record->topic = topic;
     record->refs = 1;
+    record->size = (uint32_t)size;
     record->process_path = append(&text, from->process_path);
     record->sender_path = append(&text, from->sender_path);
     record->message = draft->octal ? append_unescaped(&text, message) : append(&text, message);
@@ -96,7 +103,7 @@ Record *record_keep(const Draft *draft, const Topic *topic) {
 }
 
 Record *interval_new(const Topic *topic, Record *begin, Record *end) {
-    Record *interval = mem_alloc(sizeof *interval);
+    Record *interval = pool_take(sizeof *interval);
     const Record *first = begin ? begin : end;
     *interval = *first;
     interval->topic = topic;
@@ -107,7 +114,8 @@ Record *interval_new(const Topic *topic, Record *begin, Record *end) {
     interval->start_ns = first->time_ns;
     interval->stamp = stamp_plus(first->stamp, first->time_ns - first->start_ns);
     interval->fields = NULL;
-    interval->field_count = 0;
+    interval->field_count = interval->fields_size = 0;
+    interval->size = sizeof *interval;
     interval->has_fields = interval->foreseen = interval->spans_loss = false;
     interval->begin = record_ref(begin);
     interval->end = record_ref(end);
@@ -129,6 +137,6 @@ void record_destroy(Record *record) {
     record_unref(record->begin);
     record_unref(record->end);
     if (record->fields)
-        free(record->fields);
-    free(record);
+        pool_give(record->fields, record->fields_size);
+    pool_give(record, record->size);
 }

@@ -79,6 +79,7 @@ typedef struct Record {
     Field *fields;              /* read them through fields.h */
     struct Record *begin, *end; /* what made an interval; either may be NULL */
     uint32_t field_count, refs;
+    uint32_t size, fields_size; /* of its two blocks */
     int32_t pid, resolution_ns;
     uint16_t input, boot;
     uint8_t kind, edge, scope, pairing, level, event_type, format;
@@ -152,6 +153,5 @@ static inline double record_duration_ms(const Record *record) {
 }
 /* Roughly the memory that holding it costs. */
 static inline size_t record_bytes(const Record *record) {
-    return sizeof *record + record->message.n + record->process_path.n + record->sender_path.n +
-           (size_t)record->field_count * 2 * sizeof(Field);
+    return (size_t)record->size + record->fields_size;
 }

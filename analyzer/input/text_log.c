@@ -145,10 +145,16 @@ static bool read_loss(Str text, Draft *draft) {
 
 /* "Name" or "Name: message" */
 static bool read_signpost_tail(Str text, Draft *draft) {
-    size_t length = 0;
-    while (length < text.n && text.p[length] != '\n' &&
-           !(text.p[length] == ':' && (length + 1 == text.n || is_space(text.p[length + 1]))))
-        length++;
+    const char *newline = str_chr(text, '\n');
+    Str rest = newline ? str_between(text.p, newline) : text;
+    size_t length = rest.n;
+    for (const char *colon; (colon = str_chr(rest, ':'));
+         rest = str_between(colon + 1, str_end(rest))) {
+        if (colon + 1 < str_end(rest) && colon[1] != ' ')
+            continue;
+        length = (size_t)(colon - text.p);
+        break;
+    }
     draft->name = str_trim_right(str_head(text, length));
     draft->record.message = str_skip(text, length + 1);
     str_eat(&draft->record.message, " ");

@@ -114,7 +114,8 @@ static Open *track(Pairing *pairing, Record *interval, const Key *key) {
     open->key = key ? *key : (Key){0};
     open->interval = interval;
     open->losses = pairing->losses;
-    open->bytes = record_bytes(interval) + sizeof *interval + sizeof *open;
+    open->bytes = record_bytes(interval) + (interval->begin ? record_bytes(interval->begin) : 0) +
+                  sizeof *open;
     if (key)
         table_add(&pairing->table, &open->link, hash_of(key));
     list_add(VEC_SLOT(pairing->by_topic, interval->topic->index), open, BY_TOPIC);

@@ -74,6 +74,10 @@ static void follow(Trail *trail, const CallFrame *frame, const StackClasses *cla
     }
 }
 
+static bool fits_thread(const StackClass *class, const CallFrame *frame) {
+    return class->thread == THREAD_ANY || (class->thread == THREAD_MAIN) == frame->is_main;
+}
+
 static uint8_t class_of(const Trail *trail, const CallFrame *leaf, const StackClasses *classes) {
     if (leaf->is_main && trail->in_run_loop_wait && is_mach_wait(leaf->symbol))
         return IDLE;
@@ -81,8 +85,7 @@ static uint8_t class_of(const Trail *trail, const CallFrame *leaf, const StackCl
         return IGNORED;
     for (size_t i = 0; i < classes->n; i++) {
         const StackClass *class = &classes->at[i];
-        bool fits = class->thread == THREAD_ANY || (class->thread == THREAD_MAIN) == leaf->is_main;
-        if (fits && trail->matched[i] == class->frames.n)
+        if (fits_thread(class, leaf) && trail->matched[i] == class->frames.n)
             return (uint8_t)i;
     }
     return NO_CLASS;
@@ -184,17 +187,15 @@ static void decide(StackVerdict *verdict) {
     }
 }
 
-/* The outermost frame of the heaviest stack that the winner's last pattern matches. */
-static char *find_landmark(const StackVerdict *verdict) {
-    Regex *last = verdict->winner->frames.at[verdict->winner->frames.n - 1];
-    VEC_EACH (char *const, frame, verdict->heaviest) {
-        Str text = str_of(*frame), symbol = text;
-        if (regex_match(last, text) != REGEX_YES)
-            continue;
-        str_cut(&text, "  (in ", &symbol);
-        return str_dup(symbol);
-    }
-    return str_dup(verdict->winner->name);
+/* The fullest frame that the winner's last pattern matches, which is an outermost one. */
+static char *find_landmark(const StackClass *winner, const CallGraph *graph) {
+    Regex *last = winner->frames.at[winner->frames.n - 1];
+    CallFrame best = {.symbol = winner->name};
+    VEC_EACH (const CallFrame, frame, graph->frames)
+        if (frame->samples > best.samples && fits_thread(winner, frame) &&
+            regex_match(last, frame->text) == REGEX_YES)
+            best = *frame;
+    return str_dup(best.symbol);
 }
 
 void stack_verdict_find(StackVerdict *verdict, const CallGraph *graph,
@@ -210,7 +211,7 @@ void stack_verdict_find(StackVerdict *verdict, const CallGraph *graph,
     decide(verdict);
     find_heaviest(verdict, graph, class_by_frame);
     if (verdict->winner)
-        verdict->landmark = find_landmark(verdict);
+        verdict->landmark = find_landmark(verdict->winner, graph);
     free(class_by_frame);
 }
 

@@ -15,7 +15,7 @@ rules:
   hitch-ratio:
     from: hitch
     show:
-      ratio: sum(duration) / span() * 1s
+      ratio: sum(duration) / span() * 1000
       band: if(ratio <= good, "good", ratio <= warning, "warning", ratio <= critical, "critical", "severe")
       commit: sum(duration, side == "commit")
       render: sum(duration, side == "render")

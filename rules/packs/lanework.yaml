@@ -16,7 +16,7 @@ let:
   # sinceLastMs starts afresh with each drag, so there it disagrees with the log's clock.
   # Splitting at idle gaps instead would take the worst stall for a pause between drags.
   starts_drag: prev(time) == nil OR sinceLastMs < 0 OR abs(time - prev(time) - sinceLastMs) > 50ms
-  hitch_ratio: sum(duration) / span() * 1s
+  hitch_ratio: sum(duration) / span() * 1000   # ms of hitch in each second
   hitch_band: if(hitch_ratio <= 10, "good", hitch_ratio <= 25, "warning", hitch_ratio <= 50, "critical", "severe")
 
 intervals:
@@ -103,7 +103,7 @@ rules:
     outside: [sampling]
     per: drag
     show:
-      ratio: sum(sinceLastMs - frame, sinceLastMs > frame) / sum(sinceLastMs) * 1s
+      ratio: sum(sinceLastMs - frame, sinceLastMs > frame) / sum(sinceLastMs) * 1000
       worst: max(sinceLastMs) * 1ms
     warn: ratio > 10
     say: "late callbacks suggest about {ratio} ms/s of hitches in one drag; the worst gap was {worst}"

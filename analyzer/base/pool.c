@@ -1,0 +1,3 @@
+#include "analyzer/base/pool.h"
+
+PoolClass pool_classes[POOL_CLASSES];

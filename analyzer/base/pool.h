@@ -1,0 +1,50 @@
+/* Small blocks that come and go with every record, reused without a call to malloc. What is given
+ * back is kept for the life of the process. For the main thread only. */
+#pragma once
+
+#include "analyzer/base/mem.h"
+
+#ifdef __has_feature
+#if __has_feature(address_sanitizer)
+#define POOL_DISABLED
+#endif
+#endif
+#if defined(POOL_DISABLED) || defined(__SANITIZE_ADDRESS__)
+enum { POOL_CLASSES = 1 }; /* none in use: ASan must see every block freed */
+#else
+enum { POOL_CLASSES = 17 };
+#endif
+enum { POOL_STEP = 64, POOL_MOST_SPARE = 4096 };
+
+typedef struct {
+    void *first;
+    size_t count;
+} PoolClass;
+extern PoolClass pool_classes[POOL_CLASSES];
+
+/* `size` is not 0. */
+static inline void *pool_take(size_t size) {
+    size_t steps = (size + POOL_STEP - 1) / POOL_STEP;
+    if (steps >= POOL_CLASSES)
+        return mem_alloc(size);
+    PoolClass *class = &pool_classes[steps];
+    void *block = class->first;
+    if (!block)
+        return mem_alloc(steps * POOL_STEP);
+    class->first = *(void **)block;
+    class->count--;
+    return block;
+}
+
+/* `size` is what it was taken with. */
+static inline void pool_give(void *block, size_t size) {
+    size_t steps = (size + POOL_STEP - 1) / POOL_STEP;
+    if (steps >= POOL_CLASSES || pool_classes[steps].count == POOL_MOST_SPARE) {
+        free(block);
+        return;
+    }
+    PoolClass *class = &pool_classes[steps];
+    *(void **)block = class->first;
+    class->first = block;
+    class->count++;
+}
