@@ -91,9 +91,46 @@ pack_files.c: $(PACKS) build-aux/embed.sh
 page_files.c: $(PAGE) build-aux/embed.sh
 	$(AM_V_GEN)(cd "$(srcdir)" && $(SHELL) build-aux/embed.sh page_files $(PAGE)) > $@.tmp && mv $@.tmp $@
 
-EXTRA_DIST = $(PACKS) $(PAGE) bootstrap build-aux/embed.sh fixtures
+dist_man_MANS = docs/spwatch.1 docs/spwatch-rules.5
+schemadir = $(pkgdatadir)
+dist_schema_DATA = schemas/report.schema.json schemas/rules.schema.json
+zshdir = $(datadir)/zsh/site-functions
+dist_zsh_DATA = completions/_spwatch
+bashdir = $(datadir)/bash-completion/completions
+dist_bash_DATA = completions/spwatch.bash
+
+EXTRA_DIST = $(PACKS) $(PAGE) README.md bootstrap build-aux/embed.sh docs fixtures packaging tests
+
+dist-hook:
+	find "$(distdir)" \( -name __pycache__ -o -name .deps \) -prune -exec rm -rf {} +
+
+check_PROGRAMS = unit-tests staller
+nodist_EXTRA_unit_tests_SOURCES = cxx.cpp
+unit_tests_SOURCES = \
+	tests/unit/base.c tests/unit/expr.c tests/unit/main.c tests/unit/splits.c \
+	tests/unit/statistics.c tests/unit/suites.h tests/fuzz/harness.c tests/fuzz/harness.h
+unit_tests_LDADD = $(LDADD) $(CMOCKA_LIBS)
+staller_SOURCES = tests/cli/staller.c
+staller_LDADD =
+
+check-local: spwatch $(check_PROGRAMS)
+	$(PYTHON) "$(srcdir)/tests/run.py" .
+
+check-macos: spwatch
+	$(SHELL) "$(srcdir)/tests/macos/check.sh" ./spwatch
 
 demo: spwatch
-	cd "$(srcdir)/fixtures" && "$(abs_builddir)/spwatch" live -r lanework --replay=2 packs/lanework-faulty.log; test $$? = 1
+	cd "$(srcdir)/fixtures/packs" && "$(abs_builddir)/spwatch" live -r lanework --replay lanework-faulty.log; test $$? = 1
 
-.PHONY: demo
+bench: spwatch
+	$(PYTHON) -B "$(srcdir)/tests/bench/bench.py" ./spwatch $(BENCH)
+
+# tests/fuzz/run.sh configures a build for these.
+FUZZERS = fuzz-text fuzz-json fuzz-export fuzz-sample fuzz-expression fuzz-rules
+fuzzers: libspwatch.a tests/fuzz/harness.o
+	for target in $(FUZZERS); do \
+		$(COMPILE) -c "$(srcdir)/tests/fuzz/$${target#fuzz-}.c" -o $$target.o && \
+		$(CXX) $(AM_CXXFLAGS) -fsanitize=fuzzer -o $$target $$target.o tests/fuzz/harness.o $(LDADD) || exit; \
+	done
+
+.PHONY: check-macos demo bench fuzzers

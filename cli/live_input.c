@@ -51,13 +51,13 @@ bool live_input_open(LiveInput *input, const Options *options, const Analysis *a
         return FAIL(
             error,
             "live follows one FILE; `spwatch report` merges several, and a command goes after --");
-    if (wants_log && (path || options->replay_speed))
+    if (wants_log && (path || options->replay_speed > 0))
         return FAIL(error, "give a FILE or have spwatch start `log`, not both");
-    if (!path && options->replay_speed && isatty(STDIN_FILENO))
+    if (!path && options->replay_speed > 0 && isatty(STDIN_FILENO))
         return FAIL(error, "--replay needs a capture: spwatch live --replay FILE");
     if (wants_log || (!path && isatty(STDIN_FILENO)))
         return start_log(input, options, analysis->rules, error);
-    if (options->replay_speed)
+    if (options->replay_speed > 0)
         input->replay = replay_new(&analysis->reading, options->replay_speed);
     return open_file(input, path ? path : "-", path && strcmp(path, "-") != 0 && !input->replay,
                      error);

@@ -12,7 +12,7 @@
 #define REAL_SILENCE_NS (250 * NS_PER_MS)
 
 static double speed_of(const Watch *watch) {
-    return watch->options->replay_speed ? watch->options->replay_speed : 1;
+    return watch->options->replay_speed > 0 ? watch->options->replay_speed : 1;
 }
 
 static Input *input_of(const Analysis *analysis) {
@@ -72,7 +72,7 @@ bool watch_open(Watch *watch, const Options *options, const RuleSet *rules, Buf 
         analysis_new(rules, &options->settings,
                      (Observer){watch->timeline ? timeline_add : NULL, NULL, watch->timeline});
     watch->alerts = analysis_new(rules, &at_once, (Observer){on_record, on_alert, watch});
-    TriggerMode mode = options->replay_speed && options->trigger_mode == TRIGGERS_FRESH
+    TriggerMode mode = options->replay_speed > 0 && options->trigger_mode == TRIGGERS_FRESH
                            ? TRIGGERS_NEVER
                            : options->trigger_mode;
     watch->triggers = triggers_new(

@@ -194,11 +194,9 @@ static void close_frame(RuleRun *run, Frame *frame, int64_t end_ns) {
     frame_free(run, frame);
 }
 
-/* The earliest start, from `from_ns` on, of a record that the rule has yet to receive. */
-static int64_t earliest_to_come(const RuleRun *run, int64_t from_ns) {
-    int64_t earliest_ns = run->held.n ? QUEUE_AT(Candidate, &run->held, 0).start_ns : INT64_MAX;
-    if (earliest_ns < from_ns)
-        earliest_ns = INT64_MAX;
+/* The earliest start, from `from_ns` on, of an open interval that the rule is to receive. */
+static int64_t earliest_open(const RuleRun *run, int64_t from_ns) {
+    int64_t earliest_ns = INT64_MAX;
     if (run->rule->at_begin && !run->rule->has_timer)
         return earliest_ns;
     VEC_EACH (const Topic *const, topic, run->topics) {
@@ -208,10 +206,21 @@ static int64_t earliest_to_come(const RuleRun *run, int64_t from_ns) {
     return earliest_ns;
 }
 
+/* The same, of the records that it holds too. */
+static int64_t earliest_to_come(const RuleRun *run, int64_t from_ns) {
+    int64_t earliest_ns = earliest_open(run, from_ns);
+    for (size_t i = 0; i < run->held.n; i++) {
+        int64_t start_ns = QUEUE_AT(Candidate, &run->held, i).start_ns;
+        if (start_ns >= from_ns)
+            earliest_ns = MIN_OF(earliest_ns, start_ns);
+    }
+    return earliest_ns;
+}
+
 static void close_oldest(RuleRun *run) {
     Span *span = track_oldest(&run->per);
     span->frame->capped |= span->interval->pairing == PAIRING_EVICTED ||
-                           earliest_to_come(run, span->start_ns) <= span->end_ns;
+                           earliest_open(run, span->start_ns) <= span->end_ns;
     if (span->frame->capped && !run->result.incomplete &&
         span->interval->pairing != PAIRING_EVICTED)
         run->result.incomplete = format_new(BEYOND_HORIZON);

@@ -126,9 +126,9 @@ void write_number(Buf *out, double value) {
 void write_rounded(Buf *out, double value) {
     double size = fabs(value);
     int decimals = size >= 100 ? 0 : size >= 10 ? 1 : 2;
-    for (double floor = 0.1; size && size < floor && decimals < 9; floor /= 10)
+    for (double floor = 0.1; size > 0 && size < floor && decimals < 9; floor /= 10)
         decimals++;
-    buf_printf(out, "%.*f", decimals, size ? value : 0.0);
+    buf_printf(out, "%.*f", decimals, size > 0 ? value : 0.0);
     if (!decimals)
         return;
     while (out->p[out->n - 1] == '0')

@@ -38,7 +38,7 @@ void value_free(Value *value) {
 
 static void write_with(Buf *out, Value value, void (*write)(Buf *, double)) {
     if (value.kind == VALUE_BOOL)
-        buf_adds(out, value.number ? "true" : "false");
+        buf_adds(out, value.number != 0 ? "true" : "false");
     if (value.kind == VALUE_NUMBER)
         write(out, value.number);
     if (value.kind == VALUE_TEXT)

@@ -72,7 +72,9 @@ static bool find_key(Str text, size_t from, Str *key) {
             start--;
         from = (size_t)(equals + 1 - text.p);
         bool starts_word = start == text.p || is_space(start[-1]);
-        bool is_comparison = from < text.n && equals[1] == '=';
+        /* "a== b" is a comparison and "YQ==" is padding, but in "a==b" the value may be "=b". */
+        bool is_comparison =
+            from < text.n && equals[1] == '=' && (from + 1 == text.n || is_space(equals[2]));
         if (start < equals && starts_word && is_word(*start) && !is_digit(*start) &&
             !is_comparison) {
             *key = str_between(start, equals);

@@ -158,7 +158,7 @@ JsonStatus json_walk(JsonText text, JsonVisit *visit, void *context) {
 }
 
 JsonPicker *json_picker_new(const char *const *keys) {
-    auto *picker = new JsonPicker{};
+    auto *picker = new JsonPicker();
     for (; *keys != nullptr; keys++)
         picker->keys.emplace_back(*keys);
     return picker;
@@ -175,9 +175,10 @@ JsonStatus json_pick(JsonPicker *picker, JsonText text, JsonText *values) {
     if (JsonStatus status = open_object(picker->parser, text, document, object); status != JSON_OK)
         return status;
     for (auto member : object) {
-        od::field field;
-        if (std::move(member).get(field) != simdjson::SUCCESS)
+        if (member.error() != simdjson::SUCCESS)
             return JSON_BAD;
+        od::field &field =
+            member.value_unsafe(); // a copy of it would stall on the stores that made it
         const char *key = field.key().raw();
         int slot =
             slot_of(*picker, key, static_cast<size_t>(field.value().raw_json_token().data() - key));

@@ -38,20 +38,32 @@ typedef struct {
     Boot *boot;
 } Held;
 
+/* A line that was parsed ahead. The values that had escapes follow it, in order. */
+typedef struct {
+    Str line;
+    JsonText values[KEY_COUNT];
+    uint32_t follows; /* a bit for each of those values */
+} Note;
+
 struct JsonLog {
     Input *input;
     Boots *boots;
     DraftSink sink;
     JsonPicker *picker;
     JsonText values[KEY_COUNT];
+    Str notes;
     StampReader stamps;
     Buf mended;
     VEC(Held) held;
 };
 
+JsonPicker *json_log_picker_new(void) {
+    return json_picker_new(keys);
+}
+
 JsonLog *json_log_new(Input *input, Boots *boots, DraftSink sink) {
     JsonLog *log = NEW(JsonLog);
-    *log = (JsonLog){.input = input, .boots = boots, .sink = sink, .picker = json_picker_new(keys)};
+    *log = (JsonLog){.input = input, .boots = boots, .sink = sink, .picker = json_log_picker_new()};
     return log;
 }
 
@@ -78,14 +90,55 @@ static bool whole_number(const JsonLog *log, int key, uint64_t *value) {
     return true;
 }
 
+/* Levels start with a capital letter. */
 static uint8_t word_index(Str word, const char *const *words) {
     for (uint8_t i = 0; word.n && words[i]; i++)
-        if ((*word.p | 0x20) == *words[i] && str_eq_fold(word, str_of(words[i])))
+        if ((*word.p | 0x20) == *words[i] && str_is(str_skip(word, 1), words[i] + 1))
             return i;
     return 0;
 }
 
+void json_log_prepare(void *picker, Str block, Buf *notes) {
+    for (str_next(&block, '\n'); block.n;) { /* the first line began in the block before */
+        Note note = {.line = str_next(&block, '\n')};
+        if (!str_starts(note.line, "{\"") ||
+            json_pick(picker, (JsonText){note.line.p, note.line.n}, note.values) != JSON_OK)
+            return;
+        for (int key = 0; key < KEY_COUNT; key++)
+            note.follows |=
+                (uint32_t)(note.values[key].n &&
+                           (uintptr_t)note.values[key].p - (uintptr_t)note.line.p >= note.line.n)
+                << key;
+        buf_add(notes, (Str){(const char *)&note, sizeof note});
+        for (int key = 0; key < KEY_COUNT; key++)
+            if (note.follows >> key & 1)
+                buf_add(notes, (Str){note.values[key].p, note.values[key].n});
+    }
+}
+
+void json_log_use_notes(JsonLog *log, Str notes) {
+    log->notes = notes;
+}
+
+/* A note counts only for the very bytes that it was made from. */
+static bool pick_from_note(JsonLog *log, Str object) {
+    Note note;
+    if (!log->notes.n || memcmp(log->notes.p, &object, sizeof object) != 0)
+        return false;
+    memcpy(&note, log->notes.p, sizeof note);
+    log->notes = str_skip(log->notes, sizeof note);
+    for (uint32_t rest = note.follows; rest; rest &= rest - 1) {
+        JsonText *value = &note.values[__builtin_ctz(rest)];
+        value->p = log->notes.p;
+        log->notes = str_skip(log->notes, value->n);
+    }
+    memcpy(log->values, note.values, sizeof note.values);
+    return true;
+}
+
 static bool pick(JsonLog *log, Str object) {
+    if (pick_from_note(log, object))
+        return true;
     JsonStatus status = json_pick(log->picker, (JsonText){object.p, object.n}, log->values);
     if (status == JSON_NOT_UTF8)
         status = json_pick(log->picker, json_mended(&log->mended, object), log->values);

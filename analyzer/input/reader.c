@@ -326,7 +326,8 @@ static void take_line(void *context, Str whole, bool lasting) {
     Input *input = reader->input;
     Format forced = reader->reading->format;
     reader->ci_stamp.kind = STAMP_NONE;
-    if (forced != FORMAT_TEXT && take_text_record(reader, whole, lasting))
+    if (forced != FORMAT_TEXT && !str_starts(whole, "{") &&
+        take_text_record(reader, whole, lasting))
         return;
     bool is_early = !input->format || reader->lines.number == 1;
     const char *cause = is_early ? wrong_kind_of(whole, reader->lines.number == 1) : NULL;
@@ -393,6 +394,10 @@ void reader_free(Reader *reader) {
 void reader_feed(Reader *reader, Str bytes) {
     lines_feed(&reader->lines, bytes);
     keep_pending(reader);
+}
+
+void reader_use_notes(Reader *reader, Str notes) {
+    json_log_use_notes(reader->json_log, notes);
 }
 
 void reader_flush(Reader *reader) {

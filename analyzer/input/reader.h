@@ -25,6 +25,8 @@ void reader_free(Reader *reader);
 
 /* JSON_PADDING bytes after `bytes` must be readable. Stops once the input has an error. */
 void reader_feed(Reader *reader, Str bytes);
+/* Before feeding a block: what json_log_prepare noted about it. */
+void reader_use_notes(Reader *reader, Str notes);
 /* Hands over the last record now, without waiting to see whether its message goes on. */
 void reader_flush(Reader *reader);
 void reader_finish(Reader *reader);

@@ -15,6 +15,7 @@ typedef struct {
     char *bytes;
     size_t size;
     uint64_t position;
+    Buf notes;
 } Block;
 
 struct Source {
@@ -23,6 +24,7 @@ struct Source {
     bool is_packed, at_end;
     uint64_t position;
     Gunzip gunzip;
+    SpareWork work;
 
     Block blocks[BLOCK_COUNT];
     pthread_t thread;
@@ -62,7 +64,7 @@ static size_t inflate_fully(Source *source, char *bytes) {
 }
 
 /* Fills the next block, and says whether it was the last. */
-static bool fill(Source *source) {
+static bool fill(Source *source, bool is_ahead) {
     Block *block = &source->blocks[source->filled % BLOCK_COUNT];
     if (!block->bytes)
         block->bytes = mem_zeroed(1, BLOCK_BYTES + JSON_PADDING);
@@ -75,6 +77,9 @@ static bool fill(Source *source) {
     if (source->is_packed)
         block->size = inflate_fully(source, block->bytes);
     block->position = source->position;
+    block->notes.n = 0;
+    if (is_ahead)
+        source->work.prepare(source->work.context, (Str){block->bytes, block->size}, &block->notes);
     return block->size < BLOCK_BYTES;
 }
 
@@ -82,23 +87,25 @@ static void *fill_ahead(void *context) {
     Source *source = context;
     int state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
-    for (bool going = true; going;) {
-        bool was_last = fill(source);
+    for (bool going = true, is_ahead = false; going;) {
+        bool was_last = fill(source, is_ahead);
         pthread_mutex_lock(&source->lock);
         source->filled++;
         source->ended = was_last;
         pthread_cond_signal(&source->changed);
         while (!was_last && !source->stopping && source->filled - source->taken >= BLOCK_COUNT - 1)
             pthread_cond_wait(&source->changed, &source->lock);
+        is_ahead = source->filled - source->taken >= 2;
         going = !was_last && !source->stopping;
         pthread_mutex_unlock(&source->lock);
     }
     return NULL;
 }
 
-Source *source_new(int fd) {
+Source *source_new(int fd, SpareWork work) {
     Source *source = NEW(Source);
     source->fd = fd;
+    source->work = work;
     pthread_mutex_init(&source->lock, NULL);
     pthread_cond_init(&source->changed, NULL);
     return source;
@@ -106,7 +113,7 @@ Source *source_new(int fd) {
 
 /* A small file is one block, and needs no thread. */
 static void start(Source *source) {
-    source->ended = fill(source);
+    source->ended = fill(source, false);
     source->filled = 1;
     if (source->ended) {
         close(source->fd);
@@ -143,6 +150,10 @@ void source_check(const Source *source, Input *input, uint64_t line) {
         gunzip_check(&source->gunzip, input, line);
 }
 
+Str source_notes(const Source *source) {
+    return buf_str(&source->blocks[(source->taken + BLOCK_COUNT - 1) % BLOCK_COUNT].notes);
+}
+
 uint64_t source_position(const Source *source) {
     return source->taken ? source->blocks[(source->taken - 1) % BLOCK_COUNT].position : 0;
 }
@@ -159,8 +170,10 @@ void source_free(Source *source) {
     }
     if (source->fd >= 0)
         close(source->fd);
-    for (size_t i = 0; i < BLOCK_COUNT; i++)
+    for (size_t i = 0; i < BLOCK_COUNT; i++) {
         free(source->blocks[i].bytes);
+        buf_free(&source->blocks[i].notes);
+    }
     gunzip_free(&source->gunzip);
     pthread_cond_destroy(&source->changed);
     pthread_mutex_destroy(&source->lock);

@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include "analyzer/base/queue.h"
+#include "analyzer/input/json.h"
+#include "analyzer/input/json_log.h"
 #include "analyzer/input/source.h"
 
 /* A block is parsed a slice at a time, so that its records are still in the cache when used. */
@@ -25,6 +27,7 @@ typedef struct {
 struct Merge {
     MergePlan plan;
     VEC(Stream *) streams;
+    VEC(JsonPicker *) pickers; /* one for each source's thread */
     uint64_t bytes_read;
     bool stopped;
 };
@@ -92,7 +95,10 @@ static void load_export(Merge *merge, Trace *trace, Input *input, Source *source
 
 static void open_file(Merge *merge, const InputFile *file) {
     Input *input = evidence_add_input(merge->plan.intake->evidence, file->name);
-    Source *source = source_new(fcntl(file->fd, F_DUPFD_CLOEXEC, 3));
+    JsonPicker *picker = json_log_picker_new();
+    VEC_PUSH(merge->pickers, picker);
+    Source *source =
+        source_new(fcntl(file->fd, F_DUPFD_CLOEXEC, 3), (SpareWork){json_log_prepare, picker});
     Str block = next_block(merge, source);
     Format forced = merge->plan.reading->format;
     if (forced ? forced == FORMAT_XCTRACE : xml_stream_recognises(block)) {
@@ -112,11 +118,16 @@ static void read_more(Stream *stream) {
             stream->merge->stopped || !trace_next(stream->trace, (DraftSink){take_draft, stream});
         return;
     }
-    if (!stream->unread.n)
+    if (!stream->unread.n) {
         stream->unread = next_block(stream->merge, stream->source);
+        reader_use_notes(stream->reader,
+                         stream->unread.n ? source_notes(stream->source) : (Str){0});
+    }
     bool at_end = !stream->unread.n;
-    reader_feed(stream->reader, str_head(stream->unread, SLICE_BYTES));
-    stream->unread = str_skip(stream->unread, SLICE_BYTES);
+    const char *newline = str_chr(str_skip(stream->unread, SLICE_BYTES), '\n');
+    Str slice = newline ? str_between(stream->unread.p, newline + 1) : stream->unread;
+    reader_feed(stream->reader, slice);
+    stream->unread = str_skip(stream->unread, slice.n);
     stream->ended = at_end || stream->input->error.n;
     if (!stream->ended)
         return;
@@ -191,6 +202,9 @@ void merge_free(Merge *merge) {
             source_free(stream->source);
         free(stream);
     }
+    VEC_EACH (JsonPicker *, picker, merge->pickers)
+        json_picker_free(*picker);
+    free(merge->pickers.at);
     free(merge->streams.at);
     free(merge);
 }

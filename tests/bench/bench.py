@@ -1,0 +1,198 @@
+#!/usr/bin/env python3
+"""Times spwatch against its peers, after checking that they give the same answers.
+
+    bench.py SPWATCH [SECTION...]
+
+It installs nothing: a row whose peer is missing says so. docs/performance.md has the method.
+"""
+from __future__ import annotations
+
+import csv
+import json
+import math
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import captures
+import latency
+
+HERE = Path(__file__).resolve().parent
+RUNS = 11
+SPWATCH = str(Path(sys.argv[1]).resolve())
+Command = Sequence[str | Path]
+Answers = dict[str, tuple[int, float]]  # each interval's count and mean
+
+
+def output(command: Command) -> str:
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+def report(*words: str | Path) -> Command:
+    return [SPWATCH, "report", "--fail-on", "never", *words]
+
+
+def seconds(*commands: Command) -> list[float]:
+    """Each command's median. They take turns, so that all meet the same machine."""
+    times: list[list[float]] = [[] for _ in commands]
+    for _ in range(RUNS):
+        for command, own in zip(commands, times):
+            start = time.perf_counter()
+            subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+            own.append(time.perf_counter() - start)
+    return [statistics.median(own) for own in times]
+
+
+def race(title: str, ours: Command, peer: Command, goal: str) -> None:
+    mine, theirs = seconds(ours, peer)
+    print(
+        f"{title}: {mine:.2f} s against {Path(peer[0]).name}'s {theirs:.2f} s, {theirs / mine:.2f} times its speed (goal: {goal})"
+    )
+
+
+def has(program: str, package: str) -> bool:
+    if not shutil.which(program):
+        print(f"left out: {program} is missing ({package})")
+    return bool(shutil.which(program))
+
+
+def answers(*words: str | Path) -> Answers:
+    intervals = json.loads(output(report("--format", "json", *words)))["intervals"]
+    return {
+        each["name"]: (each["count"], each["sumMs"] / each["count"])
+        for each in intervals
+        if each["count"] and each["subsystem"]
+    }
+
+
+def check_against(peer: Command, ours: Answers) -> None:
+    theirs = {
+        name: (int(count), float(mean))
+        for name, count, mean in csv.reader(output(peer).splitlines())
+    }
+    same = ours.keys() == theirs.keys() and all(
+        ours[key][0] == theirs[key][0] and math.isclose(ours[key][1], theirs[key][1], rel_tol=1e-6)
+        for key in ours
+    )
+    if not ours or not same:
+        sys.exit(f"{peer[0]} disagrees:\n{ours}\n{theirs}")
+
+
+def peak_mib(command: Command, feeder: Command | None = None) -> tuple[float, float]:
+    """Peak memory and seconds. GNU or BSD time measures it: a child of Python would inherit our peak."""
+    feed = subprocess.Popen(feeder, stdout=subprocess.PIPE) if feeder else None
+    is_mac, start = sys.platform == "darwin", time.perf_counter()
+    words = subprocess.run(
+        ["/usr/bin/time", "-l" if is_mac else "-v", *command],
+        stdin=feed.stdout if feed else None,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
+        check=True,
+    ).stderr
+    (row,) = [row for row in words.splitlines() if "aximum resident" in row]
+    (peak,) = [int(word) for word in row.split() if word.isdigit()]
+    if feed:
+        feed.wait()
+    return peak / (2**20 if is_mac else 2**10), time.perf_counter() - start
+
+
+def ndjson() -> None:
+    if has("duckdb", "conda-forge's duckdb-cli, or brew install duckdb"):
+        path = captures.drags("drags.ndjson", "ndjson", 500_000, noise=0.3)
+        peer = ["duckdb", "-csv", "-noheader", "-c", (HERE / "pair.sql").read_text()]
+        check_against(peer, answers(path))
+        race("500,000 ndjson records", report(path), peer, "1.5, then 3")
+
+
+def compact() -> None:
+    path = captures.drags("drags.log", "compact", 1_000_000)
+    if has("mawk", "the mawk package"):
+        peer: Command = ["mawk", "-f", HERE / "pair.awk", path]
+        for words, goal in (([], "3"), (["-r", "lanework"], "1.5")):
+            check_against(peer, answers(path, *words))
+            race(" ".join(["1,000,000 compact records", *words]), report(path, *words), peer, goal)
+    output(["gzip", "-kf", path])
+    if answers("drags.log.gz") != answers(path):
+        sys.exit("the gzipped capture gives other answers")
+    race("the same, gzipped", report("drags.log.gz"), ["gzip", "-dc", "drags.log.gz"], "1")
+
+
+def export() -> None:
+    path = captures.export("export.xml", 300_000)
+    if answers(path) != {"load": (150_000, 0.5)}:
+        sys.exit("the export gives the wrong answers")
+    if has("xmlwf", "the expat package"):
+        race(
+            f"an export of {path.stat().st_size / 1e6:.0f} MB", report(path), ["xmlwf", path], "0.5"
+        )
+
+
+def trigger() -> None:
+    for rate in (0, 50_000):
+        direct, through = latency.measure(SPWATCH, rate)
+        extra = [latency.percentile(through, q) - latency.percentile(direct, q) for q in (50, 99)]
+        print(
+            f"a trigger beside {rate:,} records a second: {extra[0]:.2f} ms more at the median, {extra[1]:.2f} ms at p99 (goal: 1 and 5)"
+        )
+
+
+def memory() -> None:
+    for count in (1_000_000, 10_000_000):
+        mib, taken = peak_mib(
+            report("-r", "lanework", captures.drags("drags.log", "compact", count))
+        )
+        print(
+            f"{count:,} records with -r lanework: {mib:.1f} MiB, {taken:.2f} s (goal: 32 MiB, and linear time)"
+        )
+
+
+def scale() -> None:
+    plain = captures.staggered("plain.log", 1_000_000, open_at_once=1)
+    crowded = captures.staggered("crowded.log", 1_000_000, open_at_once=100_000)
+    spread, same = captures.rules("spread.yaml", 200, names=captures.NAMES), captures.rules(
+        "same.yaml", 200, names=1
+    )
+    hot = captures.staggered("hot.log", 1_000_000, open_at_once=1, names=1)
+    times = seconds(
+        report(plain), report(crowded), report("-r", spread, plain), report("-r", same, hot)
+    )
+    for title, taken in zip(
+        (
+            "100,000 intervals open at once",
+            "200 rules over 40 names",
+            "200 rules, all on every interval",
+        ),
+        times[1:],
+    ):
+        print(f"{title}: {times[0] / taken:.2f} times the plain speed (goal: 0.5)")
+
+
+def endurance() -> None:
+    """Takes minutes, so it runs only when it is named."""
+    for count in (5_000_000, 50_000_000):
+        mib, taken = peak_mib(
+            report("-r", "apple"), ["awk", "-v", f"count={count}", "-f", HERE / "endless.awk"]
+        )
+        print(f"{count:,} begins that never end, with ever-new names: {mib:.0f} MiB, {taken:.0f} s")
+    path = captures.export("large.xml", 2_600_000)
+    print(
+        f"an export of {path.stat().st_size / 1e9:.2f} GB: {peak_mib(report(path))[0]:.0f} MiB (goal: 256)"
+    )
+
+
+SECTIONS: list[Callable[[], None]] = [ndjson, compact, export, trigger, memory, scale, endurance]
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        for section in SECTIONS:
+            if section.__name__ in sys.argv[2:] or (not sys.argv[2:] and section is not endurance):
+                section()
+                sys.stdout.flush()

@@ -1,0 +1,150 @@
+"""Real output of Apple's tools, which is not ours to commit. The expected values are those that
+the files' owners state, or that were worked out apart from spwatch."""
+import os
+import re
+import unittest
+from collections import Counter
+from pathlib import Path
+
+from support import Case, by_name, rule, values
+
+CAPTURES = Path(os.environ.get("SPWATCH_CAPTURES", "")).resolve()
+
+
+@unittest.skipUnless(
+    os.environ.get("SPWATCH_CAPTURES"), "real captures: SPWATCH_CAPTURES is not set"
+)
+class Captures(Case):
+    def durations(self, name):
+        found = {}
+        for row in self.export(CAPTURES / name):
+            found.setdefault(row["name"], []).append(row["durationMs"])
+        return found
+
+    def stacks(self, name, **more):
+        return self.report(CAPTURES / "sample" / name, command="stacks", **more)
+
+    def test_every_file_is_read_with_nothing_malformed(self):
+        for path in [
+            *CAPTURES.glob("log/*"),
+            *CAPTURES.glob("xctrace/*"),
+            *CAPTURES.glob("other/*"),
+        ]:
+            self.assertEqual(self.report(path)["health"]["malformed"], 0, path.name)
+
+    def test_record_counts(self):
+        counts = {
+            "compact-macos-volant*": 52,
+            "*enterpriseapp*": 1436,
+            "*without-spid*": 203,
+            "*cache-events*": 14,
+            "syslog-*": 58,
+            "default-macos-nlscott*": 10,
+            "json-*": 11,
+            "ndjson-macos-koine*": 4,
+            "default-macos-koine*": 4,
+        }
+        for pattern, count in counts.items():
+            (path,) = CAPTURES.glob(f"log/{pattern}")
+            self.assertEqual(self.report(path)["health"]["records"], count, pattern)
+
+    def test_intervals_of_logs(self):
+        found = self.durations("log/compact-macos-volant-fixture-head.txt")
+        self.assertEqual(
+            (found["Summon"], found["Required layout"]), ([71, 17, 7, 12, 16], [33, 12, 7, 11])
+        )
+        self.assertEqual(len(found["Window ordered"]), 5)
+        self.assertEqual(
+            self.durations("log/compact-sim-ruta-excl.txt"),
+            {"resumen lento": [364], "resumen rápido": [12]},
+        )
+
+    def test_apple_silicon_ticks_are_recognised(self):
+        report = self.report(
+            CAPTURES / "log/ndjson-macos-koine.ndjson",
+            rules="rules: {r: {show: {step: min(resolution)}}}",
+        )
+        self.assertAlmostEqual(values(report, "r")[0]["step"], 125 / 3e6, 6)
+
+    def test_intervals_of_exports(self):
+        for name, count, total in [
+            ("os-signpost-xc26-20x20ms", 20, 400.143),
+            ("hitches-ios26-smooth", 7, 75.03),
+            ("hitches-summary-ios18", 12, 200.48),
+            ("xc27-hitches", 11, 616.67),
+            ("xc27-potential-hangs", 23, 2201.72),
+        ]:
+            (interval,) = self.report(CAPTURES / f"xctrace/{name}.xml")["intervals"]
+            self.assertEqual(interval["count"], count)
+            self.assertAlmostEqual(interval["sumMs"], total, 2)
+        launch = self.report(CAPTURES / "xctrace/os-signpost-ios-launch.xml")
+        self.assertAlmostEqual(by_name(launch["intervals"])["Commit"]["maxMs"], 385.671, 3)
+        self.assertEqual(
+            [sum(each[key] for each in launch["intervals"]) for key in ("open", "orphan")], [1, 3]
+        )
+
+    def test_the_published_hitch_ratios(self):
+        for name, span, ratio in [
+            ("hitches-ios26-smooth", 93275.37, 0.80),
+            ("hitches-summary-ios18", 72453.75, 2.77),
+        ]:
+            paths = [
+                CAPTURES / f"xctrace/{name}.xml",
+                CAPTURES / "xctrace/xc27-hitches-renders.xml",
+            ]
+            for pack in ("lanework", "apple"):
+                self.assertAlmostEqual(
+                    values(self.report("-r", pack, "--span", span, *paths), "hitch-ratio")[0][
+                        "ratio"
+                    ],
+                    ratio,
+                    2,
+                )
+        self.assertEqual(
+            rule(self.report("-r", "apple", "--span", "10s", paths[1]), "hitch-ratio")["verdict"],
+            "unknown",
+        )
+
+    def test_xctest_metrics(self):
+        self.assertEqual(
+            len({row["source"] for row in self.export(CAPTURES / "other/xctest-measured.txt")}), 17
+        )
+
+    def test_samples(self):
+        self.assertEqual(
+            self.stacks("sample-26.3-openemu.txt")["main"], {"samples": 4365, "idle": 4365}
+        )
+        self.assertEqual(
+            self.stacks("sample-26.5-swiftui-blocked.excerpt.txt")["main"],
+            {"samples": 4250, "idle": 0},
+        )
+        self.assertEqual(self.stacks("sample-15.7-python.txt")["verdict"], "inconclusive")
+        hang = self.stacks(
+            "sample-26.5-swiftui-hang.txt",
+            rules='stacks: {graph: {thread: main, frames: ["AG::"]}}',
+        )
+        self.assertEqual(
+            (hang["verdict"], hang["main"]["samples"], hang["classes"]["graph"]["samples"]),
+            ("graph", 213, 192),
+        )
+
+    def test_folded_stacks_agree_with_inferno(self):
+        def by_shape(
+            text,
+        ):  # inferno demangles Rust, so only a stack's thread, depth and last image compare
+            totals = Counter()
+            for stack, count in re.findall(r"^(.*) (\d+)$", text, re.M):
+                if not re.search(r"`(__psynch_cvwait|__semwait_signal|__ulock_wait|read)$", stack):
+                    frames = stack.split(";")
+                    totals[frames[0], len(frames), frames[-1].split("`")[0]] += int(count)
+            return totals
+
+        ours = self.spwatch(
+            "stacks", "--format", "folded", CAPTURES / "sample/sample-10.14-rg.txt"
+        ).stdout
+        mine, theirs = by_shape(ours), by_shape(
+            (CAPTURES / "sample/sample-10.14-rg.folded.txt").read_text()
+        )
+        # Where one stack is listed under two call sites, inferno keeps one count and not their sum.
+        self.assertEqual((mine.keys(), theirs - mine), (theirs.keys(), Counter()))
+        self.assertEqual(sum(int(row.split()[-1]) for row in ours.splitlines()), 3 * 825)

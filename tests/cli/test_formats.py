@@ -1,0 +1,260 @@
+"""Each output format, read back by something other than spwatch."""
+import csv
+import html
+import io
+import json
+import os
+import random
+import re
+from xml.etree import ElementTree
+
+import exports
+from support import FIXTURES, Case, line, needs, pair
+
+NAME = "::error::<img src=x onerror=alert(1)>|</script>"
+TEXT = "=cmd|\033[2J\001 ]]> [a](b) ##[error]"
+HOSTILE = (
+    pair(0, 5, NAME, f"outcome={TEXT}").encode().replace(b"]]>", b"]]>\xff") + b"::warning::more\n"
+)
+RULES = (
+    "rules: {r: {fail: true, say: '{name} {message}', context: 1s}, gone: {from: x, warn: true}}"
+)
+FAULTY = FIXTURES / "packs" / "lanework-faulty.log"
+
+
+class Formats(Case):
+    def hostile(self, format):
+        return self.spwatch(
+            "report", "-r", self.write("r.yaml", RULES), "--format", format, stdin=HOSTILE, status=1
+        ).stdout
+
+    def test_no_format_lets_control_characters_or_runner_commands_through(self):
+        for format in ("text", "json", "markdown", "junit", "html"):
+            self.assertNotRegex(
+                self.hostile(format), r"(?m)[\x00-\x08\x0b-\x1f]|^\s*::|##\[", format
+            )
+
+    def test_json_keeps_the_text(self):
+        (interval,) = json.loads(self.hostile("json"))["intervals"]
+        self.assertEqual(
+            (interval["name"], list(interval["outcomes"])),
+            (NAME, [TEXT.replace("]]>", "]]>\ufffd")]),
+        )
+
+    def test_junit(self):
+        suite = ElementTree.fromstring(self.hostile("junit")).find("testsuite")
+        self.assertEqual(
+            [suite.get(key) for key in ("tests", "failures", "skipped")], ["2", "1", "1"]
+        )
+        self.assertIn(NAME, suite.find("testcase/failure").get("message"))
+        empty = self.spwatch("report", "-r", "lanework", "--format", "junit", status=3).stdout
+        self.assertIsNotNone(ElementTree.fromstring(empty).find(".//error"))
+
+    def test_markdown_tables_keep_their_shape(self):
+        text = self.hostile("markdown")
+        self.assertNotRegex(text, r"<img|(?<!\\)\[a")
+        for table in re.findall(r"(?:^\|.*\n)+", text, re.M):
+            self.assertEqual(
+                len({len(re.findall(r"(?<!\\)\|", row)) for row in table.splitlines()}), 1, table
+            )
+
+    def test_github_has_one_command_for_each_finding_and_a_summary(self):
+        commands = [row.split("::")[1] for row in self.hostile("github").splitlines()]
+        self.assertEqual(
+            commands,
+            ["error file=stdin,line=1,title=r", "notice title=gone", "notice title=spwatch"],
+        )
+
+    def test_one_pass_writes_them_all_and_the_locale_changes_nothing(self):
+        formats = {"txt": "text", "json": "json", "md": "markdown", "xml": "junit", "html": "html"}
+        self.spwatch(
+            "report", "-r", "lanework", FAULTY, *(f"-oout.{end}" for end in formats), status=1
+        )
+        self.env.update(LC_ALL="de_DE.UTF-8", TZ="JST-9")
+        for end, format in formats.items():
+            self.assertEqual(
+                self.spwatch(
+                    "report", "-r", "lanework", FAULTY, "--format", format, status=1
+                ).stdout,
+                self.read(f"out.{end}"),
+            )
+
+
+class Exports(Case):
+    def test_csv_cells_are_never_formulas(self):
+        (row,) = csv.DictReader(
+            io.StringIO(self.spwatch("export", "--format", "csv", stdin=HOSTILE).stdout)
+        )
+        self.assertEqual(
+            (row["name"], row["outcome"][:6], row["durationMs"]), (NAME, "'=cmd|", "5")
+        )
+
+    def test_intervals_that_cross_stay_apart_in_a_trace(self):
+        text = [
+            line(ms, "load", edge, spid=spid)
+            for ms, edge, spid in [
+                (0, "begin", 1),
+                (10, "begin", 2),
+                (30, "end", 1),
+                (50, "end", 2),
+            ]
+        ]
+        self.spwatch("export", "-o", "trace.json", stdin=text)
+        lengths = {}
+        for event in json.loads(self.read("trace.json"))["traceEvents"]:
+            if event["ph"] in "be":
+                lengths[event["id"]] = event["ts"] - lengths.get(event["id"], 0)
+        self.assertEqual(sorted(lengths.values()), [30000, 40000])
+
+    @needs("duckdb")
+    def test_duckdb_loads_both_as_they_are(self):
+        for name in ("run.ndjson", "run.csv"):
+            self.spwatch("export", FAULTY, "-o", name)
+            query = f"SELECT count(*), max(durationMs)::INT, year(max(time::TIMESTAMP)) FROM '{name}' WHERE name = 'drop-release-pause'"
+            self.assertEqual(
+                self.shell(f'duckdb -csv -noheader -c "{query}"').stdout.strip(), "4,1840,2026"
+            )
+
+
+class Stacks(Case):
+    def stacks(self, main, other=(), rules=("-r", "lanework"), edit=lambda text: text):
+        return self.report(
+            *rules,
+            self.write("sample.txt", edit(exports.sample_report(main, other))),
+            command="stacks",
+            status=0,
+        )
+
+    def test_the_three_way_verdict_and_what_leaves_it_open(self):
+        idle = exports.IDLE
+        for main, other, verdict, reason in [
+            ([(400, ["BoardWriter.save()", "write"]), (2600, idle)], [], "write", "400 of 3000"),
+            (
+                [(400, ["NSHostingView.layout()", "x", "AG::Graph::update()"]), (2600, idle)],
+                [],
+                "render",
+                "",
+            ),
+            ([(3000, idle)], [(400, ["BoardLoader.load()", "read"])], "reload", ""),
+            ([(3000, idle)], [], "inconclusive", "idle in all"),
+            (
+                [(3000, idle)],
+                [(3000, ["BoardLoader.load()", "__psynch_cvwait"])],
+                "inconclusive",
+                "idle in all",
+            ),
+            (
+                [(400, ["AG::Graph::update()", "NSHostingView.layout()"])],
+                [],
+                "inconclusive",
+                "no class matched",
+            ),
+            ([(149, ["BoardWriter.save()"]), (2851, idle)], [], "inconclusive", "under 5 %"),
+            ([(150, ["BoardWriter.save()"]), (2850, idle)], [], "write", ""),
+            ([(499, ["BoardWriter.save()"]), (501, ["other"])], [], "inconclusive", "under half"),
+        ]:
+            found = self.stacks(main, other)
+            self.assertEqual(found["verdict"], verdict, found)
+            self.assertIn(reason, found["reason"])
+
+    def test_built_in_classes(self):
+        for frames, verdict in [
+            (["CA::Transaction::commit()", "AG::Subgraph::update()"], "swiftui"),
+            (["CA::Transaction::commit()"], "layout"),
+            (["xpc_send", "mach_msg", "mach_msg2_trap"], "ipc"),
+            (["__psynch_mutexwait"], "locks"),
+            (["fsync"], "file-io"),
+        ]:
+            found = self.stacks(
+                [(90, frames), (10, exports.IDLE)],
+                rules=(),
+                edit=lambda text: text.replace(
+                    "fsync  (in Lanework", "fsync  (in libsystem_kernel.dylib"
+                ),
+            )
+            self.assertEqual(
+                (found["verdict"], found["main"]), (verdict, {"samples": 100, "idle": 10})
+            )
+
+    def test_reports_as_people_paste_them(self):
+        for edit in (
+            lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+            lambda text: re.sub("(?m)^    ", "", text),
+            lambda text: re.sub("   DispatchQueue.*", ": UI", text),
+            lambda text: text.replace("Call graph:", ""),
+        ):
+            self.assertEqual(
+                self.stacks([(9, ["+[BoardWriter save]"])], edit=edit)["classes"]["write"],
+                {"samples": 9, "share": 1},
+            )
+
+
+class Page(Case):
+    def browse(self, name, script):
+        """Runs `script` in the page, and gives what it returns."""
+        probe = f"<script>document.title = JSON.stringify((() => {{ {script} }})())</script></body>"
+        self.write("probe.html", self.read(name).replace("</body>", probe))
+        flags = "--headless --disable-gpu --no-first-run --disable-background-networking --disable-component-update --disable-sync"
+        profile = self.folder / "profile"
+        command = f"TMPDIR=/tmp chromium {flags} {'--no-sandbox' * (os.geteuid() == 0)} --user-data-dir='{profile}' --dump-dom probe.html"
+        return json.loads(
+            html.unescape(re.search("<title>(.*?)</title>", self.shell(command).stdout)[1])
+        )
+
+    @needs("chromium")
+    def test_a_click_on_a_finding_goes_to_its_moment(self):
+        self.spwatch("report", FIXTURES / "frozen" / "recording", "-o", "page.html", status=1)
+        view, painted, frames = self.browse(
+            "page.html",
+            """
+            document.querySelector(".finding").click();
+            const canvas = document.querySelector("canvas");
+            const pixels = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data;
+            return [document.querySelector("#timeline").dataset.view.split(" ").map(Number), pixels.some(Boolean),
+                    [...document.querySelectorAll(".frames div")].map((frame) => frame.textContent)];""",
+        )
+        self.assertAlmostEqual(
+            view[1] - view[0], 3 * 1840
+        )  # the timeout, and as much on either side
+        self.assertTrue(painted)
+        self.assertIn("BoardWriter.save()  (in Lanework)", frames)
+        self.assertNotRegex(self.read("page.html"), r"https?:|src=|href=")
+
+    @needs("chromium")
+    def test_log_text_stays_text(self):
+        self.spwatch(
+            "report", "-r", self.write("r.yaml", RULES), "-o", "page.html", stdin=HOSTILE, status=1
+        )
+        self.spwatch("stacks", "-", "-o", "flame.html", stdin=exports.sample_report([(5, [NAME])]))
+        for name, drawn in (("page.html", "canvas"), ("flame.html", ".frames div")):
+            found = self.browse(
+                name,
+                f"return [document.images.length, !!document.querySelector('{drawn}'), document.body.innerText]",
+            )
+            self.assertEqual(found[:2], [0, True])
+            self.assertIn(NAME, found[2])
+
+    def test_a_million_intervals_fit_and_keep_every_outlier(self):
+        chance = random.Random(1)
+        outliers = {n: 100 + n % 997 for n in chance.sample(range(10**6), 2000)}
+        text = "".join(
+            f'{{"n":"load{n % 5}","t":{n * 2},"d":{outliers.get(n, 1 + n % 7 / 8)}}}\n'
+            for n in range(10**6)
+        )
+        self.spwatch(
+            "report",
+            "-r",
+            self.write("r.yaml", "input: {name: n, time: t, duration: d}"),
+            "-o",
+            "page.html",
+            stdin=text,
+        )
+        page = self.read("page.html")
+        self.assertLess(len(page.encode()), 5_000_000)
+        lanes = json.loads(re.search(r'id="timeline"><script[^>]*>(.*?)</script>', page, re.S)[1])[
+            "lanes"
+        ]
+        self.assertEqual(
+            sorted(ms for lane in lanes for ms in lane["items"][1::3] if ms >= 100),
+            sorted(outliers.values()),
+        )

@@ -1,0 +1,99 @@
+"""`live` and `report` on a pseudo-terminal."""
+import fcntl
+import os
+import pty
+import re
+import select
+import struct
+import subprocess
+import sys
+import termios
+import unittest
+
+from support import DRAG, FIXTURES, INSTRUMENTED, PATIENCE, SPWATCH, Case, line, now
+
+
+class Terminal(Case):
+    def start(self, *words, columns=100, piped=True):
+        self.master, slave = pty.openpty()
+        self.slave, self.seen = slave, b""
+        fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("4H", 24, columns, 0, 0))
+        self.process = subprocess.Popen(
+            [*SPWATCH, *words],
+            stdin=subprocess.PIPE if piped else slave,
+            stdout=slave,
+            stderr=slave,
+            bufsize=0,
+            cwd=self.folder,
+            env=self.env,
+            start_new_session=True,
+            preexec_fn=lambda: fcntl.ioctl(1, termios.TIOCSCTTY, 0),
+        )
+        for cleanup in (
+            lambda: os.close(slave),
+            lambda master=self.master: os.close(master),
+            self.process.wait,
+            self.process.kill,
+        ):
+            self.addCleanup(cleanup)
+        if piped:
+            self.addCleanup(self.process.stdin.close)
+
+    def sees(self, pattern):
+        while not re.search(pattern, text := self.seen.decode(errors="ignore"), re.S):
+            self.assertTrue(select.select([self.master], [], [], PATIENCE)[0], text)
+            self.seen += os.read(self.master, 4096)
+        return text
+
+    def test_status_bell_mark_and_ctrl_c_leave_the_terminal_as_it_was(self):
+        self.start("live", "-r", "lanework")
+        modes = termios.tcgetattr(self.slave)
+        self.process.stdin.write(
+            line(0, "drop-release-pause", "end", "timeout", topic=DRAG, start=now()).encode()
+        )
+        self.sees(r"FAIL.*release-outcome.*\a.*1 record, 1 failed")
+        os.write(self.master, b"\n")
+        self.sees(r"mark +\S*1")
+        self.assertEqual(termios.tcgetattr(self.slave), modes)
+        os.write(self.master, b"\x03")
+        self.sees(r"\nmark +1.*capture: ")
+        self.assertEqual(self.process.wait(PATIENCE), 1)
+
+    def test_a_narrow_terminal_gets_lines_that_fit_and_no_color_holds(self):
+        self.env["NO_COLOR"] = "1"
+        self.write("drag.log", (FIXTURES / "packs/lanework-faulty.log").read_bytes())
+        self.start("report", "-r", "lanework", "drag.log", columns=60)
+        text = self.sees("--style\\s+ndjson")
+        self.assertNotIn("\033", text)
+        self.assertLessEqual(max(map(len, text.splitlines())), 60)
+
+    def test_report_with_no_input_shows_what_to_type(self):
+        self.start("report", piped=False)
+        self.sees("spwatch report capture.log")
+        self.assertEqual(self.process.wait(PATIENCE), 2)
+
+    def test_live_starts_log_itself_and_explains_silence(self):
+        self.stand_in("log", "exec sleep 600")
+        self.start("live", "--subsystem", "com.example.app", piped=False)
+        self.sees("fake-log'? stream --style ndjson --signpost.*no signpost in 10 s")
+        os.write(self.master, b"\x03")
+        self.sees("nothing to judge")
+
+    @unittest.skipUnless(
+        sys.platform == "linux" and not INSTRUMENTED, "wake-ups: needs a plain Linux build"
+    )
+    def test_at_rest_it_waits_with_no_time_limit(self):
+        self.start("live", "-r", "lanework", "--triggers", "never")
+        self.process.stdin.write(
+            "".join(
+                line(ms, "drop-release-pause", edge, topic=DRAG)
+                for ms, edge in ((0, "begin"), (50, "end"))
+            ).encode()
+        )
+        self.sees("2 records")
+
+        def waits_for_ever():  # select's fifth argument is its time limit
+            with open(f"/proc/{self.process.pid}/syscall") as file:
+                return file.read().split()[5:6] == ["0x0"]
+
+        self.until(waits_for_ever)

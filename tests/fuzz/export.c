@@ -1,0 +1,24 @@
+/* Instruments exports. */
+#include <unistd.h>
+
+#include "analyzer/base/file.h"
+#include "tests/fuzz/harness.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    Buf error = {0}, json = {0};
+    InputFiles files = {0};
+    int fd = file_temporary(&error);
+    if (fd < 0 || !file_write_all(fd, (Str){(const char *)data, size}) || lseek(fd, 0, SEEK_SET))
+        abort();
+    VEC_PUSH(files, (InputFile){format_new("fuzz"), fd, 0});
+    Settings settings = DEFAULT_SETTINGS;
+    settings.format = FORMAT_XCTRACE;
+    Analysis *analysis = analysis_new(harness_packs(), &settings, (Observer){0});
+    analysis_read(analysis, &files, NULL, NULL);
+    analysis_finish(analysis);
+    harness_write_reports(analysis, &json);
+    analysis_free(analysis);
+    input_files_free(&files);
+    buf_free(&json);
+    return 0;
+}

@@ -1,0 +1,25 @@
+#!/bin/sh
+# tests/fuzz/run.sh SECONDS [TARGET...]: builds the libFuzzer targets with clang, and runs each for
+# so long on seeds made from the fixtures and on the inputs that once broke it, in found/.
+set -eu
+root=$(cd "$(dirname "$0")/../.." && pwd)
+seconds=$1
+shift
+[ $# -gt 0 ] || set -- text json export sample expression rules
+
+mkdir -p "$root/build-fuzz"
+cd "$root/build-fuzz"
+flags="-O1 -g -fsanitize=fuzzer-no-link"
+[ -f Makefile ] || ../configure --quiet --enable-asan CC=clang CXX=clang++ CFLAGS="$flags" CXXFLAGS="$flags"
+make -s -j2 fuzzers > /dev/null
+python3 -B "$root/tests/fuzz/seeds.py" corpus
+
+for target; do
+    if "./fuzz-$target" -max_total_time="$seconds" -max_len=8192 -timeout=20 -artifact_prefix="$target-" \
+        "corpus/$target" "$root/tests/fuzz/found" > "$target.log" 2>&1; then
+        echo "fuzz-$target: $(tail -n 1 "$target.log")"
+    else
+        tail -n 60 "$target.log"
+        exit 1
+    fi
+done

@@ -1,0 +1,125 @@
+#include "tests/unit/suites.h"
+
+#include <math.h>
+
+#include "analyzer/base/escape.h"
+#include "analyzer/base/spill.h"
+#include "analyzer/base/stamp.h"
+#include "analyzer/base/table.h"
+
+static void numbers_in_fields(void **state) {
+    (void)state;
+    static const struct {
+        const char *text;
+        double number;
+    } cases[] = {
+        {"453 (cached)", 453}, {"-1", -1},       {"1.5s", 1500}, {"1.1 s", 1100}, {"250us", 0.25},
+        {"250\u00b5s", 0.25},  {"7ns", 7e-6},    {"0x10", 16},   {"1e3", 1000},   {".5", 0.5},
+        {"3m", NAN},           {"960x640", NAN}, {"1.2.3", NAN}, {"", NAN},       {"1e999", NAN},
+        {"nan", NAN},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        double number = number_in(str_of(cases[i].text));
+        if (number != cases[i].number && !(isnan(number) && isnan(cases[i].number)))
+            fail_msg("%s gave %g", cases[i].text, number);
+    }
+}
+
+static void ids_are_exact_and_never_wrap(void **state) {
+    (void)state;
+    uint64_t value;
+    assert_true(eat_decimal(&STR("17216892719917625070"), &value));
+    assert_true(value == UINT64_C(0xEEEEB0B5B2B2EEEE));
+    assert_false(eat_decimal(&STR("18446744073709551616"), &value));
+    assert_false(eat_hex(&STR("10000000000000000"), &value));
+}
+
+static void durations_for_people(void **state) {
+    (void)state;
+    static const double values[] = {0.412, 0.0042, 82, 131.4, 999.6, 1840, 94200, 1.2e6, 0};
+    Buf out = {0};
+    for (size_t i = 0; i < COUNT_OF(values); i++)
+        write_duration(&out, values[i]), buf_addc(&out, '|');
+    write_measured(&out, 0, NS_PER_MS);
+    assert_string_equal(buf_cstr(&out),
+                        "0.41 ms|0.0042 ms|82 ms|131 ms|1 s|1.84 s|94.2 s|20 min|0 ms|<1 ms");
+    buf_free(&out);
+}
+
+static void stamps(void **state) {
+    (void)state;
+    Stamp stamp;
+    Buf out = {0};
+    /* date -u -d 2026-03-02T13:02:19 +%s */
+    assert_true(stamp_parse(STR("2026-03-02 14:02:19.021337+0100"), &stamp));
+    assert_true(stamp.ns == INT64_C(1772456539021337000));
+    stamp_write_full(&out, stamp);
+    assert_string_equal(buf_cstr(&out), "2026-03-02T14:02:19.021337+01:00");
+    assert_false(stamp_parse(STR("2026-02-30 14:02:19"), &stamp));
+    assert_false(stamp_parse(STR("2026-03-02 24:02:19"), &stamp));
+    buf_free(&out);
+}
+
+static void escapes(void **state) {
+    (void)state;
+    static const struct {
+        Escape *escape;
+        const char *text, *escaped;
+    } cases[] = {
+        {escape_terminal, "a\033[2J\xC2\x9B\xFF\n", "a\\x1b[2J\\x9b\uFFFD\\n"},
+        {escape_terminal, "  ::error::x ##[group]", "  \\x3a:error::x \\x23#[group]"},
+        {escape_json, "\"</script>\xED\xA0\x80", "\"\\\"\\u003c/script>\uFFFD\uFFFD\uFFFD\""},
+        {escape_xml, "<a b='&'>\001", "&lt;a b=&#39;&amp;&#39;&gt;\\x01"},
+        {escape_markdown, "a|[b](c)<i>\n", "a\\|\\[b\\](c)&lt;i&gt;\\n"},
+        {escape_csv, "=1,\"a\"", "\"'=1,\"\"a\"\"\""},
+        {escape_github_property, "a:b,%\n", "a%3Ab%2C%25%0A"},
+        {escape_shell, "it's $x", "'it'\\''s $x'"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Buf out = {0};
+        cases[i].escape(&out, str_of(cases[i].text));
+        assert_string_equal(buf_cstr(&out), cases[i].escaped);
+        buf_free(&out);
+    }
+}
+
+static void a_spill_holds_more_than_its_memory(void **state) {
+    (void)state;
+    enum { COUNT = 100000, STRIDE = 11 };
+    Spill *spill = spill_new((size_t)64 * 1024);
+    for (uint64_t i = 0; i < COUNT; i++)
+        spill_write(spill, i * STRIDE, KEY_OF(i));
+    uint64_t seed = 1, found;
+    for (int tries = 0; tries < 2000; tries++) {
+        uint64_t i = next_random(&seed) % COUNT;
+        spill_read(spill, i * STRIDE, &found, sizeof found);
+        assert_int_equal(found, i);
+    }
+    spill_read(spill, UINT64_C(1) << 40, &found, sizeof found);
+    assert_int_equal(found, 0);
+    assert_null(spill_error(spill));
+    spill_free(spill);
+}
+
+static void recent_remembers_its_cap_and_forgets_the_rest(void **state) {
+    (void)state;
+    Recent recent = {.cap = 100};
+    for (uint64_t i = 0; i < 1050; i++)
+        assert_false(recent_repeats(&recent, hash_mix(i, 1)));
+    assert_true(recent_repeats(&recent, hash_mix(950, 1)));
+    assert_false(recent_repeats(&recent, hash_mix(0, 1)));
+    recent_free(&recent);
+}
+
+int run_base_tests(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(numbers_in_fields),
+        cmocka_unit_test(ids_are_exact_and_never_wrap),
+        cmocka_unit_test(durations_for_people),
+        cmocka_unit_test(stamps),
+        cmocka_unit_test(escapes),
+        cmocka_unit_test(a_spill_holds_more_than_its_memory),
+        cmocka_unit_test(recent_remembers_its_cap_and_forgets_the_rest),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
