@@ -87,17 +87,22 @@ static double p_threshold(const Comparison *comparison, MetricKind kind) {
     return threshold;
 }
 
+static bool is_verdict(double middle, Verdict verdict) {
+    return middle == (double)verdict;
+}
+
 /* A rule newly fails if most new runs fail, and either no old one did or the test agrees. */
 static Change judge_verdict(const Metric *metric) {
     size_t old_failures = count_equal(metric, SIDE_OLD, VERDICT_FAIL),
            new_failures = count_equal(metric, SIDE_NEW, VERDICT_FAIL);
     bool fails_now = new_failures * 2 > metric->values[SIDE_NEW].n;
-    if (fails_now &&
-        (!old_failures || (metric->middle[SIDE_OLD] != VERDICT_FAIL && metric->p <= SIGNIFICANCE)))
+    if (fails_now && (!old_failures || (!is_verdict(metric->middle[SIDE_OLD], VERDICT_FAIL) &&
+                                        metric->p <= SIGNIFICANCE)))
         return CHANGE_REGRESSION;
     if (metric->middle[SIDE_OLD] == metric->middle[SIDE_NEW])
         return new_failures && !old_failures ? CHANGE_CHANGED : CHANGE_SAME;
-    return metric->middle[SIDE_NEW] == VERDICT_PASS && metric->middle[SIDE_OLD] < VERDICT_PASS
+    return is_verdict(metric->middle[SIDE_NEW], VERDICT_PASS) &&
+                   metric->middle[SIDE_OLD] < metric->middle[SIDE_NEW]
                ? CHANGE_IMPROVED
                : CHANGE_CHANGED;
 }
@@ -106,7 +111,7 @@ static Change judge(const Comparison *comparison, const Metric *metric, double t
     double old = metric->middle[SIDE_OLD], new = metric->middle[SIDE_NEW];
     if (isnan(new))
         return CHANGE_VANISHED;
-    if (metric->kind == METRIC_VERDICT && (!isnan(old) || new == VERDICT_FAIL))
+    if (metric->kind == METRIC_VERDICT && (!isnan(old) || is_verdict(new, VERDICT_FAIL)))
         return judge_verdict(metric);
     if (isnan(old))
         return CHANGE_NEW;

@@ -133,7 +133,7 @@ static void write_histogram(Page *page, size_t index) {
         double height = totals[i] ? fmax(100 * sqrt((double)totals[i] / (double)tallest), 4) : 0;
         buf_printf(&page->body, "<i style=\"height:%.0f%%\" title=\"%llu from ", height,
                    (unsigned long long)totals[i]);
-        write_duration(&page->body, low * pow(ratio, (double)i / BINS));
+        write_duration(&page->body, low * pow(ratio, (double)i / (double)BINS));
         buf_adds(&page->body, "\"></i>");
     }
     buf_adds(&page->body, "</div><div class=\"axis\">");

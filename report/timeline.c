@@ -63,7 +63,7 @@ static Lane *lane_for(Timeline *timeline, Record *record) {
     Buf *key = &timeline->key;
     key->n = 0;
     buf_add(key, KEY_OF(record->topic->index));
-    buf_addc(key, is_event);
+    buf_addc(key, is_event ? 'e' : 'i');
     size_t prefix = key->n;
     if (record->pairing != PAIRING_PAIRED)
         buf_printf(key, "(%s)", pairing_names[record->pairing]);
@@ -125,7 +125,8 @@ static int by_serial(const void *a, const void *b) {
 }
 
 static double rounded_ms(int64_t ns) {
-    return (double)(ns / NS_PER_US) / 1000;
+    int64_t whole_us = ns / NS_PER_US;
+    return (double)whole_us / 1000;
 }
 
 /* Of its `share` of items, at most half go to the stretches and the rest to the slowest. */

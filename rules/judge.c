@@ -193,8 +193,8 @@ static void count_row(RuleRun *run, Subject *subject, Row row, Ruling ruling) {
 
 void judge_row(RuleRun *run, Subject *subject) {
     const Rule *rule = run->rule;
-    Value few[FEW_LABELS],
-        *labels = rule->show.n > FEW_LABELS ? mem_zeroed(rule->show.n, sizeof *labels) : few;
+    Value few[FEW_LABELS] = {0},
+          *labels = rule->show.n > FEW_LABELS ? mem_zeroed(rule->show.n, sizeof *labels) : few;
     bool has_values = !subject->doubt && (subject->env.record || subject->env.group);
     subject->env.labels = labels;
     for (size_t i = 0; i < rule->show.n; i++) {

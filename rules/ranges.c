@@ -27,7 +27,7 @@ void ranges_add(Ranges *ranges, int64_t from_ns, int64_t to_ns) {
         return;
     size_t last, first = find(ranges, from_ns, to_ns, &last);
     Range merged = {from_ns, to_ns};
-    if (first < last)
+    if (ranges->at && first < last)
         merged = (Range){MIN_OF(from_ns, ranges->at[first].from_ns),
                          MAX_OF(to_ns, ranges->at[last - 1].to_ns)};
     splice(ranges, first, last, &merged, 1);

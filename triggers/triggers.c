@@ -250,7 +250,7 @@ static void start(Triggers *triggers, const Alert *alert, ActionResult result, N
         running_free(running);
         finish(triggers, result, ACTION_FAILED,
                format_new("cannot start %s: %s. Check its path and that it is executable",
-                          result.argv.at[0], strerror(cause)));
+                          result.argv.at ? result.argv.at[0] : "", strerror(cause)));
         return;
     }
     int64_t lag_ns = age_ns(alert, now) < FRESH_NS ? MAX_OF(age_ns(alert, now), 0) : 0;

@@ -10,7 +10,7 @@
 #include "analyzer/base/escape.h"
 #include "analyzer/base/file.h"
 
-extern char **environ;
+extern char **environ; /* NOLINT: only some C libraries declare it */
 
 void child_seal_descriptors(void) {
     TextList paths = {0};

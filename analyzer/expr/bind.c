@@ -213,7 +213,7 @@ static bool settle_parameter(Place place, Expr *aggregate) {
     double number =
         expr_is_constant(parameter) ? value_as_number(expr_eval(parameter, &(Env){0})) : NAN;
     aggregate->constant = value_number(number);
-    if (aggregate->detail == AGG_TOP && !(number >= 1 && number <= LONGEST_TOP))
+    if (aggregate->detail == AGG_TOP && !(number >= 1 && number <= (double)LONGEST_TOP))
         return expr_fail(place.error, parameter->at, "top's n must be a constant from 1 to %d",
                          LONGEST_TOP);
     if (aggregate->detail == AGG_QUANTILE && !(number >= 0 && number <= 1))

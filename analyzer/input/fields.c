@@ -230,7 +230,7 @@ static void visit_part(Record *whole, Record *part, void (*visit)(void *, const 
         return;
     if (!part->has_fields)
         parse_message(part);
-    for (uint32_t i = 0; i < part->field_count; i++)
+    for (uint32_t i = 0; part->fields && i < part->field_count; i++)
         if (record_field(whole, part->fields[i].key) == &part->fields[i])
             visit(context, &part->fields[i]);
 }

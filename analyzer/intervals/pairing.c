@@ -130,6 +130,7 @@ static void finish(Pairing *pairing, Open *open, PairingState state, Record *end
     Record *interval = open->interval;
     if (open->key.topic)
         table_remove(&pairing->table, &open->link);
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a finished one has left every list */
     list_remove(&pairing->by_topic.at[interval->topic->index], open, BY_TOPIC);
     if (interval->pairing == PAIRING_OPEN)
         list_remove(&pairing->by_age, open, BY_AGE);

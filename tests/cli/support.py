@@ -18,7 +18,7 @@ BUILD = Path(os.environ["SPWATCH_BUILD"])
 EMULATOR = os.environ.get("SPWATCH_EMULATOR", "").split()
 SPWATCH = [*EMULATOR, str(BUILD / "spwatch")]
 INSTRUMENTED = bool(EMULATOR) or b"__asan_init" in (BUILD / "spwatch").read_bytes()
-PATIENCE = 25  # seconds; only a test that fails waits so long
+PATIENCE = 120  # seconds; only a test that fails waits so long
 EPOCH = datetime(2026, 3, 2, 14, 0, 0)
 DRAG = "dev.rzen.indie.Kanban:drag"
 

@@ -7,7 +7,7 @@ a transcript, and a block marked `yaml FILE` or `text FILE` is first written to 
 import re
 import subprocess
 
-from support import FIXTURES, PATIENCE, ROOT, Case
+from support import FIXTURES, PATIENCE, ROOT, Case, needs
 
 BLOCK = re.compile(r"^```(\w+) ?(\S*)\n(.*?)^```$", re.M | re.S)
 STEP = re.compile(r"^\$ (.*\n(?:>(?: .*)?\n)*)((?:(?!\$ |# ).*\n)*)", re.M)
@@ -49,12 +49,12 @@ class Transcripts(Case):
                 self.play(body)
 
 
+def document_test(text):
+    return needs(*re.findall(r"^\$ (duckdb)", text, re.M))(lambda self: self.play_document(text))
+
+
 for path in sorted((ROOT / "tests" / "cli").glob("*.t")):
     setattr(Transcripts, f"test_{path.stem}", lambda self, path=path: self.play(path.read_text()))
 for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]:
     if re.search(r"^```(console|yaml)", path.read_text(), re.M):
-        setattr(
-            Transcripts,
-            f"test_docs_{path.stem}",
-            lambda self, path=path: self.play_document(path.read_text()),
-        )
+setattr(Transcripts, f"test_docs_{path.stem}", document_test(path.read_text()))

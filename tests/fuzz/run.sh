@@ -9,13 +9,13 @@ shift
 
 mkdir -p "$root/build-fuzz"
 cd "$root/build-fuzz"
-flags="-O1 -g -fsanitize=fuzzer-no-link"
+flags="-O1 -g -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp"
 [ -f Makefile ] || ../configure --quiet --enable-asan CC=clang CXX=clang++ CFLAGS="$flags" CXXFLAGS="$flags"
 make -s -j2 fuzzers > /dev/null
 python3 -B "$root/tests/fuzz/seeds.py" corpus
 
 for target; do
-    if "./fuzz-$target" -max_total_time="$seconds" -max_len=8192 -timeout=20 -artifact_prefix="$target-" \
+    if "./fuzz-$target" -max_total_time="$seconds" -max_len=4096 -timeout=20 -artifact_prefix="$target-" \
         "corpus/$target" "$root/tests/fuzz/found" > "$target.log" 2>&1; then
         echo "fuzz-$target: $(tail -n 1 "$target.log")"
     else

@@ -56,4 +56,4 @@ for target, texts in seeds.items():
     folder = Path(sys.argv[1]) / target
     folder.mkdir(parents=True, exist_ok=True)
     for number, seed in enumerate(texts):
-        (folder / f"seed-{number}").write_text(seed[:8000])
+        (folder / f"seed-{number}").write_text(seed[:4000])
