@@ -115,7 +115,8 @@ def compact() -> None:
     path = captures.drags("drags.log", "compact", 1_000_000)
     if has("mawk", "the mawk package"):
         peer: Command = ["mawk", "-f", HERE / "pair.awk", path]
-        for words, goal in (([], "3"), (["-r", "lanework"], "1.5")):
+        goals: list[tuple[list[str], str]] = [([], "3"), (["-r", "lanework"], "1.5")]
+        for words, goal in goals:
             check_against(peer, answers(path, *words))
             race(" ".join(["1,000,000 compact records", *words]), report(path, *words), peer, goal)
     output(["gzip", "-kf", path])

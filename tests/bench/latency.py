@@ -72,7 +72,9 @@ def measure(spwatch: str, rate: int) -> tuple[list[float], list[float]]:
                 no_input = [(os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0)]
                 direct.append(
                     milliseconds_until_it_runs(
-                        lambda: os.posix_spawnp("tee", ["tee", "ran"], {}, file_actions=no_input)
+                        lambda: os.posix_spawnp(
+                            "tee", ["tee", "ran"], os.environ, file_actions=no_input
+                        )
                     )
                 )
                 os.wait()

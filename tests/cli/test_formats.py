@@ -12,7 +12,7 @@ import exports
 from support import FIXTURES, Case, line, needs, pair
 
 NAME = "::error::<img src=x onerror=alert(1)>|</script>"
-TEXT = "=cmd|\033[2J\001 ]]> [a](b) ##[error]"
+TEXT = "=cmd|\033]0;title\001 ]]> [a](b) ##[error]"
 HOSTILE = (
     pair(0, 5, NAME, f"outcome={TEXT}").encode().replace(b"]]>", b"]]>\xff") + b"::warning::more\n"
 )

@@ -57,4 +57,4 @@ for path in sorted((ROOT / "tests" / "cli").glob("*.t")):
     setattr(Transcripts, f"test_{path.stem}", lambda self, path=path: self.play(path.read_text()))
 for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]:
     if re.search(r"^```(console|yaml)", path.read_text(), re.M):
-setattr(Transcripts, f"test_docs_{path.stem}", document_test(path.read_text()))
+        setattr(Transcripts, f"test_docs_{path.stem}", document_test(path.read_text()))
