@@ -53,7 +53,13 @@ void lines_feed(Lines *lines, Str bytes) {
 bool lines_finish(Lines *lines) {
     if (!lines->partial.n || lines->input->error.n)
         return false;
-    take(lines, json_padded(&lines->partial), false, true);
+    Str line = json_padded(&lines->partial);
+    if (!lines->number && str_chr(str_trim(line), '\r') && !wrong_kind_of(line, true))
+        input_refuse(
+            lines->input, 1,
+            "its lines end in carriage returns alone; convert it with: tr '\\r' '\\n' < FILE");
+    else
+        take(lines, line, false, true);
     lines->partial.n = 0;
     return true;
 }

@@ -17,6 +17,14 @@ const UNPAIRED_COLOUR = "#8b93a0";
 const ROW_HEIGHT = 30;
 const TOP = 36;
 
+/**
+ * @param {Lane} lane
+ * @returns {number}
+ */
+function longestOf(lane) {
+  return lane.items.reduce((longest, item, i) => (i % 3 === 1 ? Math.max(longest, item) : longest), 0);
+}
+
 class Timeline {
   /** @param {HTMLElement} holder */
   constructor(holder) {
@@ -47,24 +55,26 @@ class Timeline {
       const row = rows.get(lane.name) || { name: lane.name, lanes: [], longest: 0.001 };
       rows.set(lane.name, row);
       row.lanes.push(lane);
-      for (let i = 1; i < lane.items.length; i += 3) row.longest = Math.max(row.longest, lane.items[i]);
+      row.longest = Math.max(row.longest, longestOf(lane));
     }
     // The rarest outcome is drawn last, on top.
     rows.forEach((row) => row.lanes.sort((a, b) => b.count - a.count));
     return [...rows.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
   }
 
-  /** @returns {Map<string, string>} Each name's commonest outcome is calm blue. */
+  /** @returns {Map<string, string>} The quickest outcome is calm blue, and the slowest is orange. */
   pickColours() {
-    const colours = new Map([["", OUTCOME_COLOURS[0]]]);
-    let others = 0;
-    for (const row of this.rows) {
-      for (const [index, lane] of row.lanes.entries()) {
-        if (colours.has(lane.outcome)) continue;
-        if (/^\((open|orphan|restarted|evicted)\)$/.test(lane.outcome)) colours.set(lane.outcome, UNPAIRED_COLOUR);
-        else colours.set(lane.outcome, OUTCOME_COLOURS[index ? 1 + (others++ % (OUTCOME_COLOURS.length - 1)) : 0]);
-      }
-    }
+    /** @type {Map<string, number>} */
+    const longest = new Map();
+    for (const lane of this.rows.flatMap((row) => row.lanes))
+      longest.set(lane.outcome, Math.max(longest.get(lane.outcome) || 0, longestOf(lane)));
+    longest.delete("");
+    const outcomes = [...longest].sort((a, b) => b[1] - a[1]).map(([outcome]) => outcome);
+    const paired = outcomes.filter((outcome) => !/^\((open|orphan|restarted|evicted)\)$/.test(outcome));
+    const [calm, ...others] = OUTCOME_COLOURS;
+    const colours = new Map([["", calm]]);
+    paired.forEach((outcome, i) => colours.set(outcome, i === paired.length - 1 ? calm : others[i % others.length]));
+    for (const outcome of outcomes) if (!colours.has(outcome)) colours.set(outcome, UNPAIRED_COLOUR);
     return colours;
   }
 

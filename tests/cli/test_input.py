@@ -105,6 +105,10 @@ class Styles(Case):
         health = self.report(stdin=first + first[:200] + second)["health"]
         self.assertEqual((health["records"], health["malformed"]), (2, 1))
 
+    def test_lines_that_end_in_carriage_returns_name_the_cure(self):
+        text = scenario("compact")[0].replace("\n", "\r")
+        self.assertIn("tr '\\r' '\\n'", self.spwatch("report", stdin=text, status=2).stderr)
+
     def test_a_json_stream_that_was_killed_is_whole(self):
         text, truth, _ = scenario("json")
         self.assertEqual(self.intervals(stdin=text[:-2]), truth)
