@@ -117,27 +117,27 @@ static char *message_for(const RuleRun *run, Subject *subject, Ruling ruling) {
 static Value *keep_values(const Value *values, size_t count) {
     Value *kept = mem_zeroed(count, sizeof *kept);
     for (size_t i = 0; values && i < count; i++)
-        kept[i] = value_keep(values[i]);
+        kept[i] = value_keep(values[i]); /* NOLINT: judge_row set `count` of them */
     return kept;
 }
 
-static Row *row_new(const RuleRun *run, Subject *subject, Row row, Ruling ruling) {
+static Row *row_new(const RuleRun *run, Subject *subject, Row *row, Ruling ruling) {
     const Record *anchor = subject->anchor;
-    row.keys = keep_values(subject->env.keys, run->rule->by.n);
-    row.values = keep_values(subject->env.labels, run->rule->show.n);
-    row.message = message_for(run, subject, ruling);
+    row->keys = keep_values(subject->env.keys, run->rule->by.n);
+    row->values = keep_values(subject->env.labels, run->rule->show.n);
+    row->message = message_for(run, subject, ruling);
     if (anchor)
-        row.stamp = anchor->stamp, row.line = anchor->line;
+        row->stamp = anchor->stamp, row->line = anchor->line;
     if (anchor && anchor->line)
-        row.file = run->world->evidence->inputs.at[anchor->input]->name;
-    return memcpy(mem_alloc(sizeof row), &row, sizeof row);
+        row->file = run->world->evidence->inputs.at[anchor->input]->name;
+    return memcpy(mem_alloc(sizeof *row), row, sizeof *row);
 }
 
-static void raise_alert(RuleRun *run, Subject *subject, Row row, Ruling ruling) {
+static void raise_alert(RuleRun *run, Subject *subject, Row *row, Ruling ruling) {
     const Rule *rule = run->rule;
     World *world = run->world;
     if (subject->kind != CASE_JUDGE ||
-        !(row_is_finding(&row) || (row.verdict == VERDICT_INFO && rule_acts(rule))))
+        !(row_is_finding(row) || (row->verdict == VERDICT_INFO && rule_acts(rule))))
         return;
     if (!verdict_has_ground(run))
         return;
@@ -150,7 +150,7 @@ static void raise_alert(RuleRun *run, Subject *subject, Row row, Ruling ruling) 
     }
     if (rule->context_ns)
         context_fill(&world->context, whole);
-    Alert alert = {whole, subject->anchor, stamp_plus(whole->stamp, row.end_ns - row.start_ns),
+    Alert alert = {whole, subject->anchor, stamp_plus(whole->stamp, row->end_ns - row->start_ns),
                    rule_acts(rule), &argv};
     world->observer.alert(world->observer.context, &alert);
     text_list_free(&argv);
@@ -174,18 +174,18 @@ static void note_incomplete(RuleRun *run, Subject *subject, Ruling ruling) {
     }
 }
 
-static void count_row(RuleRun *run, Subject *subject, Row row, Ruling ruling) {
+static void count_row(RuleRun *run, Subject *subject, Row *row, Ruling ruling) {
     RuleResult *result = &run->result;
-    result->counts[row.verdict == VERDICT_INFO ? VERDICT_PASS : row.verdict]++;
+    result->counts[row->verdict == VERDICT_INFO ? VERDICT_PASS : row->verdict]++;
     if (!result->incomplete)
         note_incomplete(run, subject, ruling);
-    if (row.verdict == VERDICT_UNKNOWN && !result->doubt)
+    if (row->verdict == VERDICT_UNKNOWN && !result->doubt)
         result->doubt = message_for(run, subject, ruling);
-    if (!(run->rule->grouped || row_is_finding(&row) || run->world->keeps_passing_rows) ||
-        !result_wants(result, &row))
+    if (!(run->rule->grouped || row_is_finding(row) || run->world->keeps_passing_rows) ||
+        !result_wants(result, row))
         return;
     Row *kept = row_new(run, subject, row, ruling);
-    if (run->rule->context_ns && row.verdict != VERDICT_PASS && row.verdict != VERDICT_UNKNOWN &&
+    if (run->rule->context_ns && row->verdict != VERDICT_PASS && row->verdict != VERDICT_UNKNOWN &&
         subject->anchor)
         context_await(&run->world->context, kept);
     result_keep(result, kept);
@@ -193,8 +193,8 @@ static void count_row(RuleRun *run, Subject *subject, Row row, Ruling ruling) {
 
 void judge_row(RuleRun *run, Subject *subject) {
     const Rule *rule = run->rule;
-    Value few[FEW_LABELS] = {0},
-          *labels = rule->show.n > FEW_LABELS ? mem_zeroed(rule->show.n, sizeof *labels) : few;
+    Value few[FEW_LABELS],
+        *labels = rule->show.n > FEW_LABELS ? mem_zeroed(rule->show.n, sizeof *labels) : few;
     bool has_values = !subject->doubt && (subject->env.record || subject->env.group);
     subject->env.labels = labels;
     for (size_t i = 0; i < rule->show.n; i++) {
@@ -215,7 +215,7 @@ void judge_row(RuleRun *run, Subject *subject) {
                      (cause->op >= OP_GREATER ? 1 : -1);
     else if (subject->anchor)
         row.weight = record_duration_ms(subject->anchor);
-    (run->world->alerting ? raise_alert : count_row)(run, subject, row, ruling);
+    (run->world->alerting ? raise_alert : count_row)(run, subject, &row, ruling);
     subject->env.labels = NULL;
     if (labels != few)
         free(labels);
