@@ -103,7 +103,7 @@ rules:
     outside: [sampling]
     per: drag
     show:
-      ratio: sum(sinceLastMs - frame, sinceLastMs > frame) / sum(sinceLastMs) * 1000
+      ratio: sum(sinceLastMs - frame, sinceLastMs > frame) / sum(sinceLastMs * 1ms) * 1000
       worst: max(sinceLastMs) * 1ms
     warn: ratio > 10
     say: "late callbacks suggest about {ratio} ms/s of hitches in one drag; the worst gap was {worst}"
