@@ -1,5 +1,6 @@
 #include "cli/trace_export.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 #include "analyzer/base/child.h"
@@ -8,7 +9,7 @@
 #include "cli/say.h"
 #include "cli/signals.h"
 
-enum { FIRST_SIGNAL_STATUS = 128 };
+enum { NOT_FOUND_STATUS = 127, FIRST_SIGNAL_STATUS = 128 };
 
 /* A NULL schema is the table of contents. */
 static TextList export_command(const char *program, const char *path, unsigned run,
@@ -56,7 +57,7 @@ static int run_once(const TextList *argv, int output_fd, int words_fd, int *stat
     child_reap(pid, true, status);
     signals_take_along(0);
     lseek(output_fd, 0, SEEK_SET);
-    return 0;
+    return *status == NOT_FOUND_STATUS ? ENOENT : 0; /* POSIX lets a spawn fail either way */
 }
 
 static bool export_one(const char *path, unsigned run, const char *schema, unsigned number,
