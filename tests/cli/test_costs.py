@@ -11,6 +11,7 @@ from support import BUILD, INSTRUMENTED, Case, needs
 @needs("valgrind")
 class Costs(Case):
     def each_record(self, style, words, tool, pattern):
+        self.shell(f"strip -S -o stripped '{BUILD}/spwatch'")  # valgrind trips on clang's DWARF 5
         totals = []
         for count in (20_000, 40_000):
             self.write(
@@ -19,7 +20,7 @@ class Costs(Case):
                     itertools.islice(generate.Scenario(1).records(itertools.count()), count), style
                 ),
             )
-            done = self.shell(f"valgrind {tool} '{BUILD}/spwatch' report {words} capture")
+            done = self.shell(f"valgrind {tool} ./stripped report {words} capture")
             totals.append(int(re.search(pattern, done.stderr)[1].replace(",", "")))
         return (totals[1] - totals[0]) / 20_000
 
