@@ -3,7 +3,7 @@
 #include "analyzer/base/queue.h"
 #include "analyzer/base/table.h"
 
-enum { RECENT_ORPHANS = 64 };
+enum { RECENT_ORPHANS = 64, NEAR_IDS = 256 };
 
 typedef struct {
     const Topic *topic;
@@ -95,9 +95,10 @@ static void list_remove(List *list, Open *open, int which) {
     *(open->newer[which] ? &open->newer[which]->older[which] : &list->newest) = open->older[which];
 }
 
+/* Most ids come from a counter, so near ones get near buckets, which the cache already holds. */
 static uint64_t hash_of(const Key *key) {
-    return hash_mix(hash_mix(key->id, key->topic->index),
-                    key->thread + ((uint64_t)key->pid << 32) + key->boot);
+    uint64_t place = key->thread + ((uint64_t)key->pid << 32) + key->boot;
+    return hash_mix(key->id / NEAR_IDS, place) + key->id % NEAR_IDS + key->topic->index;
 }
 
 static Open *find(const Pairing *pairing, const Key *key) {
