@@ -1,3 +1,4 @@
+#include <signal.h>
 #include <unistd.h>
 
 #include "analyzer/base/file.h"
@@ -65,6 +66,8 @@ int command_export(Options *options) {
         (!path || replacement_start(&file, path, 0666, &to.error))) {
         if (path)
             to.fd = file.fd;
+        else
+            signal(SIGPIPE, SIG_DFL); /* `| head` stops it, as it does any filter */
         status = export_all(&batch, &to);
         if (path)
             replacement_finish(&file, !to.error.n, &to.error);

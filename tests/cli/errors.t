@@ -127,6 +127,8 @@ spwatch: nowhere/report.json: No such file or directory
 $ mkdir full; (ulimit -f 1; spwatch report fixtures/cases/scopes.log -o full/report.html 2>&1 > /dev/null); echo "status $?"; ls full
 spwatch: full/report.html: File too large
 status 2
+$ for i in 1 2 3 4 5 6; do cat fixtures/packs/lanework-faulty.log; done > long.log; spwatch export long.log --format csv | head -n 1 | cut -d, -f1
+type
 $ spwatch report fixtures/cases/scopes.log >&-
 spwatch: cannot write to standard output: Bad file descriptor
 [2]
