@@ -156,8 +156,9 @@ static bool time_from_keys(Mapper *mapper, const Mapping *mapping, const Draft *
  * follow the clock that it set. */
 static bool time_from_line(Mapper *mapper, const Draft *draft, const Stamp *fallback, Time *time) {
     bool may_set_clock = mapper->previous.kind == STAMP_NONE;
-    for (size_t i = 0; may_set_clock && i < mapper->mappings->n; i++)
-        may_set_clock = !(mapper->mappings->at[i]->time.n && mapper->mappings->at[i]->patterns.n);
+    VEC_EACH (const Mapping *const, mapping, *mapper->mappings)
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): no mapping is NULL */
+        may_set_clock = may_set_clock && !((*mapping)->time.n && (*mapping)->patterns.n);
     if (read_stamp(mapper, draft->record.message, time) &&
         (may_set_clock || same_clock(mapper->previous, time->stamp)))
         return true;
