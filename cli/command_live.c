@@ -8,6 +8,7 @@
 #include "cli/setup.h"
 #include "cli/signals.h"
 #include "cli/watch.h"
+#include "report/summary.h"
 #include "rules/hints.h"
 
 #define BANNER_NS (5 * NS_PER_S)
@@ -135,24 +136,16 @@ static void explain_silence(Live *live, int64_t now_ns) {
     buf_free(&cure);
 }
 
-static void add_to_status(Buf *status, uint64_t count, const char *word) {
-    if (!count)
-        return;
-    buf_adds(status, ", ");
-    write_count(status, count);
-    buf_printf(status, " %s", word);
-}
-
 static void show_status(Live *live, int64_t now_ns) {
     Watch *watch = &live->watch;
     Buf *status = &live->status;
     status->n = 0;
     write_counted(status, evidence_records(&watch->alerts->evidence), "record");
-    add_to_status(status, watch->narrator.failures, "failed");
-    add_to_status(status, watch->narrator.warnings, "warned");
-    add_to_status(status, triggers_running(watch->triggers), "running");
-    add_to_status(status, watch->alerts->evidence.loss_notices, "gaps");
-    add_to_status(status, watch->console.lines_dropped, "lines not shown");
+    summary_add_count(status, watch->narrator.failures, "failed");
+    summary_add_count(status, watch->narrator.warnings, "warned");
+    summary_add_count(status, triggers_running(watch->triggers), "running");
+    summary_add_count(status, watch->alerts->evidence.loss_notices, "gaps");
+    summary_add_count(status, watch->console.lines_dropped, "lines not shown");
     buf_adds(status, watch->input.ended ? "  |  finishing" : "  |  Enter marks, Ctrl-C reports");
     console_show_status(&watch->console, buf_str(status), now_ns);
 }

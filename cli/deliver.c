@@ -75,8 +75,7 @@ bool deliver_format_index(const Options *options, const char *path, const char *
     if (found >= 0)
         return true;
     buf_printf(error, "-o %s: end the name in ", path);
-    for (size_t i = 0; extensions[i]; i++)
-        buf_printf(error, "%s%s", !i ? "" : extensions[i + 1] ? ", " : " or ", extensions[i]);
+    buf_add_choices(error, extensions);
     return false;
 }
 

@@ -74,7 +74,7 @@ static bool is_watched(const RuleSet *rules, const Topic *topic) {
 void narrate_closed(Narrator *narrator, Record *interval) {
     if (interval->kind != RECORD_INTERVAL || interval->pairing == PAIRING_OPEN)
         return;
-    Stamp stamp = stamp_plus(interval->stamp, interval->time_ns - interval->start_ns);
+    Stamp stamp = record_end_stamp(interval);
     size_t kept = 0, before = narrator->timer_alerts.n;
     VEC_EACH (struct TimerAlert, alert, narrator->timer_alerts) {
         if (alert->interval != interval) {

@@ -134,8 +134,8 @@ void options_free(Options *options) {
 
 static bool choose(Str value, const char *const *words, int *index, Buf *expected) {
     *index = str_index(value, words);
-    for (size_t i = 0; *index < 0 && words[i]; i++)
-        buf_printf(expected, "%s%s", !i ? "" : words[i + 1] ? ", " : " or ", words[i]);
+    if (*index < 0)
+        buf_add_choices(expected, words);
     return *index >= 0;
 }
 

@@ -77,14 +77,10 @@ static void write_interval(JsonOut *json, const Report *report, Tally *tally) {
 
 static void write_rule(JsonOut *json, const RuleResult *result) {
     static const Verdict counted[] = {VERDICT_PASS, VERDICT_WARN, VERDICT_FAIL, VERDICT_UNKNOWN};
-    const Row *worst = result_worst(result);
     json_open(json, NULL, '{');
     json_text(json, "id", result->rule->id);
     json_string(json, "verdict", verdict_names[result->verdict]);
-    json_string(json, "message",
-                result->verdict == VERDICT_UNKNOWN ? result->doubt
-                : worst && row_is_finding(worst)   ? worst->message
-                                                   : "");
+    json_string(json, "message", result_reason(result));
     json_open(json, "counts", '{');
     for (size_t i = 0; i < COUNT_OF(counted); i++)
         json_count(json, verdict_names[counted[i]], result->counts[counted[i]]);

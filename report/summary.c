@@ -13,7 +13,7 @@ const char *verdict_colour(Verdict verdict) {
     return codes[verdict];
 }
 
-static void add_count(Buf *list, uint64_t count, const char *word) {
+void summary_add_count(Buf *list, uint64_t count, const char *word) {
     if (!count)
         return;
     buf_separate(list, ", ");
@@ -29,10 +29,10 @@ static void move_to(Buf *out, Buf *text) {
 void summary_counts(Buf *out, const Report *report) {
     const Analysis *analysis = report->analysis;
     Buf list = {0};
-    add_count(&list, analysis_count(analysis, VERDICT_FAIL, true), "failed");
-    add_count(&list, analysis_count(analysis, VERDICT_WARN, true), "warned");
-    add_count(&list, analysis_count(analysis, VERDICT_UNKNOWN, true), "unknown");
-    add_count(&list, analysis_count(analysis, VERDICT_PASS, true), "passed");
+    summary_add_count(&list, analysis_count(analysis, VERDICT_FAIL, true), "failed");
+    summary_add_count(&list, analysis_count(analysis, VERDICT_WARN, true), "warned");
+    summary_add_count(&list, analysis_count(analysis, VERDICT_UNKNOWN, true), "unknown");
+    summary_add_count(&list, analysis_count(analysis, VERDICT_PASS, true), "passed");
     if (!list.n)
         buf_adds(&list, analysis_is_empty(analysis) ? "nothing to judge" : "no rules to judge by");
     if (!analysis->complete)
@@ -90,7 +90,7 @@ void summary_health(Buf *out, const Report *report) {
         write_count(out, counts[i]);
         buf_printf(out, " %s", words[i]);
     }
-    add_count(out, evidence->late, "late");
+    summary_add_count(out, evidence->late, "late");
     if (summary_sampled_share(report) > 0)
         buf_printf(out, "; %.0f %% of it under sampling, which slows the app",
                    ceil(summary_sampled_share(report) * 100));
@@ -194,18 +194,12 @@ static void add_values(Grid *grid, NamedList names, const Value *values, size_t 
     }
 }
 
-static int in_order(const void *left, const void *right) {
-    const Row *a = *(Row *const *)left, *b = *(Row *const *)right;
-    return rule_has_per(a->rule) && a->start_ns != b->start_ns ? COMPARE(a->start_ns, b->start_ns)
-                                                               : COMPARE(a->serial, b->serial);
-}
-
 Grid summary_rule_grid(const RuleResult *result, size_t most) {
     const Rule *rule = result->rule;
     Grid grid = {0};
     RowList rows = rows_worst_first(result);
     rows.n = MIN_OF(rows.n, most);
-    VEC_SORT(rows, in_order);
+    VEC_SORT(rows, rows_in_order);
     if (rule_has_per(rule))
         grid_column(&grid, rule->per.n ? rule->per : STR("window"), false);
     if (rule_judges(rule))
@@ -253,6 +247,6 @@ void summary_action(Buf *out, const ActionResult *action) {
 void summary_action_counts(Buf *out, const Actions *actions) {
     Buf list = {0};
     for (size_t i = 0; i < ACTION_STATUS_COUNT; i++)
-        add_count(&list, actions->counts[i], action_status_names[i]);
+        summary_add_count(&list, actions->counts[i], action_status_names[i]);
     move_to(out, &list);
 }

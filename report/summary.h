@@ -8,6 +8,8 @@
 const char *verdict_shout(Verdict verdict);
 const char *verdict_colour(Verdict verdict);
 
+/* Adds "3 failed" to a list with commas; nothing for a count of 0. */
+void summary_add_count(Buf *list, uint64_t count, const char *word);
 /* "1 failed, 1 warned, 9 passed" */
 void summary_counts(Buf *out, const Report *report);
 /* "drag.ndjson: 48,211 records in 94.2 s" */

@@ -26,7 +26,7 @@ static bool is_near(const Row *row, const Record *record) {
 
 static void add_line(Row *row, Record *record) {
     Buf line = {0};
-    stamp_write_clock(&line, stamp_plus(record->stamp, record->time_ns - record->start_ns));
+    stamp_write_clock(&line, record_end_stamp(record));
     buf_separate(&line, "  ");
     record_describe(&line, record);
     VEC_PUSH(row->context, buf_take(&line));

@@ -294,10 +294,6 @@ void engine_take(Engine *engine, Record *record) {
     }
 }
 
-size_t engine_open_count(const Engine *engine) {
-    return pairing_open_count(engine->world.pairing);
-}
-
 static void hint_derived(const Deriver *deriver, TextList *hints) {
     VEC_EACH (const FieldUse *const, use, deriver->watch.unseen) {
         Buf hint = {0};

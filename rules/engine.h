@@ -26,7 +26,6 @@ void engine_free(Engine *engine);
 void engine_take(Engine *engine, Record *record);
 /* Moves the log's clock with no record, and gives the moment after which there is more to do. */
 int64_t engine_advance(Engine *engine, int64_t now_ns);
-size_t engine_open_count(const Engine *engine);
 
 /* Timers run to the last record or to `known_end_ns`, whichever is later. The results last as long
  * as the engine; `hints` gets those about derived intervals. */

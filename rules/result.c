@@ -90,7 +90,7 @@ void result_keep(RuleResult *result, Row *row) {
 }
 
 /* A group with no interval of its own has no place in time, and keeps the order it appeared in. */
-static int compare_rows(const void *left, const void *right) {
+int rows_in_order(const void *left, const void *right) {
     const Row *a = *(Row *const *)left, *b = *(Row *const *)right;
     bool is_timed = !a->rule->grouped || rule_has_per(a->rule);
     return is_timed && a->start_ns != b->start_ns ? COMPARE(a->start_ns, b->start_ns)
@@ -101,7 +101,7 @@ void result_sort(RuleResult *result) {
     for (size_t i = 0; i < result->kept.n; i++)
         VEC_PUSH(result->rows, HEAP_AT(Row *, &result->kept, i));
     heap_free(&result->kept);
-    VEC_SORT(result->rows, compare_rows);
+    VEC_SORT(result->rows, rows_in_order);
 }
 
 uint64_t result_row_count(const RuleResult *result) {
@@ -111,10 +111,12 @@ uint64_t result_row_count(const RuleResult *result) {
     return total;
 }
 
-const Row *result_worst(const RuleResult *result) {
+const char *result_reason(const RuleResult *result) {
+    if (result->verdict == VERDICT_UNKNOWN)
+        return result->doubt;
     const Row *worst = NULL;
     VEC_EACH (Row *const, row, result->rows)
         if (!worst || row_is_worse(*row, worst))
             worst = *row;
-    return worst;
+    return worst && row_is_finding(worst) ? worst->message : "";
 }

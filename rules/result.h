@@ -51,11 +51,13 @@ void result_free(RuleResult *result);
 bool result_wants(const RuleResult *result, const Row *row);
 /* Takes over a reference. */
 void result_keep(RuleResult *result, Row *row);
+/* The order of a report's rows, for VEC_SORT on pointers to them. */
+int rows_in_order(const void *left, const void *right);
 void result_sort(RuleResult *result);
 
 uint64_t result_row_count(const RuleResult *result);
-/* NULL if it kept none. */
-const Row *result_worst(const RuleResult *result);
+/* Why it is unknown, or what its worst finding says; empty if it has neither. */
+const char *result_reason(const RuleResult *result);
 
 /* A row that a person or an action should hear of at once. */
 typedef struct {

@@ -87,14 +87,11 @@ static void check_values(const RuleResult *result, const Expectation *expectatio
 
 static void check(const RuleResult *result, const Expectation *expectation, TextList *failures) {
     if (expectation->has_verdict && result->verdict != expectation->verdict) {
-        const Row *worst = result_worst(result);
-        const char *why = result->verdict == VERDICT_UNKNOWN ? result->doubt
-                          : worst && row_is_finding(worst)   ? worst->message
-                                                             : NULL;
+        Str why = str_of(result_reason(result));
         VEC_PUSH(*failures,
-                 format_new("%.*s: expected %s, got %s%s%s", STR_ARG(expectation->rule),
+                 format_new("%.*s: expected %s, got %s%s%.*s", STR_ARG(expectation->rule),
                             verdict_names[expectation->verdict], verdict_names[result->verdict],
-                            why ? ": " : "", why ? why : ""));
+                            why.n ? ": " : "", STR_ARG(why)));
     }
     check_values(result, expectation, failures);
 }

@@ -31,6 +31,11 @@ void buf_pop_front(Buf *buf, size_t count) {
         memmove(buf->p, buf->p + count, buf->n);
 }
 
+void buf_add_choices(Buf *buf, const char *const *words) {
+    for (size_t i = 0; words[i]; i++)
+        buf_printf(buf, "%s%s", !i ? "" : words[i + 1] ? ", " : " or ", words[i]);
+}
+
 void buf_separate(Buf *buf, const char *separator) {
     if (buf->n)
         buf_adds(buf, separator);

@@ -40,6 +40,8 @@ void buf_vprintf(Buf *buf, const char *format, va_list args) __attribute__((form
 void buf_pop_front(Buf *buf, size_t count);
 /* Adds `separator` unless the buffer is empty. */
 void buf_separate(Buf *buf, const char *separator);
+/* Adds "a, b or c". `words` ends with NULL. */
+void buf_add_choices(Buf *buf, const char *const *words);
 /* Adds `; did you mean "..."?` if something was near. */
 void buf_suggest(Buf *buf, const Nearest *nearest);
 const char *buf_cstr(Buf *buf);

@@ -112,7 +112,7 @@ Record *interval_new(const Topic *topic, Record *begin, Record *end) {
     interval->edge = EDGE_NONE;
     interval->pairing = begin ? PAIRING_OPEN : PAIRING_ORPHAN;
     interval->start_ns = first->time_ns;
-    interval->stamp = stamp_plus(first->stamp, first->time_ns - first->start_ns);
+    interval->stamp = record_end_stamp(first);
     interval->fields = NULL;
     interval->field_count = interval->fields_size = 0;
     interval->size = sizeof *interval;

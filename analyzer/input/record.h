@@ -151,6 +151,10 @@ static inline bool record_has_duration(const Record *record) {
 static inline double record_duration_ms(const Record *record) {
     return ns_to_ms(record->time_ns - record->start_ns);
 }
+/* An interval's own stamp is its start's. */
+static inline Stamp record_end_stamp(const Record *record) {
+    return stamp_plus(record->stamp, record->time_ns - record->start_ns);
+}
 /* Roughly the memory that holding it costs. */
 static inline size_t record_bytes(const Record *record) {
     return (size_t)record->size + record->fields_size;

@@ -99,7 +99,7 @@ static bool count(Intake *intake, const Draft *draft, Input *input) {
     if (record->event_type == EVENT_TIMESYNC)
         return true;
     if (!input->has_time || record->time_ns >= input->last_ns)
-        input->last_stamp = stamp_plus(record->stamp, record->time_ns - record->start_ns);
+        input->last_stamp = record_end_stamp(record);
     input_cover(input, record->time_ns, record->time_ns);
     return true;
 }

@@ -258,10 +258,6 @@ void pairing_close_all(Pairing *pairing, int64_t end_ns) {
     }
 }
 
-size_t pairing_open_count(const Pairing *pairing) {
-    return pairing->count;
-}
-
 int64_t pairing_earliest_open(const Pairing *pairing, const Topic *topic, int64_t from_ns) {
     const Open *open =
         topic->index < pairing->by_topic.n ? pairing->by_topic.at[topic->index].oldest : NULL;

@@ -35,6 +35,5 @@ void pairing_advance(Pairing *pairing, int64_t now_ns);
 /* Closes everything; what has no end stays `open` and reaches to `end_ns`. */
 void pairing_close_all(Pairing *pairing, int64_t end_ns);
 
-size_t pairing_open_count(const Pairing *pairing);
 /* The earliest start, at or after `from_ns`, of an open interval of that topic; or INT64_MAX. */
 int64_t pairing_earliest_open(const Pairing *pairing, const Topic *topic, int64_t from_ns);
