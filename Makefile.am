@@ -1,11 +1,12 @@
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow
 AM_CPPFLAGS = -I$(srcdir) -D_GNU_SOURCE $(PCRE2_CFLAGS) $(YAML_CFLAGS) $(ZLIB_CFLAGS) $(EXPAT_CFLAGS) \
-	$(SIMDJSON_CFLAGS) $(CMOCKA_CFLAGS)
+	$(SIMDJSON_CFLAGS) $(UTF8PROC_CFLAGS) $(CMOCKA_CFLAGS)
 # Apple's clang defaults to -fcommon, and its ranlib leaves common symbols out of an archive's index.
 AM_CFLAGS = -std=c11 -pthread -fno-common $(WARNINGS) $(EXTRA_FLAGS)
 AM_CXXFLAGS = -std=c++17 -pthread -DNDEBUG $(WARNINGS) $(EXTRA_FLAGS)
 ARFLAGS = cr
-LDADD = libspwatch.a $(PCRE2_LIBS) $(YAML_LIBS) $(ZLIB_LIBS) $(EXPAT_LIBS) $(SIMDJSON_LIBS) -lm
+LDADD = libspwatch.a $(PCRE2_LIBS) $(YAML_LIBS) $(ZLIB_LIBS) $(EXPAT_LIBS) $(SIMDJSON_LIBS) \
+	$(UTF8PROC_LIBS) -lm
 
 bin_PROGRAMS = spwatch
 noinst_LIBRARIES = libspwatch.a

@@ -24,6 +24,7 @@ AC_DEFUN([NEED_OR_SDK], [PKG_CHECK_MODULES([$1], [$2], [],
 NEED([PCRE2], [libpcre2-8 >= 10.34], [pcre2], [libpcre2-dev])
 NEED([YAML], [yaml-0.1], [libyaml], [libyaml-dev])
 NEED([SIMDJSON], [simdjson >= 3.0], [simdjson], [libsimdjson-dev])
+NEED([UTF8PROC], [libutf8proc], [utf8proc], [libutf8proc-dev])
 NEED_OR_SDK([ZLIB], [zlib], [zlib], [zlib1g-dev], [z], [inflate])
 NEED_OR_SDK([EXPAT], [expat], [expat], [libexpat1-dev], [expat], [XML_ParserCreate])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [],

@@ -9,12 +9,13 @@ build=$PWD/build-macos
 sdk=$build/sdk
 jobs=$(nproc)
 
-# fetch FOLDER MICROMAMBA-ARGUMENT...
+# fetch FOLDER MICROMAMBA-ARGUMENT...: the marker holds the arguments, so that others fetch it again.
 fetch() {
-    [ ! -f "$tools/$1/complete" ] || return 0
+    local marker=$tools/$1/complete
+    [ "$(cat "$marker" 2> /dev/null)" != "${*:2}" ] || return 0
     rm -rf "${tools:?}/$1"
     CONDA_OVERRIDE_OSX=13.0 micromamba create -q -y -p "$tools/$1" -c conda-forge "${@:2}"
-    touch "$tools/$1/complete"
+    echo "${*:2}" > "$marker"
 }
 
 install() {
@@ -39,6 +40,26 @@ assemble_sdk() {
     done
 }
 
+# No utf8proc for macOS could be installed. Debian's gives the header and the list of its symbols,
+# which is all that the linker reads of a shared library.
+stand_in_for_utf8proc() {
+    local folder=$build/utf8proc symbols
+    mkdir "$folder"
+    cp /usr/include/utf8proc.h "$folder"
+    symbols=$(nm -D --defined-only --format=just-symbols "$(cc -print-file-name=libutf8proc.so)" |
+        sed 's/^/_/' | paste -sd,)
+    cat > "$folder/libutf8proc.tbd" << END
+--- !tapi-tbd
+tbd-version: 4
+targets: [x86_64-macos]
+install-name: /usr/local/lib/libutf8proc.dylib
+exports:
+  - targets: [x86_64-macos]
+    symbols: [$symbols]
+...
+END
+}
+
 # link_for_intel COMPILER-WORD...
 link_for_intel() {
     local apple=$tools/apple/bin/x86_64-apple-darwin13.4.0
@@ -48,6 +69,7 @@ link_for_intel() {
         ../configure --quiet --enable-werror --disable-dependency-tracking --host=x86_64-apple-darwin \
         CC="$compiler" CXX="$compiler --driver-mode=g++" CFLAGS=-O0 CXXFLAGS=-O0 \
         AR="$apple-ar" RANLIB="$apple-ranlib" STRIP="$apple-strip" \
+        UTF8PROC_CFLAGS=-Iutf8proc UTF8PROC_LIBS='-Lutf8proc -lutf8proc' \
         LDFLAGS="--ld-path=$apple-ld -mlinker-version=956"
     make -s -j"$jobs" spwatch staller > make.log
 }
@@ -57,7 +79,7 @@ check_for_apple_silicon() {
     # tests/macos/stubs stands in for the one header that only a Mac has.
     cp /usr/include/cmocka.h "$sdk/usr/include"
     local check=("$@" --target=arm64-apple-macos13 -fsyntax-only -I. -I"$tools/brew/include" -Itests/macos/stubs
-        -D_GNU_SOURCE '-DPACKAGE_VERSION="0"' -Wall -Wextra -Wconversion -Wshadow -Werror)
+        -I"$build/utf8proc" -D_GNU_SOURCE '-DPACKAGE_VERSION="0"' -Wall -Wextra -Wconversion -Wshadow -Werror)
     git ls-files --cached --others --exclude-standard '*.c' | xargs -P"$jobs" -n32 "${check[@]}" -std=c11
     "${check[@]}" -std=c++17 analyzer/base/json.cpp
 }
@@ -70,6 +92,7 @@ build() {
     [ -f configure ] || autoreconf --install
     rm -rf "$build"
     assemble_sdk "$zig_lib"
+    stand_in_for_utf8proc
     (link_for_intel "${compiler[@]}")
     check_for_apple_silicon "${compiler[@]}"
 }

@@ -13,6 +13,7 @@ class Spwatch < Formula
   depends_on macos: :ventura
   depends_on "pcre2"
   depends_on "simdjson"
+  depends_on "utf8proc"
 
   uses_from_macos "expat"
   uses_from_macos "zlib"
