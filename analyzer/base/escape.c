@@ -1,41 +1,21 @@
 #include "analyzer/base/escape.h"
 
-enum { REPLACEMENT = 0xFFFD };
+#include <utf8proc.h>
 
-/* 0 for a byte that starts no character. */
-static size_t sequence_length(unsigned char first) {
-    if (first < 0x80)
-        return 1;
-    if (first < 0xC0)
-        return 0;
-    if (first < 0xE0)
-        return 2;
-    if (first < 0xF0)
-        return 3;
-    return first < 0xF8 ? 4 : 0;
-}
+enum { FIRST_BEYOND_ASCII = 0x80, REPLACEMENT = 0xFFFD };
 
 uint32_t utf8_next(Str *s) {
-    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-    const unsigned char *p = (const unsigned char *)s->p;
-    size_t length = sequence_length(*p);
-    bool valid = length && length <= s->n;
-    uint32_t c = length == 1 ? *p : *p & (0x7FU >> length);
-    for (size_t i = 1; valid && i < length; i++) {
-        valid = (p[i] & 0xC0) == 0x80;
-        c = c << 6 | (p[i] & 0x3FU);
-    }
-    valid = valid && c >= smallest[length] && c <= 0x10FFFF && (c < 0xD800 || c > 0xDFFF);
-    *s = str_skip(*s, valid ? length : 1);
-    return valid ? c : REPLACEMENT;
+    utf8proc_int32_t c = (unsigned char)*s->p;
+    utf8proc_ssize_t length = 1;
+    if (c >= FIRST_BEYOND_ASCII)
+        length = utf8proc_iterate((const utf8proc_uint8_t *)s->p, (utf8proc_ssize_t)s->n, &c);
+    *s = str_skip(*s, length > 0 ? (size_t)length : 1);
+    return length > 0 ? (uint32_t)c : REPLACEMENT;
 }
 
+/* An ASCII control counts as one, since an output writes something in its place. */
 static size_t columns(uint32_t c) {
-    if ((c >= 0x300 && c <= 0x36F) || (c >= 0x200B && c <= 0x200D) || c == 0xFE0F)
-        return 0;
-    bool wide = (c >= 0x1100 && c <= 0x115F) || (c >= 0x2E80 && c <= 0xD7A3) ||
-                (c >= 0xF900 && c <= 0xFAFF) || (c >= 0xFF00 && c <= 0xFF60) || c >= 0x1F300;
-    return wide ? 2 : 1;
+    return c < FIRST_BEYOND_ASCII ? 1 : (size_t)utf8proc_charwidth((utf8proc_int32_t)c);
 }
 
 size_t utf8_width(Str s) {

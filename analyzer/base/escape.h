@@ -26,7 +26,7 @@ Escape escape_shell;
 
 /* Removes one character from a string that is not empty. An invalid byte gives U+FFFD. */
 uint32_t utf8_next(Str *s);
-/* Terminal columns, counting East Asian characters and emoji as two. */
+/* Terminal columns, counting East Asian characters and emoji as two, and marks as none. */
 size_t utf8_width(Str s);
 /* The longest start of `s` that fits `width` columns. */
 Str utf8_fit(Str s, size_t width);

@@ -129,6 +129,17 @@ static void escapes(void **state) {
     }
 }
 
+/* From Unicode's East Asian widths and general categories. */
+static void widths(void **state) {
+    (void)state;
+    assert_int_equal(utf8_width(STR("a\u6f22")), 1 + 2);
+    assert_int_equal(utf8_width(STR("\u2705")), 2);       /* an emoji among the dingbats */
+    assert_int_equal(utf8_width(STR("\U0001F700")), 1);   /* a narrow sign among the emoji */
+    assert_int_equal(utf8_width(STR("\u0e01\u0e34")), 1); /* a Thai letter and its mark */
+    assert_int_equal(utf8_width(STR("\xE6\xBC")), 2);     /* each byte of a cut character */
+    assert_int_equal(utf8_fit(STR("\u2705\u2705"), 3).n, strlen("\u2705"));
+}
+
 static void a_spill_holds_more_than_its_memory(void **state) {
     (void)state;
     enum { COUNT = 100000, STRIDE = 11 };
@@ -164,6 +175,7 @@ int run_base_tests(void) {
         cmocka_unit_test(durations_for_people),
         cmocka_unit_test(stamps),
         cmocka_unit_test(escapes),
+        cmocka_unit_test(widths),
         cmocka_unit_test(a_spill_holds_more_than_its_memory),
         cmocka_unit_test(recent_remembers_its_cap_and_forgets_the_rest),
     };
