@@ -37,6 +37,16 @@ Str str_basename(Str path) {
     return str_skip(path, start);
 }
 
+bool str_is_ascii(Str s) {
+    uint64_t bits = 0;
+    size_t at = 0;
+    for (; at + sizeof bits <= s.n; at += sizeof bits)
+        bits |= word_at(s.p + at);
+    for (; at < s.n; at++)
+        bits |= (unsigned char)s.p[at];
+    return !(bits & 0x8080808080808080U);
+}
+
 bool str_eq_fold(Str a, Str b) {
     if (a.n != b.n)
         return false;

@@ -104,6 +104,7 @@ bool str_cut(Str *s, const char *separator, Str *before);
 Str str_next(Str *s, char separator);
 /* What follows the last '/'. */
 Str str_basename(Str path);
+bool str_is_ascii(Str s);
 /* Equality that ignores ASCII case. */
 bool str_eq_fold(Str a, Str b);
 int str_compare(Str a, Str b);

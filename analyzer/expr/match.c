@@ -1,5 +1,7 @@
 #include "analyzer/expr/match.h"
 
+#include <utf8proc.h>
+
 #include "analyzer/base/escape.h"
 
 struct Matcher {
@@ -24,24 +26,66 @@ Matcher *matcher_new(Arena *arena, Op op, int fold) {
     return matcher;
 }
 
-/* Covers Latin-1, Latin Extended-A and combining marks. */
-static Str without_accents(Matcher *matcher, Str text) {
-    enum { FIRST = 0xC0 };
-    static const char bases[] = "AAAAAA.CEEEEIIII.NOOOOO.OUUUUY..aaaaaa.ceeeeiiii.nooooo.ouuuuy.y"
-                                "AaAaAaCcCcCcCcDdDdEeEeEeEeEeGgGgGgGgHhHhIiIiIiIiI...JjKk.LlLlLlL"
-                                "lLlNnNnNn...OoOoOo..RrRrRrSsSsSsSsTtTtTtUuUuUuUuUuUuWwYyYZzZzZz.";
-    if (!(matcher->fold & FOLD_ACCENTS))
-        return text;
-    matcher->scratch.n = 0;
+/* Unicode does not take these letters apart, so utf8proc finds no mark to remove from them. */
+static void add_without_strokes(Buf *out, Str text) {
+    static const uint32_t stroked[] = U"\u00d8\u00f8\u0110\u0111\u0126\u0127\u0131"
+                                      U"\u013f\u0140\u0141\u0142\u0166\u0167";
+    static const char plain[] = "OoDdHhiLlLlTt";
     while (text.n) {
         const char *start = text.p;
         uint32_t c = utf8_next(&text);
-        if (c >= FIRST && c < FIRST + sizeof bases - 1 && bases[c - FIRST] != '.')
-            buf_addc(&matcher->scratch, bases[c - FIRST]);
-        else if (c < 0x300 || c > 0x36F)
-            buf_add(&matcher->scratch, str_between(start, text.p));
+        size_t i = 0;
+        while (stroked[i] && stroked[i] != c)
+            i++;
+        buf_add(out, stroked[i] ? (Str){&plain[i], 1} : str_between(start, text.p));
     }
-    return buf_str(&matcher->scratch);
+}
+
+/* utf8proc refuses a whole text for one bad byte, and sorts a run of marks in quadratic time. */
+static void add_mappable(Buf *out, Str text) {
+    enum { MOST_MARKS = 30 }; /* as in Unicode's stream-safe format */
+    for (size_t marks = 0; text.n;) {
+        utf8proc_int32_t c = (utf8proc_int32_t)utf8_next(&text);
+        utf8proc_category_t category = utf8proc_category(c);
+        bool is_mark = category == UTF8PROC_CATEGORY_MN || category == UTF8PROC_CATEGORY_MC;
+        marks = is_mark ? marks + 1 : 0;
+        if (marks <= MOST_MARKS)
+            out->n +=
+                (size_t)utf8proc_encode_char(c, (utf8proc_uint8_t *)buf_reserve(out, sizeof c));
+    }
+}
+
+static utf8proc_option_t folding_options(const Matcher *matcher) {
+    utf8proc_option_t options = UTF8PROC_COMPOSE;
+    if (matcher->fold & FOLD_ACCENTS)
+        options |= UTF8PROC_STRIPMARK;
+    /* Folding a regular expression would turn \S into \s, so its case is left to PCRE2. */
+    if (matcher->fold & FOLD_CASE && matcher->op != OP_MATCHES)
+        options |= UTF8PROC_CASEFOLD;
+    return options;
+}
+
+/* The result lasts until the next call. ASCII needs no copy, since PCRE2 ignores its case. */
+static Str folded(Matcher *matcher, Str text) {
+    if (!matcher->fold || str_is_ascii(text))
+        return text;
+    Buf *scratch = &matcher->scratch;
+    scratch->n = 0;
+    add_mappable(scratch, text);
+    utf8proc_uint8_t *mapped;
+    utf8proc_ssize_t length =
+        utf8proc_map((const utf8proc_uint8_t *)scratch->p, (utf8proc_ssize_t)scratch->n, &mapped,
+                     folding_options(matcher));
+    if (length < 0)
+        mem_exhausted();
+    Str result = {(const char *)mapped, (size_t)length};
+    scratch->n = 0;
+    if (matcher->fold & FOLD_ACCENTS)
+        add_without_strokes(scratch, result);
+    else
+        buf_add(scratch, result);
+    free(mapped);
+    return buf_str(scratch);
 }
 
 static void translate_wildcards(Buf *out, Str like) {
@@ -77,7 +121,7 @@ bool matcher_prepare(Matcher *matcher, Str pattern, Buf *error) {
     matcher->pattern.n = 0;
     buf_add(&matcher->pattern, pattern);
     Buf source = {0};
-    Str plain = without_accents(matcher, pattern);
+    Str plain = folded(matcher, pattern);
     if (matcher->op == OP_LIKE)
         translate_wildcards(&source, plain);
     else
@@ -96,8 +140,7 @@ Truth matcher_test(Matcher *matcher, Str text, Str pattern) {
     Buf ignored = {0};
     bool ready = matcher_prepare(matcher, pattern, &ignored);
     buf_free(&ignored);
-    RegexResult result =
-        ready ? regex_match(matcher->regex, without_accents(matcher, text)) : REGEX_GAVE_UP;
+    RegexResult result = ready ? regex_match(matcher->regex, folded(matcher, text)) : REGEX_GAVE_UP;
     return result == REGEX_GAVE_UP ? TRUTH_UNKNOWN : truth_of(result == REGEX_YES);
 }
 

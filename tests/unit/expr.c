@@ -92,6 +92,25 @@ static void text_operators(void **state) {
           {"pid CONTAINS 7", "true"});
 }
 
+/* U+0218 is S with U+0326, a comma below. U+1EC7 is e with U+0323 and U+0302. */
+static void folding(void **state) {
+    CHECK(false, {"'\u0218tefan' ==[cd] 'stefan'", "true"},
+          {"'S\u0326tefan' ==[cd] 'stefan'", "true"}, {"'stefan' ==[cd] '\u0218TEFAN'", "true"},
+          {"'\u0218tefan' !=[cd] 'stefan'", "false"}, {"'\u0218tefan' ==[d] 'stefan'", "false"},
+          {"'\u0218tefan' ==[c] 'stefan'", "false"}, {"'S\u0326' ==[c] '\u0219'", "true"},
+          {"'\u0218' ==[c] 's\u0326'", "true"}, {"'S\u0326' LIKE '\u0218'", "false"},
+          {"'S\u0326' BEGINSWITH[c] 's'", "false"}, {"'e\u0302\u0323' ==[c] '\u1ec7'", "true"},
+          {"'Nguy\u1ec5n' CONTAINS[d] 'uyen'", "true"},
+          {"'\u0218tefan' BEGINSWITH[cd] 'st'", "true"}, {"'Bra\u0219' ENDSWITH[d] 'as'", "true"},
+          {"'\u0218tefan' IN[cd] {'x', 'stefan'}", "true"}, {"'S\u0326t' LIKE[c] '?T'", "true"},
+          {"'\u0218tefan' LIKE[cd] 'st*'", "true"}, {"'\u0218tefan' MATCHES[cd] 's\\S+'", "true"},
+          {"'s\u0326t' MATCHES[c] '\u0218\\S'", "true"}, {"'\u0386' ==[cd] '\u03b1'", "true"},
+          {"'Stra\u00dfe' ==[c] 'STRASSE'", "true"},
+          {"'\u0141\u00f3d\u017a' ==[cd] 'lodz'", "true"}, {"'\u01fe' ==[d] 'O'", "true"},
+          {"'\xFF\u0218t' ENDSWITH[cd] 'st'", "true"},
+          {"'\ud55c' BEGINSWITH[d] '\ud558'", "false"});
+}
+
 static void unknown_spreads(void **state) {
     CHECK(false, {"missing + 1", "?"}, {"missing == 1", "?"}, {"missing != 1", "?"},
           {"none > 0", "?"}, {"1 / 0", "?"}, {"user == 'a'", "?"}, {"missing == nil", "true"},
@@ -117,11 +136,9 @@ static void mistakes(void **state) {
 
 int run_expr_tests(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(fields),
-        cmocka_unit_test(operators),
-        cmocka_unit_test(text_operators),
-        cmocka_unit_test(unknown_spreads),
-        cmocka_unit_test(an_absent_field_selects_as_in_log),
+        cmocka_unit_test(fields),          cmocka_unit_test(operators),
+        cmocka_unit_test(text_operators),  cmocka_unit_test(folding),
+        cmocka_unit_test(unknown_spreads), cmocka_unit_test(an_absent_field_selects_as_in_log),
         cmocka_unit_test(mistakes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
