@@ -66,11 +66,29 @@ bool file_is_written_in_place(const char *path) {
     return !stat(path, &info) && (!S_ISREG(info.st_mode) || names_descriptor(path));
 }
 
+/* Where the group cannot be kept, the one in its place gets no more than everybody had. */
+static void copy_permissions(int fd, const struct stat *old) {
+    mode_t mode = old->st_mode & (S_IRWXU | S_IRWXG | S_IRWXO);
+    if (fchown(fd, old->st_uid, old->st_gid) && fchown(fd, (uid_t)-1, old->st_gid))
+        mode &= (mode_t)(S_IRWXU | (mode & S_IRWXO) << 3 | S_IRWXO);
+    fchmod(fd, mode); /* a file system without modes may refuse, which leaves it private */
+}
+
+/* Whoever opens a file keeps that access, so the draft is private until it has the old group. */
+static int open_draft(const char *draft, const char *path, mode_t new_mode) {
+    struct stat old;
+    bool exists = !stat(path, &old);
+    mode_t mode = exists ? old.st_mode & S_IRWXU : new_mode;
+    int fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    if (fd >= 0 && exists)
+        copy_permissions(fd, &old);
+    return fd;
+}
+
 bool replacement_start(Replacement *replacement, const char *path, mode_t mode, Buf *error) {
     char *draft =
         file_is_written_in_place(path) ? NULL : format_new("%s.%ld.tmp", path, (long)getpid());
-    int fd = draft ? open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode)
-                   : open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    int fd = draft ? open_draft(draft, path, mode) : open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
     if (fd < 0) {
         file_error(error, path);
         free(draft);

@@ -15,7 +15,8 @@ ssize_t file_read_some(int fd, char *bytes, size_t size);
 bool file_write_all(int fd, Str bytes);
 /* Appends the file to *content; refuses one of more than `limit` bytes. */
 bool file_read(const char *path, size_t limit, Buf *content, Buf *error);
-/* Writes beside the file and renames, so that nobody sees half of it. */
+/* Writes beside the file and renames, so that nobody sees half of it. `mode` is for a new file:
+ * one that exists keeps its own, and its owner and group where that is allowed. */
 bool file_replace(const char *path, Str content, mode_t mode, Buf *error);
 /* The same in steps. Finish it if it started, with `keep` false after a failed write. */
 typedef struct {

@@ -3,10 +3,11 @@ import json
 import os
 import re
 import shutil
+import stat
 import subprocess
 
 import exports
-from support import FIXTURES, PATIENCE, Case, pair
+from support import FIXTURES, PATIENCE, SPWATCH, Case, pair
 
 LOG = pair(0, 100, "load")
 SAMPLE = exports.sample_report([(100, ["Loader.load()"])])
@@ -158,6 +159,46 @@ class Atomic(OutputCase):
                 done = self.shell(f"ulimit -f 0; spwatch {words} -o out.json", check=False)
                 self.assertIn("out.json: File too large", done.stderr)
                 self.assertEqual((done.returncode, self.files()), (2, before))
+
+
+class Permissions(OutputCase):
+    def mode(self, name):
+        return stat.S_IMODE((self.folder / name).stat().st_mode)
+
+    def test_a_replaced_file_keeps_its_mode_whatever_the_umask(self):
+        for command, content in INPUTS.items():
+            for mode, umask in [(0o600, 0o022), (0o664, 0o077)]:
+                with self.subTest(command=command, mode=oct(mode)):
+                    (self.folder / self.write("out.json", "earlier")).chmod(mode)
+                    words = self.words(command, self.write("in", content))
+                    self.spwatch(*words, "-o", "out.json", status=None, umask=umask)
+                    self.assertNotEqual(self.read("out.json"), "earlier")
+                    self.assertEqual(self.mode("out.json"), mode)
+
+    def test_a_new_file_follows_the_umask(self):
+        self.spwatch("export", "-o", "out.csv", stdin=LOG, umask=0o027)
+        self.assertEqual(self.mode("out.csv"), 0o666 & ~0o027)
+
+    def test_a_replaced_file_keeps_its_group(self):
+        path = self.folder / self.write("out.csv", "earlier")
+        allowed = {1, 2} if os.geteuid() == 0 else set(os.getgroups())
+        others = allowed - {path.stat().st_gid}
+        if not others:
+            self.skipTest("needs an account with two groups")
+        os.chown(path, -1, min(others))
+        self.spwatch("export", "-o", "out.csv", stdin=LOG)
+        self.assertEqual(path.stat().st_gid, min(others))
+
+    def test_the_draft_is_as_private_as_the_file(self):
+        (self.folder / self.write("out.csv", "earlier")).chmod(0o600)
+        words = [*SPWATCH, "export", "-o", "out.csv"]
+        with subprocess.Popen(
+            words, stdin=subprocess.PIPE, cwd=self.folder, env=self.env, umask=0
+        ) as export:
+            export.stdin.write("".join(pair(ms, 1, "load") for ms in range(20_000)).encode())
+            export.stdin.flush()
+            drafts = self.until(lambda: list(self.folder.glob("out.csv.*")))
+            self.assertEqual(self.mode(drafts[0]), 0o600)
 
 
 class Allowed(OutputCase):
