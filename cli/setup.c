@@ -57,6 +57,25 @@ static void note_near_default(Options *options) {
     closedir(folder);
 }
 
+static void add_keys_of_needs(Redactor *redactor, const Needs *needs) {
+    VEC_EACH (const FieldUse, use, needs->fields)
+        if (use->field->detail == BUILTIN_NONE)
+            redactor_add_read_key(redactor, use->field->name);
+}
+
+static void add_read_keys(Redactor *redactor, const RuleSet *rules) {
+    VEC_EACH (Rule *const, rule, rules->rules)
+        add_keys_of_needs(redactor, &(*rule)->needs);
+    VEC_EACH (Derived *const, derived, rules->derived)
+        add_keys_of_needs(redactor, &(*derived)->needs);
+    VEC_EACH (RuleFile *const, file, rules->files) {
+        VEC_EACH (const Str, key, (*file)->mapping.time)
+            redactor_add_read_key(redactor, *key);
+        VEC_EACH (const Str, key, (*file)->mapping.duration)
+            redactor_add_read_key(redactor, *key);
+    }
+}
+
 bool setup_rules(Options *options, RuleSet *rules, bool may_default, Buf *error) {
     VEC_EACH (const Str, assignment, options->sets)
         if (!ruleset_override(rules, assignment->p, error))
@@ -76,9 +95,11 @@ bool setup_rules(Options *options, RuleSet *rules, bool may_default, Buf *error)
     if (rules->skipped_runs && options->command->bit == FOR_LIVE)
         say("using ./" DEFAULT_RULES " without its `run` actions; pass -r " DEFAULT_RULES
             " to allow them");
-    return ruleset_add_options(rules, options->slow_ns, &options->sampled, error) &&
-           ruleset_finish(rules, &options->only, &options->skip, error) &&
-           (!options->predicate || compile_predicate(options, error));
+    if (!ruleset_add_options(rules, options->slow_ns, &options->sampled, error) ||
+        !ruleset_finish(rules, &options->only, &options->skip, error))
+        return false;
+    add_read_keys(options->settings.redactor, rules);
+    return !options->predicate || compile_predicate(options, error);
 }
 
 LogRequest setup_log_request(const Options *options, const RuleSet *rules) {

@@ -1,23 +1,29 @@
 #include "analyzer/base/redact.h"
 
 #include <unistd.h>
+#include <utf8proc.h>
 
+#include "analyzer/base/escape.h"
 #include "analyzer/base/file.h"
 #include "analyzer/base/quantity.h"
 #include "analyzer/base/table.h"
 
 enum { MOST_TOKENS = 1000000, LONGEST_WORD = 64, LONGEST_HOST = 255 };
+/* Enough for "x86_64" or "error-404", and too few for a card, a phone or a place. */
+enum { MOST_DIGITS_IN_WORD = 4 };
 #define TOKEN "redacted"
 
 struct Redactor {
     Arena arena;
-    Map tokens;           /* by a hash of the text, so that a long one costs no more */
+    Map tokens; /* by a hash of the text, so that a long one costs no more */
+    Map read_keys;
     Str home, user, host; /* of this machine; each may be empty */
 };
 
 static void redactor_free(void *object) {
     Redactor *redactor = object;
     map_free(&redactor->tokens, NULL);
+    map_free(&redactor->read_keys, NULL);
     arena_free(&redactor->arena);
     free(redactor);
 }
@@ -37,6 +43,11 @@ Redactor *redactor_new(Arena *arena) {
         redactor->host = str_keep(&redactor->arena, str_next(&host, '.'));
     }
     return redactor;
+}
+
+void redactor_add_read_key(Redactor *redactor, Str key) {
+    if (redactor)
+        map_put(&redactor->read_keys, key);
 }
 
 Str redact_wholly(Redactor *redactor, Str text) {
@@ -65,11 +76,18 @@ static bool starts_with_thousands(Str text) {
            is_digit(text.p[3]);
 }
 
-/* All of it is one number, with at most a unit. A telephone number starts with "+". */
-static bool is_figure(Str text) {
-    static const char *const units[] = {
-        "",   "ns", "us", "\u00b5s", "\u03bcs", "ms",  "s",   "sec", "min", "h",  "%",  "B",
-        "kB", "KB", "MB", "GB",      "KiB",     "MiB", "GiB", "Hz",  "fps", "px", "pt", NULL};
+static const char *const units[] = {
+    "ns",           "us",           "\u00b5s", "\u03bcs", "ms",     "s",
+    "sec",          "secs",         "nanos",   "micros",  "millis", "nanoseconds",
+    "microseconds", "milliseconds", "seconds", "minutes", "hours",  "bytes",
+    "kB",           "KB",           "MB",      "GB",      "KiB",    "MiB",
+    "GiB",          "bps",          "kbps",    "Mbps",    "Hz",     "fps",
+    "px",           "pct",          "percent", NULL};
+/* At the end of a key these may mean something else, as in "lat_min" and "phone_b". */
+static const char *const units_of_values_only[] = {"min", "h", "%", "B", "pt", NULL};
+
+/* All of it is one number and its unit. A telephone number starts with "+". */
+static bool is_figure(Str text, bool needs_unit) {
     double number;
     if (str_starts(text, "+") || !eat_number(&text, &number))
         return false;
@@ -77,7 +95,41 @@ static bool is_figure(Str text) {
         text = str_skip(text, 1);
         eat_number(&text, &number);
     }
-    return str_index(str_trim(text), units) >= 0;
+    Str unit = str_trim(text);
+    if (!unit.n)
+        return !needs_unit;
+    return str_index(unit, units) >= 0 || str_index(unit, units_of_values_only) >= 0;
+}
+
+static bool is_capital(char c) {
+    return c != lower_case(c);
+}
+
+/* As "ms" does in "ms", "read_ms", "p99ms", "readMs" and "GPUMs", but not in "items" or "SMS". */
+static bool starts_last_word(Str key, size_t at) {
+    if (!at)
+        return key.n > 1;
+    char before = key.p[at - 1];
+    if (!is_word(before) || before == '_' || is_digit(before))
+        return true;
+    return is_capital(key.p[at]) && !(is_capital(before) && is_capital(key.p[key.n - 1]));
+}
+
+static bool ends_in_unit(Str key) {
+    for (size_t i = 0; units[i]; i++) {
+        Str unit = str_of(units[i]);
+        size_t at = key.n - MIN_OF(unit.n, key.n);
+        if (str_eq_fold(str_skip(key, at), unit) && starts_last_word(key, at))
+            return true;
+    }
+    return false;
+}
+
+TextKind redactor_kind_under(const Redactor *redactor, Str key) {
+    if (str_is(key, "outcome"))
+        return TEXT_WORD;
+    bool holds_figures = redactor && (map_find(&redactor->read_keys, key) || ends_in_unit(key));
+    return holds_figures ? TEXT_FIGURE : TEXT_FREE;
 }
 
 static bool tells_nothing(Str text) {
@@ -96,22 +148,53 @@ static bool has_word(Str text, Str word) {
     return false;
 }
 
-/* Letters, digits and `marks`, and not the name of this machine or its user. */
-static bool is_plain_word(const Redactor *redactor, Str text, const char *marks) {
-    if (text.n > LONGEST_WORD)
-        return false;
-    for (size_t i = 0; i < text.n; i++)
-        if (!is_word(text.p[i]) && (!text.p[i] || !strchr(marks, text.p[i])))
-            return false;
-    return !has_word(text, redactor->host) && !has_word(text, redactor->user) &&
-           !str_ends(text, ".local");
+/* In any script. */
+static size_t count_digits(Str text) {
+    size_t count = 0;
+    while (text.n)
+        count += utf8proc_category((utf8proc_int32_t)utf8_next(&text)) == UTF8PROC_CATEGORY_ND;
+    return count;
 }
 
-/* As "26.0.1" is. A network address has a fourth part. */
+/* Letters, with any hyphens and a few digits, and not the name of this machine or its user. */
+static bool is_plain_word(const Redactor *redactor, Str text) {
+    if (text.n > LONGEST_WORD)
+        return false;
+    bool has_letter = false;
+    for (size_t i = 0; i < text.n; i++) {
+        if (!is_word(text.p[i]) && text.p[i] != '-')
+            return false;
+        has_letter |= is_word(text.p[i]) && !is_digit(text.p[i]) && text.p[i] != '_';
+    }
+    return has_letter && count_digits(text) <= MOST_DIGITS_IN_WORD &&
+           !has_word(text, redactor->host) && !has_word(text, redactor->user);
+}
+
+static bool has_only_plain_parts(const Redactor *redactor, Str key) {
+    while (key.n)
+        if (!is_plain_word(redactor, str_next(&key, '.')))
+            return false;
+    return true;
+}
+
+/* As "26.0.1" is. A network address has a fourth part, and "415.555.1234" has too many digits. */
 static bool is_version(Str text) {
     uint64_t part;
-    return eat_decimal(&text, &part) && str_eat(&text, ".") && eat_decimal(&text, &part) &&
-           str_eat(&text, ".") && eat_decimal(&text, &part) && !text.n;
+    return count_digits(text) <= MOST_DIGITS_IN_WORD && eat_decimal(&text, &part) &&
+           str_eat(&text, ".") && eat_decimal(&text, &part) && str_eat(&text, ".") &&
+           eat_decimal(&text, &part) && !text.n;
+}
+
+static bool is_harmless(const Redactor *redactor, TextKind kind, Str text) {
+    if (is_figure(text, kind != TEXT_FIGURE) || tells_nothing(text))
+        return true;
+    switch (kind) {
+    case TEXT_WORD: return is_plain_word(redactor, text) || is_version(text);
+    case TEXT_KEY: return map_find(&redactor->read_keys, text) || is_plain_word(redactor, text);
+    case TEXT_NESTED_KEY:
+        return map_find(&redactor->read_keys, text) || has_only_plain_parts(redactor, text);
+    default: return false;
+    }
 }
 
 /* Markdown writes an underscore after a backslash. */
@@ -147,10 +230,7 @@ Str redact(Redactor *redactor, TextKind kind, Str text) {
         return text;
     if (kind == TEXT_SOURCE_PATH)
         return shorten_path(redactor, text);
-    bool stays = is_figure(text) || tells_nothing(text) ||
-                 (kind == TEXT_WORD && (is_plain_word(redactor, text, "-") || is_version(text))) ||
-                 (kind == TEXT_KEY && is_plain_word(redactor, text, "-."));
-    return stays ? text : redact_wholly(redactor, text);
+    return is_harmless(redactor, kind, text) ? text : redact_wholly(redactor, text);
 }
 
 /* Not in the middle of one, as in "Sources/home/View.swift". An escaped blank ends in a letter. */

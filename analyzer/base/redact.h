@@ -9,15 +9,21 @@
 typedef struct Redactor Redactor;
 
 typedef enum {
-    TEXT_FREE,        /* anything from the log: only a number stays */
+    TEXT_FIGURE,      /* a value that a rule reads, or whose key has a unit: any number stays */
+    TEXT_FREE,        /* anything else from the log: only a number with its unit stays */
     TEXT_WORD,        /* an outcome or a label: a plain word stays too */
-    TEXT_KEY,         /* of a field: words that dots join stay too */
+    TEXT_KEY,         /* of a field: a plain word stays too, or a key that a rule reads */
+    TEXT_NESTED_KEY,  /* the same, but JSON's nesting made its dots: each part is judged alone */
     TEXT_NAME,        /* of a record, process or function, or a rule's own words: it stays */
     TEXT_SOURCE_PATH, /* its part below the working directory stays, or else its base name */
 } TextKind;
 
 /* It lives in the arena. */
 Redactor *redactor_new(Arena *arena);
+/* The key stays from now on, and so do the numbers under it. */
+void redactor_add_read_key(Redactor *redactor, Str key);
+/* The kind of a field's value, given its key as it is shown. */
+TextKind redactor_kind_under(const Redactor *redactor, Str key);
 
 /* The text, a part of it, or a token that lives as long as the redactor. */
 Str redact(Redactor *redactor, TextKind kind, Str text);

@@ -24,6 +24,8 @@ typedef struct {
     uint8_t text_kind; /* of its name */
 } Ranked;
 
+_Static_assert(TEXT_FIGURE == 0, "a value that is given no kind is one that a rule has read");
+
 typedef struct {
     ValueKind kind;
     bool is_partial;   /* all or part of it is hidden, or may be cut off */

@@ -4,14 +4,21 @@
 
 enum { MOST_FIELDS = 4096, LONGEST_KEY = 1024 };
 
-void fields_add(FieldList *fields, Str key, Str text) {
+static void add_field(FieldList *fields, Str key, Str text, bool is_nested) {
     if (fields->list.n < MOST_FIELDS)
-        VEC_PUSH(fields->list, (Field){.key = key, .text = text, .number = NAN});
+        VEC_PUSH(fields->list,
+                 (Field){.key = key, .text = text, .number = NAN, .is_nested = is_nested});
+}
+
+void fields_add(FieldList *fields, Str key, Str text) {
+    add_field(fields, key, text, false);
 }
 
 void fields_add_all(FieldList *fields, const FieldList *others) {
-    for (size_t i = 0; others && i < others->list.n; i++)
-        fields_add(fields, others->list.at[i].key, others->list.at[i].text);
+    for (size_t i = 0; others && i < others->list.n; i++) {
+        const Field *field = &others->list.at[i];
+        add_field(fields, field->key, field->text, field->is_nested);
+    }
 }
 
 JsonStatus fields_parse_json(FieldList *fields, Str text, Json **object) {
@@ -20,11 +27,12 @@ JsonStatus fields_parse_json(FieldList *fields, Str text, Json **object) {
     return json_parse_with(fields->json_parser, text, &fields->storage, object);
 }
 
-static void add_members(FieldList *fields, const Json *object, Str prefix) {
+static void add_members(FieldList *fields, const Json *object, Str prefix, bool is_prefix_nested) {
     Buf scratch = {0};
     for (const Json *member = object->first; member && fields->list.n < MOST_FIELDS;
          member = member->next) {
         Str key = member->key;
+        bool is_nested = is_prefix_nested && !str_chr(key, '.');
         if (prefix.n) {
             scratch.n = 0;
             buf_printf(&scratch, "%.*s.%.*s", STR_ARG(prefix), STR_ARG(key));
@@ -32,20 +40,20 @@ static void add_members(FieldList *fields, const Json *object, Str prefix) {
         }
         if (member->kind == JSON_OBJECT) {
             if (key.n < LONGEST_KEY)
-                add_members(fields, member, key);
+                add_members(fields, member, key, is_nested);
         } else if (member->kind == JSON_ARRAY) {
             scratch.n = 0;
             json_tree_write(&scratch, member);
-            fields_add(fields, key, str_keep(&fields->storage, buf_str(&scratch)));
+            add_field(fields, key, str_keep(&fields->storage, buf_str(&scratch)), is_nested);
         } else {
-            fields_add(fields, key, member->kind == JSON_NULL ? (Str){0} : member->text);
+            add_field(fields, key, member->kind == JSON_NULL ? (Str){0} : member->text, is_nested);
         }
     }
     buf_free(&scratch);
 }
 
 void fields_add_json(FieldList *fields, const Json *object) {
-    add_members(fields, object, (Str){0});
+    add_members(fields, object, (Str){0}, true);
 }
 
 Str fields_get(const FieldList *fields, Str key) {

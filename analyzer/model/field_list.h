@@ -5,9 +5,10 @@
 
 typedef struct {
     Str key;
-    Str text;      /* a NULL pointer is JSON's null */
-    double number; /* number_in(text), or NAN if nobody has worked it out */
-    bool is_whole; /* a rule has found nothing hidden or cut in it */
+    Str text;       /* a NULL pointer is JSON's null */
+    double number;  /* number_in(text), or NAN if nobody has worked it out */
+    bool is_whole;  /* a rule has found nothing hidden or cut in it */
+    bool is_nested; /* every dot in its key stands for a level of JSON, so it is no host name */
 } Field;
 
 /* Zeroed is empty. */

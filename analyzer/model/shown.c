@@ -10,8 +10,12 @@ Str record_shown_outcome(Record *record) {
     return redact(redactor_of(record), TEXT_WORD, record_outcome(record));
 }
 
+static Str shown_as(const Record *record, TextKind kind, Str text) {
+    return str_eq(text, record->topic->name) ? text : redact(redactor_of(record), kind, text);
+}
+
 Str record_shown_text(const Record *record, Str text) {
-    return str_eq(text, record->topic->name) ? text : redact(redactor_of(record), TEXT_FREE, text);
+    return shown_as(record, TEXT_FREE, text);
 }
 
 Str record_shown_message(Record *record) {
@@ -35,10 +39,9 @@ Str record_shown_process(const Record *record) {
 
 static Field shown_field(const Record *record, const Field *field) {
     Redactor *redactor = redactor_of(record);
-    Field shown = {.key = redact(redactor, TEXT_KEY, field->key)};
-    shown.text = str_is(field->key, "outcome") ? redact(redactor, TEXT_WORD, field->text)
-                                               : record_shown_text(record, field->text);
-    return shown;
+    Str key = redact(redactor, field->is_nested ? TEXT_NESTED_KEY : TEXT_KEY, field->key);
+    Str text = shown_as(record, redactor_kind_under(redactor, key), field->text);
+    return (Field){.key = key, .text = text};
 }
 
 typedef struct {

@@ -1,4 +1,4 @@
-"""--redact. Every secret here is synthetic and holds "zq", which nothing else in an output does."""
+"""--redact. Every secret is synthetic. A text holds "zq", which nothing else in an output does."""
 import json
 import re
 import socket
@@ -90,20 +90,11 @@ Process:          App [7]
 """
 
 
-class Redacting(Scripted):
-    def setUp(self):
-        super().setUp()
-        self.write("rules.yaml", RULES)
-        self.log = self.put("zqmac.log", LOG)
-        demo = (FIXTURES / "demo" / "trace.xml").read_text()
-        self.trace = self.put("t.xml", demo.replace("/Users/dev/App", f"{HOME}/zqapp"))
-        self.inputs = [self.log, self.trace, *(self.put(*other) for other in OTHERS.items())]
-
-    def put(self, name, content):
-        return str(self.folder / self.write(f"zqfolder/{name}", content))
+class RedactCase(Scripted):
+    secret = "zq"
 
     def assert_hidden(self, text):
-        self.assertEqual(re.findall(r".{0,60}zq.{0,30}", text, re.I), [])
+        self.assertEqual(re.findall(rf".{{0,60}}(?:{self.secret}).{{0,30}}", text, re.I), [])
 
     def check_every_format(self, command, *words, **more):
         """The formats come from the help, so that a new one is searched too."""
@@ -117,8 +108,21 @@ class Redacting(Scripted):
                 self.assert_hidden(done.stdout + re.sub("spwatch: samples go.*", "", done.stderr))
                 self.assertTrue(done.stdout)
                 shown_in_clear += clear.stdout
-        self.assertIn("zq", shown_in_clear)
+        self.assertRegex(shown_in_clear, self.secret)
         return shown_in_clear
+
+
+class Redacting(RedactCase):
+    def setUp(self):
+        super().setUp()
+        self.write("rules.yaml", RULES)
+        self.log = self.put("zqmac.log", LOG)
+        demo = (FIXTURES / "demo" / "trace.xml").read_text()
+        self.trace = self.put("t.xml", demo.replace("/Users/dev/App", f"{HOME}/zqapp"))
+        self.inputs = [self.log, self.trace, *(self.put(*other) for other in OTHERS.items())]
+
+    def put(self, name, content):
+        return str(self.folder / self.write(f"zqfolder/{name}", content))
 
     def test_report_and_export(self):
         words = ["-r", "rules.yaml", "--label", f"by={MAIL}", "--label", "host=zqmac.local"]
@@ -234,3 +238,94 @@ class Redacting(Scripted):
         done = self.spwatch("live", "--redact", "--record", "kept", stdin=LOG, status=2)
         self.assertIn("give --redact or --record, not both", done.stderr)
         self.assertFalse(self.exists("kept"))
+
+
+CARD, PHONE, PLACE, HOST = "4111111111111111", "4155551234", "37.33182", "zqdb.corp.example.com"
+
+
+class NumbersAndHosts(RedactCase):
+    secret = "|".join(["zq", "4111.?1111", "415.?555.?1234", re.escape(PLACE)])
+
+    def fields(self, message, *words):
+        return self.export("--redact", *words, stdin=line(0, "a", message=message))[0]["fields"]
+
+    def assert_tokens(self, texts, count):
+        self.assertEqual([re.sub(r"-\d+$", "", text) for text in texts], ["redacted"] * count)
+
+    def test_no_output_has_them(self):
+        rules = """
+        input: {name: event, time: ts}
+        rules:
+          ended: {from: pay, fail: outcome != "ok", context: 1s}
+          said: {from: [note, sync], warn: true, say: "{message}"}
+          kinds: {from: pay, by: [outcome], show: {n: count(), top: "top(1, duration, outcome)"}}
+        """
+        nested = {"peers": {HOST: 1, PHONE: {"up": 1}}, "at": [float(PLACE)], "card": int(CARD)}
+        log = [
+            pair(0, 20, "pay", f"outcome={CARD} {HOST}=3 phone={PHONE} lat={PLACE}"),
+            pair(30, 20, "pay", "outcome=415-555-1234"),
+            pair(60, 20, "pay", f"tel{PHONE}"),
+            line(90, "note", message=PHONE),
+            line(91, "note", message=f"user_{PHONE}=1 card=4111 1111 1111 1111 t=415,555,1234"),
+            line(92, "note", message=json.dumps(nested)),
+        ]
+        row = {"event": "sync", "ts": "2026-03-02T14:00:00.05Z", HOST: 1, **nested}
+        inputs = [self.write("a.log", log), self.write("b.jsonl", json.dumps(row) + "\n")]
+        words = ["-r", self.write("rules.yaml", rules), f"--label=to={PHONE}", f"--label={HOST}=a"]
+        self.check_every_format("report", *words, *inputs)
+        self.check_every_format("export", *words, *inputs)
+        self.check_every_format("live", *words, stdin=log)
+        self.report(*words, "a.log", "-o", "old.json")
+        self.write("new.log", [*log, pair(100, 900, "pay", f"outcome={PLACE}")])
+        self.check_every_format("compare", *words, "old.json", "new.log")
+
+    def test_a_number_stays_with_a_unit_in_its_value_or_its_key(self):
+        keys = "latencyMs read_ms READ_MS GPUMs p99ms wait-s ms bytes size_kb sizeKiB".split()
+        kept = {key: "1250.5" for key in keys}
+        kept.update(took="3.5ms", size="1,250,000 bytes", load="93 %", disk="2 GB")
+        self.assertEqual(self.fields(json.dumps(kept)), kept)
+
+    def test_what_only_looks_like_a_unit_keeps_no_number(self):
+        keys = "items SMS sentSMS userIDs status s lat_min phone_b caf\u00e9s".split()
+        hidden = {key: PHONE for key in keys}
+        hidden.update(lat="33.86 S", a_ms=f"5 for {PHONE}", b_ms="415-555-1234", c_ms=f"+{PHONE}")
+        fields = self.fields(json.dumps(hidden))
+        self.assertEqual(list(fields), list(hidden))
+        self.assert_tokens(fields.values(), len(hidden))
+
+    def test_the_end_of_a_host_name_is_no_unit(self):
+        ((key, value),) = self.fields(f"example.us={PHONE}").items()
+        self.assert_tokens([key, value], 2)
+
+    def test_a_number_and_a_dotted_key_stay_if_a_rule_reads_them(self):
+        rules = """
+        intervals: {job: {begin: name == "a", end: name == "b", key: [job]}}
+        rules: {deep: {from: a, fail: queue.depth > 5, say: "{retries} of {user}"}}
+        """
+        message = "queue.depth=12 retries=3 job=8 user=ann other=12"
+        fields = self.fields(message, "-r", self.write("rules.yaml", rules))
+        self.assert_tokens([fields.pop("user"), fields.pop("other")], 2)
+        self.assertEqual(fields, {"queue.depth": "12", "retries": "3", "job": "8"})
+        self.assert_tokens(self.fields("queue.depth=12"), 1)
+        report = self.report("--redact", rules=rules, stdin=line(0, "a", message=message))
+        self.assertRegex(rule(report, "deep")["rows"][0]["message"], r"^3 of redacted-\d+$")
+
+    def test_dots_stay_only_where_nesting_made_them(self):
+        nested = {"disk": {"read": {"ms": 4}, "a.b": 1, "200": 1}, "c.d": {"e": 1}}
+        row = json.dumps({"event": "a", "ts": "2026-03-02T14:00:00Z", **nested}) + "\n"
+        rules = self.write("rules.yaml", "input: {name: event, time: ts}")
+        from_json_lines = self.export("--redact", "-r", rules, stdin=row)[0]["fields"]
+        del from_json_lines["event"], from_json_lines["ts"]
+        for fields in (self.fields(json.dumps(nested)), from_json_lines):
+            self.assertEqual(fields.pop("disk.read.ms"), "4")
+            self.assert_tokens(fields, 3)
+
+    def test_a_plain_word_has_a_letter_and_at_most_four_digits(self):
+        def shown(outcomes):
+            log = [pair(10 * i, 1, "a", f"outcome={text}") for i, text in enumerate(outcomes)]
+            return [row["outcome"] for row in self.export("--redact", stdin=log)]
+
+        kept = ["ok", "error-404", "x86_64", "2xx", "\u00e9chec", "26.0.1"]
+        hidden = ["404", "1-2", "zip94103", "415.555.1234", "\u0664" * 10]
+        self.assertEqual(shown(kept), kept)
+        self.assert_tokens(shown(hidden), len(hidden))
