@@ -107,7 +107,7 @@ bool draft_queues_pop(DraftQueues *queues, size_t number, Draft *draft) {
         read_on(queues, &offset, &field, sizeof field);
         read_text(queues, &offset, &field.key);
         read_text(queues, &offset, &field.text);
-        fields_add(&queues->popped, field.key, field.text);
+        VEC_PUSH(queues->popped.list, field);
     }
     if (draft->fields)
         draft->fields = &queues->popped;

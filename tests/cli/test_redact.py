@@ -310,6 +310,18 @@ class NumbersAndHosts(RedactCase):
         report = self.report("--redact", rules=rules, stdin=line(0, "a", message=message))
         self.assertRegex(rule(report, "deep")["rows"][0]["message"], r"^3 of redacted-\d+$")
 
+    def test_a_hint_does_not_quote_a_hidden_key(self):
+        rules = self.write("rules.yaml", "rules: {up: {from: a, fail: peer > 1}}")
+        log = line(0, "a", message=f"peer.{HOST}=1")
+        self.check_every_format("report", "-r", rules, stdin=log)
+
+    def test_nested_keys_stay_in_a_replay(self):
+        rules = "{input: {name: event, time: ts}, rules: {all: {from: a, warn: true}}}"
+        row = {"event": "a", "ts": "2026-03-02T14:00:00Z", "disk": {"ms": 4}}
+        words = ["--redact", "--replay=1000", self.write("a.jsonl", json.dumps(row) + "\n")]
+        report = self.report(*words, command="live", rules=rules)
+        self.assertIn("disk.ms=4", rule(report, "all")["rows"][0]["message"])
+
     def test_dots_stay_only_where_nesting_made_them(self):
         nested = {"disk": {"read": {"ms": 4}, "a.b": 1, "200": 1}, "c.d": {"e": 1}}
         row = json.dumps({"event": "a", "ts": "2026-03-02T14:00:00Z", **nested}) + "\n"
