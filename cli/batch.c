@@ -45,12 +45,12 @@ static bool load_options(Batch *batch, const Options *given, Buf *error) {
     if (first && !restore_options(options, first, !given->rules.n, error))
         return false;
     if (first && !given->rules.n)
-        options->settings.unread_rules = recorded_unread_rules(first);
+        recorded_note_unread_rules(first, options->settings.problems);
     /* compare redacts whole reports, so that captures and stored reports share their tokens. */
     options->stays_clear = given->command->bit == FOR_COMPARE;
     if (!options_parse(options, given->words, error))
         return false;
-    options->settings.unrecorded = given->settings.unrecorded;
+    problems_note_all(options->settings.problems, given->settings.problems);
     options->settings.import.expects_stack_reports =
         given->settings.import.expects_stack_reports ||
         (given->command->bit == FOR_STACKS && !options->during.n);
@@ -110,9 +110,16 @@ static bool open_trace(Batch *batch, const char *path, Buf *error) {
                         .wanted = &batch->rules.names,
                         .group = (unsigned)before + 1,
                         .on_child = on_exporter};
-    if (trace_export(&plan, &batch->files, &batch->late_error) || batch->files.n > before)
-        return true;
-    return FAIL(error, "%s", buf_cstr(&batch->late_error));
+    Buf cause = {0};
+    bool is_whole = trace_export(&plan, &batch->files, &cause);
+    bool ok = is_whole || batch->files.n > before;
+    if (!ok)
+        buf_add(error, buf_str(&cause));
+    else if (!is_whole)
+        problems_note(batch->options.settings.problems, PROBLEM_TOOL_FAILED, (ProblemPlace){0},
+                      buf_str(&cause));
+    buf_free(&cause);
+    return ok;
 }
 
 static bool open_folder(Batch *batch, const char *path, Buf *error) {
@@ -241,17 +248,20 @@ static uint64_t total_bytes(const InputFiles *files) {
 
 static void finish_log(Batch *batch, struct BatchLog *log) {
     int status;
-    Buf words = {0};
-    VEC_EACH (Input *const, input, analysis_results(batch->analysis)->evidence.inputs)
-        if ((*input)->error.n)
-            return; /* it may be stuck writing what nobody reads */
+    Buf words = {0}, complaint = {0};
+    Problems *problems = analysis_problems(batch->analysis);
+    if (problems->counts[PROBLEM_INPUT_REFUSED])
+        return; /* it may be stuck writing what nobody reads */
     child_reap(log->child.pid, true, &status);
     child_signal(log->child.pid, SIGKILL); /* what it started must end too */
     signals_remove_log(log->child.pid);
     log->child.pid = 0;
     file_read_start(log->stderr_fd, &words);
-    if (status)
-        log_child_complain(&log->child, status, buf_str(&words), &batch->late_error);
+    if (status) {
+        log_child_complain(&log->child, status, buf_str(&words), &complaint);
+        problems_note(problems, PROBLEM_TOOL_FAILED, (ProblemPlace){0}, buf_str(&complaint));
+    }
+    buf_free(&complaint);
     buf_free(&words);
 }
 
@@ -277,16 +287,15 @@ void batch_read(Batch *batch) {
         terminal_status(STDERR_FILENO, STR(""));
     for (size_t i = 0; i < batch->log_count; i++)
         finish_log(batch, &batch->logs[i]);
-    if (batch->late_error.n)
-        analysis_doubt(batch->analysis, DOUBT_CUT, buf_cstr(&batch->late_error));
+
     analysis_finish(batch->analysis);
 }
 
 bool batch_say_errors(Batch *batch) {
-    evidence_errors(&analysis_results(batch->analysis)->evidence, &batch->late_error);
-    if (!batch->late_error.n)
+    Buf errors = {0};
+    if (!problems_write_errors(&errors, analysis_problems(batch->analysis)))
         return false;
-    say_error(&batch->late_error);
+    say_error(&errors);
     return true;
 }
 
@@ -303,7 +312,7 @@ void batch_free(Batch *batch) {
     actions_free(&batch->actions);
     ruleset_free(&batch->rules);
     options_free(&batch->options);
-    buf_free(&batch->late_error);
+
     free(batch->recordings.at);
     free(batch->logs);
 }

@@ -10,7 +10,6 @@ typedef struct {
     RuleSet rules;
     Analysis *analysis;
     Actions actions; /* of recordings */
-    Buf late_error;  /* something failed, but there is an analysis of the rest */
 
     InputFiles files;
     VEC(Recorded) recordings;

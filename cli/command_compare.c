@@ -34,8 +34,7 @@ static bool add_capture(Comparison *comparison, Side side, const Options *option
         Buf json = {0};
         batch_start(&batch, (Observer){0});
         batch_read(&batch);
-        buf_add(error, buf_str(&batch.late_error));
-        evidence_errors(&analysis_results(batch.analysis)->evidence, error);
+        problems_write_errors(error, analysis_problems(batch.analysis));
         if (!options->settings.import.expects_stack_reports)
             report_write_json(&json, &(Report){.results = analysis_results(batch.analysis),
                                                .actions = &batch.actions,

@@ -35,19 +35,14 @@ static bool refuse_during(const Results *results, Str name, Buf *error) {
 }
 
 /* Says what is missing from the inputs, and whether they are whole. */
-static bool say_damage(const Evidence *evidence) {
-    bool is_whole = true;
-    VEC_EACH (Input *const, each, evidence->inputs) {
-        const Input *input = *each;
-        VEC_EACH (char *const, problem, input->problems)
-            say("%s; it was left out", *problem);
-        if (input->cut_report_line && !input->error.n)
-            say("%s:%llu: the report is cut off here, so stacks may be missing or too short; copy "
-                "all of it",
-                input->name, (unsigned long long)input->cut_report_line);
-        is_whole = is_whole && !input->malformed && !input->cut_report_line && !input->error.n;
-    }
-    return is_whole;
+static bool say_damage(const Problems *problems) {
+    ProblemList damage = {0};
+    VEC_EACH (Problem *const, problem, problems->all)
+        if ((*problem)->kind == PROBLEM_MALFORMED || (*problem)->kind == PROBLEM_CUT_STACKS)
+            VEC_PUSH(damage, *problem);
+    say_problems(damage);
+    free(damage.at);
+    return !damage.n && !problems->counts[PROBLEM_INPUT_REFUSED];
 }
 
 /* The little that a blocked thread ran is not where its time went. */
@@ -72,7 +67,7 @@ static int add_up(Batch *batch, Windows *windows, bool had_error) {
     Selection selection = {.processes = &options->settings.filter.processes,
                            .windows = options->during.n ? windows : NULL,
                            .window_time = &window_time};
-    bool is_whole = say_damage(&results->evidence);
+    bool is_whole = say_damage(&results->evidence.problems);
     Profile profile = {0};
     Buf error = {0};
     bool lacks_intervals = options->during.n && !windows->n && results->evidence.profiles.runs.n;

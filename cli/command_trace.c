@@ -198,9 +198,8 @@ static int explain_no_trace(TraceRecorder *recorder) {
 static int report(Options *options, const Session *session) {
     const char *path = session->recorder.request.path;
     if (session->was_outlasted)
-        options->settings.unrecorded =
-            "the recording ended over 2 s before the command did, as when the app exits; keep the "
-            "app running to the end, or give --time";
+        problems_note(options->settings.problems, PROBLEM_TRACE_OUTLASTED, (ProblemPlace){0},
+                      (Str){0});
     int status = report_or_keep(options, path);
     bool missed_program = options->program.n && !session->has_run_program;
     if (missed_program) {

@@ -109,7 +109,7 @@ static int status_of(const Options *options, const Results *results) {
     if (results->verdict == VERDICT_FAIL ||
         (results->verdict == VERDICT_WARN && options->fail_on == FAIL_ON_WARN))
         return STATUS_FAILED;
-    if (results_are_empty(results) || (options->strict && results->doubts.n))
+    if (results_are_empty(results) || (options->strict && results_have_doubts(results)))
         return STATUS_NOTHING;
     return STATUS_OK;
 }

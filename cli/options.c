@@ -246,6 +246,7 @@ Options options_new(const Command *command) {
                        .settings = DEFAULT_SETTINGS,
                        .tolerance = 0.1,
                        .max_bytes = UINT64_C(1) << 30};
+    options.settings.problems = NEW(Problems);
     time_t now = time(NULL);
     struct tm today;
     if (localtime_r(&now, &today))
@@ -254,6 +255,8 @@ Options options_new(const Command *command) {
 }
 
 void options_free(Options *options) {
+    problems_free(options->settings.problems);
+    free(options->settings.problems);
     text_list_free(&options->program);
     text_list_free(&options->stored);
     arena_free(&options->arena);

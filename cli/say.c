@@ -26,6 +26,15 @@ void say(const char *format, ...) {
     buf_free(&out);
 }
 
+void say_problems(ProblemList problems) {
+    VEC_EACH (Problem *const, problem, problems) {
+        Buf text = {0};
+        problem_write(&text, *problem, false);
+        say("%s", buf_cstr(&text));
+        buf_free(&text);
+    }
+}
+
 int say_error(Buf *error) {
     say("%s", buf_cstr(error));
     buf_free(error);

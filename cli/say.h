@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/base/buf.h"
+#include "analyzer/model/problems.h"
 
 enum { STATUS_OK = 0, STATUS_FAILED = 1, STATUS_ERROR = 2, STATUS_NOTHING = 3 };
 
@@ -9,6 +10,7 @@ enum { STATUS_OK = 0, STATUS_FAILED = 1, STATUS_ERROR = 2, STATUS_NOTHING = 3 };
 void say(const char *format, ...) PRINTF_LIKE(1);
 /* What `say` would print. */
 void say_into(Buf *out, Str text);
+void say_problems(ProblemList problems);
 /* Says and frees the error, and gives STATUS_ERROR. */
 int say_error(Buf *error);
 /* Writes and frees a result. Gives `status`, or STATUS_ERROR if it could not be written. */

@@ -44,16 +44,10 @@ static void note_near_default(Options *options) {
     const struct dirent *entry = readdir(folder);
     while (entry && !(is_near_default(str_of(entry->d_name))))
         entry = readdir(folder);
-    if (entry) {
-        const char *name = entry->d_name;
-        char *text =
-            file_exists(name)
-                ? format_new("./%s was not read; rename it to " DEFAULT_RULES ", or pass -r %s",
-                             name, name)
-                : format_new("./%s is a link to nothing; mend it, or pass -r", name);
-        arena_own(&options->arena, text, free);
-        options->settings.unread_rules = text;
-    }
+    if (entry)
+        problems_note(options->settings.problems,
+                      file_exists(entry->d_name) ? PROBLEM_RULES_MISNAMED : PROBLEM_RULES_DANGLING,
+                      (ProblemPlace){0}, str_of(entry->d_name));
     closedir(folder);
 }
 
@@ -90,8 +84,8 @@ bool setup_rules(Options *options, RuleSet *rules, bool may_default, Buf *error)
         return false;
     if (!options->rules.n && may_default && !file_exists(DEFAULT_RULES))
         note_near_default(options);
-    if (options->settings.unread_rules && options->command->bit == FOR_LIVE)
-        say("%s", options->settings.unread_rules);
+    if (options->command->bit == FOR_LIVE)
+        say_problems(options->settings.problems->all);
     if (rules->skipped_runs && options->command->bit == FOR_LIVE)
         say("using ./" DEFAULT_RULES " without its `run` actions; pass -r " DEFAULT_RULES
             " to allow them");

@@ -232,15 +232,12 @@ bool live_input_check_log(LiveInput *input, Buf *error) {
     return was_asked;
 }
 
-const char *live_input_cut(const LiveInput *input) {
+void live_input_check_end(const LiveInput *input, const Input *into, uint64_t line) {
     bool was_asked = input->stop_ns != INT64_MAX;
     if (input->was_killed && was_asked)
-        return "`log` was killed before it had flushed, so the last records may be missing; read "
-               "them back with `spwatch report --last`";
-    if (input->has_unread)
-        return "spwatch was stopped with input still unread; let it finish, or use `spwatch "
-               "report`";
-    if (input->gunzip.state == GUNZIP_MEMBER && !was_asked)
-        return "the compressed input stops short; copy or compress it again";
-    return NULL;
+        input_note(into, PROBLEM_LOG_KILLED, line, NULL);
+    else if (input->has_unread)
+        input_note(into, PROBLEM_INPUT_UNREAD, line, NULL);
+    else if (input->gunzip.state == GUNZIP_MEMBER && !was_asked)
+        input_note(into, PROBLEM_CUT_GZIP, line, NULL);
 }

@@ -45,5 +45,5 @@ void live_input_stop(LiveInput *input, int64_t until_ns);
 void live_input_check_bytes(const LiveInput *input, Input *into, uint64_t line);
 /* After the end: waits for `log`, and is false if it exited unasked. */
 bool live_input_check_log(LiveInput *input, Buf *error);
-/* After that: why the end of the input is missing, and the cure; or NULL. */
-const char *live_input_cut(const LiveInput *input);
+/* After that: tells `into` if the end of the input is missing after `line`. */
+void live_input_check_end(const LiveInput *input, const Input *into, uint64_t line);

@@ -26,7 +26,8 @@ struct Live {
     Watch watch;
     Program program;
     bool was_interrupted, is_aborting;
-    const char *early_stop; /* why it stopped watching too soon, and the cure; or NULL */
+    bool has_stopped_early;
+    ProblemKind early_stop; /* why */
     int64_t silence_ns;     /* when to say why nothing comes */
 };
 
@@ -108,12 +109,16 @@ static void step_program(Live *live, int64_t now_ns) {
     }
 }
 
+static void stop_early(Live *live, ProblemKind why) {
+    if (live->watch.ended || live->has_stopped_early)
+        return;
+    live->has_stopped_early = true;
+    live->early_stop = why;
+}
+
 static void note_unfinished_program(Live *live) {
-    bool has_program =
-        live->program.state == PROGRAM_WAITING || live->program.state == PROGRAM_RUNNING;
-    if (has_program && !live->watch.ended && !live->early_stop)
-        live->early_stop =
-            "spwatch was stopped before its command had ended; let the command finish";
+    if (live->program.state == PROGRAM_WAITING || live->program.state == PROGRAM_RUNNING)
+        stop_early(live, PROBLEM_COMMAND_STOPPED);
 }
 
 void live_abort(Live *live) {
@@ -128,9 +133,8 @@ void live_abort(Live *live) {
 }
 
 void live_lose_output(Live *live) {
-    if (!live->watch.ended && !live->is_aborting)
-        live->early_stop = "spwatch stopped watching here, because its output could not be "
-                           "written; send that to a file with room, or to a reader that stays";
+    if (!live->is_aborting)
+        stop_early(live, PROBLEM_OUTPUT_LOST);
     live_abort(live);
 }
 
@@ -162,8 +166,9 @@ static void explain_silence(Live *live, int64_t now_ns) {
     Buf cure = {0};
     /* The reader's own findings go to the input of the verdicts. */
     live->watch.alerts_input->format = live->watch.verdicts_input->format;
-    live->watch.alerts_input->saw_zsh_builtin = live->watch.verdicts_input->saw_zsh_builtin;
-    if (!live->watch.input.has_log || evidence->other_subsystem || evidence->filtered)
+    if (analysis_problems(live->watch.verdicts)->counts[PROBLEM_ZSH_BUILTIN])
+        problem_write(&cure, &(Problem){.kind = PROBLEM_ZSH_BUILTIN}, false);
+    else if (!live->watch.input.has_log || evidence->other_subsystem || evidence->filtered)
         analysis_explain_silence(live->watch.alerts, &cure);
     else
         buf_adds(&cure, "check that the app is running, is a build that has signposts, and logs "
@@ -202,7 +207,7 @@ LiveCounts live_counts(const Live *live) {
                         .failures = watch->narrator.failures,
                         .warnings = watch->narrator.warnings,
                         .running = triggers_running(watch->triggers),
-                        .gaps = evidence->loss_notices,
+                        .gaps = evidence->problems.counts[PROBLEM_LOSS],
                         .has_input = watch->read_ns != 0,
                         .input_ended = watch->ended};
 }
@@ -211,20 +216,24 @@ Report live_report(Live *live) {
     return watch_report(&live->watch);
 }
 
+static void note_how_input_ended(Live *live) {
+    Watch *watch = &live->watch;
+    Buf death = {0};
+    if (!live_input_check_log(&watch->input, &death)) {
+        if (!log_wants_admin(buf_str(&watch->input.stderr_text)))
+            buf_adds(&death, "; read what came after with `spwatch report --last`");
+        watch_note(watch, PROBLEM_TOOL_FAILED, buf_cstr(&death));
+    } else if (live->has_stopped_early) {
+        watch_note(watch, live->early_stop, NULL);
+    } else if (!watch->verdicts_input->is_refused) {
+        live_input_check_end(&watch->input, watch->verdicts_input, reader_line(watch->reader));
+    }
+    buf_free(&death);
+}
+
 bool live_finish(Live *live, Report *report, Buf *errors) {
     Watch *watch = &live->watch;
-    bool log_was_fine = live_input_check_log(&watch->input, errors);
-    const char *cut = live->early_stop ? live->early_stop : live_input_cut(&watch->input);
-    if (!log_was_fine && log_wants_admin(buf_str(&watch->input.stderr_text))) {
-        watch_doubt(watch, buf_cstr(errors));
-    } else if (!log_was_fine) {
-        char *death =
-            format_new("%s; read what came after with `spwatch report --last`", buf_cstr(errors));
-        watch_doubt(watch, death);
-        free(death);
-    } else if (cut && !watch->verdicts_input->error.n) {
-        watch_doubt(watch, cut);
-    }
+    note_how_input_ended(live);
     *report = watch_report(watch);
     Buf cause = {0};
     if (!recorder_finish(watch->recorder, report, &cause)) {
@@ -234,7 +243,7 @@ bool live_finish(Live *live, Report *report, Buf *errors) {
         narrate_note(&watch->narrator, "recorded in %s", watch->plan->recording.folder);
     }
     buf_free(&cause);
-    return !evidence_errors(&report->results->evidence, errors) && log_was_fine;
+    return !problems_write_errors(errors, &report->results->evidence.problems);
 }
 
 int live_program_status(const Live *live) {

@@ -79,11 +79,15 @@ void recorded_free(Recorded *recorded) {
     arena_free(&recorded->arena);
 }
 
-const char *recorded_unread_rules(const Recorded *recorded) {
+static bool is_of_kind(const Json *doubt, ProblemKind kind) {
+    return str_is(json_get_text(doubt, "kind"), problem_types[kind].category);
+}
+
+void recorded_note_unread_rules(const Recorded *recorded, Problems *problems) {
     for (const Json *doubt = json_first(recorded->manifest, "doubts"); doubt; doubt = doubt->next)
-        if (str_is(json_get_text(doubt, "kind"), "rule-file"))
-            return json_get_text(doubt, "message").p;
-    return NULL;
+        if (is_of_kind(doubt, PROBLEM_RULES_UNREAD_WHEN_RECORDED))
+            problems_note(problems, PROBLEM_RULES_UNREAD_WHEN_RECORDED, (ProblemPlace){0},
+                          json_get_text(doubt, "message"));
 }
 
 /* A recording that never ended has samples that its manifest does not name. */
@@ -158,38 +162,36 @@ static void replay_line(const Recorded *recorded, size_t number, const Json *lin
     analysis_inject(analysis, event);
 }
 
-static void doubt(const Recorded *recorded, Analysis *analysis, Str subject, const char *what) {
-    char *cause = format_new("%.*s: %.*s%s", STR_ARG(recorded->folder), STR_ARG(subject), what);
-    analysis_doubt(analysis, DOUBT_CUT, cause);
-    free(cause);
+static void note(const Recorded *recorded, Problems *problems, ProblemKind kind, Str text) {
+    char *detail = format_new("%.*s: %.*s", STR_ARG(recorded->folder), STR_ARG(text));
+    problems_note(problems, kind, (ProblemPlace){0}, str_of(detail));
+    free(detail);
 }
 
-static void check_manifest(const Recorded *recorded, Analysis *analysis) {
+static void check_manifest(const Recorded *recorded, Problems *problems) {
     if (!json_get_text(recorded->manifest, "ended").n)
-        doubt(recorded, analysis, STR("the recording"),
-              " never ended, so its last second may be missing");
+        problems_note(problems, PROBLEM_RECORDING_UNENDED, (ProblemPlace){0}, recorded->folder);
     for (const Json *missing = json_first(recorded->manifest, "missingEvidence"); missing;
          missing = missing->next)
-        doubt(recorded, analysis, missing->text, "");
+        note(recorded, problems, PROBLEM_WHEN_RECORDED, missing->text);
     /* The other kinds are found again in the input. */
     for (const Json *kept = json_first(recorded->manifest, "doubts"); kept; kept = kept->next)
-        if (str_is(json_get_text(kept, "kind"), "cut"))
-            doubt(recorded, analysis, json_get_text(kept, "message"), "");
+        if (is_of_kind(kept, PROBLEM_WHEN_RECORDED))
+            note(recorded, problems, PROBLEM_WHEN_RECORDED, json_get_text(kept, "message"));
     for (const Json *file = json_first(recorded->manifest, "files"); file; file = file->next) {
         uint64_t size;
         uint32_t crc;
         char *path = path_in(recorded->folder, json_get_text(file, "name"));
         if (!file_checksum(path, &size, &crc) || (double)size != json_get_number(file, "size") ||
             crc != json_get_number(file, "crc32"))
-            doubt(recorded, analysis, json_get_text(file, "name"),
-                  " is missing, or is not as it was recorded");
+            note(recorded, problems, PROBLEM_RECORDING_CHANGED, json_get_text(file, "name"));
         free(path);
     }
 }
 
 void recorded_replay(const Recorded *recorded, size_t number, Analysis *analysis,
                      Actions *actions) {
-    check_manifest(recorded, analysis);
+    check_manifest(recorded, analysis_problems(analysis));
     int64_t end_ns;
     if (read_ns(recorded->manifest, "knownEndNs", &end_ns))
         analysis_extend(analysis, end_ns);

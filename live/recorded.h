@@ -22,8 +22,8 @@ bool recorded_is_one(const char *path);
 bool recorded_open(Recorded *recorded, const char *folder, Buf *error);
 void recorded_free(Recorded *recorded);
 
-/* What the run said of a rule file that it did not read; or NULL. */
-const char *recorded_unread_rules(const Recorded *recorded);
+/* Notes it if the run had a rule file that it did not read. */
+void recorded_note_unread_rules(const Recorded *recorded, Problems *problems);
 
 /* The paths of all that belongs to the recording, as far as its manifest can be read. */
 void recorded_list_files(const char *folder, TextList *paths);

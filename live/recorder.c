@@ -74,12 +74,12 @@ static void write_zone(JsonOut *json, Stamp now) {
 }
 
 /* A rule's own doubts depend on the rules that the recording is judged by. */
-static void write_doubts(JsonOut *json, const Doubts *all) {
-    Doubts of_input = {0};
-    VEC_EACH (const Doubt, doubt, *all)
-        if (!doubt->rule.n)
-            VEC_PUSH(of_input, *doubt);
-    doubts_write_json(json, &of_input);
+static void write_doubts(JsonOut *json, const Problems *problems) {
+    ProblemList of_input = {0};
+    VEC_EACH (Problem *const, problem, problems->all)
+        if (!(*problem)->place.rule.n)
+            VEC_PUSH(of_input, *problem);
+    problems_write_json(json, of_input, false);
     free(of_input.at);
 }
 
@@ -104,7 +104,7 @@ static bool write_manifest(Recorder *recorder, const Results *finished, Buf *err
     json_close(&json, ']');
     json_strings(&json, "missingEvidence", &recorder->missing);
     if (finished)
-        write_doubts(&json, &finished->doubts);
+        write_doubts(&json, &finished->evidence.problems);
     if (finished && finished->known_end_ns >= 0 && !recorder->missing.n)
         json_big(&json, "knownEndNs", (uint64_t)finished->known_end_ns);
     if (finished)

@@ -46,14 +46,9 @@ static void on_finished(void *context, const ActionResult *action) {
         recorder_count_sample(watch->recorder, action->file);
     if (action->cause)
         analysis_add_sampled_cause(watch->verdicts, action->cause);
-    if (action->stacks && !action->stacks->is_complete) {
-        char *cause = format_new(
-            "%s: `sample` did not finish this report, so stacks may be missing or too short; "
-            "check that its disk has room, and sample again",
-            action->file);
-        analysis_doubt(watch->verdicts, DOUBT_CUT, cause);
-        free(cause);
-    }
+    if (action->stacks && !action->stacks->is_complete)
+        problems_note(analysis_problems(watch->verdicts), PROBLEM_SAMPLE_UNFINISHED,
+                      (ProblemPlace){0}, str_of(action->file));
     narrate_finished(&watch->narrator, action);
 }
 
@@ -324,7 +319,7 @@ static void advance(Watch *watch, const Waiting *ready) {
         note_read(watch);
         inject_own_events(watch);
     }
-    if (watch->verdicts_input->error.n)
+    if (watch->verdicts_input->is_refused)
         watch_stop(watch, 0);
     bool is_silent = !has_read && now.monotonic_ns >= watch->settled_ns &&
                      (watch->replay || !live_input_is_waiting(&watch->input));
@@ -388,11 +383,8 @@ void watch_mark(Watch *watch) {
     inject_own_events(watch);
 }
 
-void watch_doubt(Watch *watch, const char *cause) {
-    char *text = format_new("%s:%llu: %s", watch->verdicts_input->name,
-                            (unsigned long long)reader_line(watch->reader), cause);
-    analysis_doubt(watch->verdicts, DOUBT_CUT, text);
-    free(text);
+void watch_note(Watch *watch, ProblemKind kind, const char *detail) {
+    input_note(watch->verdicts_input, kind, reader_line(watch->reader), detail);
 }
 
 Report watch_report(Watch *watch) {

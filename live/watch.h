@@ -56,7 +56,7 @@ void watch_stop(Watch *watch, int64_t until_ns);
 /* After the process was stopped: what writes its input may need time to catch up. */
 void watch_resume(Watch *watch);
 void watch_mark(Watch *watch);
-/* Says why input is missing after the line that it has reached. */
-void watch_doubt(Watch *watch, const char *cause);
+/* Notes a problem at the line that the input has reached. */
+void watch_note(Watch *watch, ProblemKind kind, const char *detail);
 /* Finishes the verdicts. */
 Report watch_report(Watch *watch);

@@ -48,7 +48,7 @@ void summary_counts(Buf *out, const Report *report) {
                                                    : "no rules to judge by");
     if (!results_are_complete(results))
         buf_adds(&list, "; evidence incomplete");
-    else if (results->doubts.n && !results_count(results, VERDICT_UNKNOWN) &&
+    else if (results_have_doubts(results) && !results_count(results, VERDICT_UNKNOWN) &&
              results->verdict != VERDICT_FAIL)
         buf_adds(&list, "; not all was judged");
     if (report_is_refused(report))
@@ -93,15 +93,16 @@ double summary_sampled_share(const Report *report) {
 void summary_health(Buf *out, const Report *report) {
     const Results *results = report->results;
     const Evidence *evidence = &results->evidence;
-    if (evidence->loss_notices && !evidence->loss_counted)
+    const uint64_t *counts = evidence->problems.counts;
+    if (counts[PROBLEM_LOSS] && !evidence->lost)
         buf_adds(out, "some");
     else
         write_count(out, evidence->lost);
     buf_adds(out, " lost");
     add_even_zero(out, tables_unpaired(&results->tables), "unpaired");
-    add_even_zero(out, evidence->private_records, "private");
-    add_even_zero(out, evidence_malformed(evidence), "unreadable");
-    summary_add_count(out, evidence->late, "late");
+    add_even_zero(out, counts[PROBLEM_PRIVATE], "private");
+    add_even_zero(out, counts[PROBLEM_MALFORMED], "unreadable");
+    summary_add_count(out, counts[PROBLEM_LATE], "late");
     if (summary_sampled_share(report) > 0)
         buf_printf(out, "; %.0f %% of it under sampling, which slows the app",
                    ceil(summary_sampled_share(report) * 100));

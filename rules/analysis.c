@@ -2,7 +2,7 @@
 
 #include "analyzer/import/stacks/stack_reports.h"
 #include "rules/hints.h"
-#include "rules/ledger.h"
+#include "rules/regex_limits.h"
 
 struct Analysis {
     Results results;
@@ -29,6 +29,8 @@ Analysis *analysis_new(const RuleSet *rules, const Settings *settings, Observer 
     analysis->topics = (Topics){.scopes = &analysis->scopes, .wanted = &rules->name_set};
     analysis->topics.store.redactor = settings->redactor;
     results->evidence.redactor = settings->redactor;
+    if (settings->problems)
+        problems_note_all(&results->evidence.problems, settings->problems);
     results->evidence.profiles.store.redactor = settings->redactor;
     analysis->sampling = topics_add(&analysis->topics, STR(SAMPLING), OWNER_SPWATCH);
     analysis->mark = topics_add(&analysis->topics, STR(MARK), OWNER_SPWATCH);
@@ -72,7 +74,7 @@ void analysis_free(Analysis *analysis) {
     topics_free(&analysis->topics);
     evidence_free(&results->evidence);
     text_list_free(&results->hints);
-    doubts_free(&results->doubts);
+
     free(results->by_rule.at);
     free(analysis->mappings.at);
     free(analysis->scopes.at);
@@ -127,10 +129,8 @@ void analysis_extend(Analysis *analysis, int64_t end_ns) {
     analysis->results.known_end_ns = MAX_OF(analysis->results.known_end_ns, end_ns);
 }
 
-void analysis_doubt(Analysis *analysis, DoubtKind kind, const char *cause) {
-    if (analysis->settings.redactor) /* it may quote paths, and the words of other programs */
-        cause = "an input is damaged, or was not read to its end; run without --redact to see why";
-    doubts_add(&analysis->results.doubts, kind, (Str){0}, "%s", cause);
+Problems *analysis_problems(Analysis *analysis) {
+    return &analysis->results.evidence.problems;
 }
 
 void analysis_explain_silence(const Analysis *analysis, Buf *out) {
@@ -169,7 +169,9 @@ void analysis_finish(Analysis *analysis) {
     causes_finish(&results->causes);
     give_rows_sampled_causes(results);
     results->verdict = overall_verdict(results);
-    ledger_fill(results, &analysis->settings);
+    regex_limits_note(&results->evidence.problems, results->rules,
+                      &analysis->settings.filter.needs);
+    problems_sort(&results->evidence.problems);
     hints_add(results, (HintFacts){.settings = &analysis->settings,
                                    .scope = &analysis->scopes.at[0],
                                    .has_mappings = analysis->mappings.n > 0});

@@ -46,8 +46,8 @@ void analysis_inject(Analysis *analysis, OwnEvent event);
 void analysis_add_sampled_cause(Analysis *analysis, const SampledCause *sampled);
 /* Says that the capture goes on to that moment, past its last record. */
 void analysis_extend(Analysis *analysis, int64_t end_ns);
-/* Says why the evidence is incomplete, for a cause that lies outside the inputs. */
-void analysis_doubt(Analysis *analysis, DoubtKind kind, const char *cause);
+/* For noting the problems that lie outside the inputs. */
+Problems *analysis_problems(Analysis *analysis);
 /* The likeliest reason why no signpost has come, and its cure. */
 void analysis_explain_silence(const Analysis *analysis, Buf *out);
 

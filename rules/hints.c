@@ -7,13 +7,6 @@
 
 #define HINT(results, ...) VEC_PUSH((results)->hints, format_new(__VA_ARGS__))
 
-static bool saw_zsh_builtin(const Evidence *evidence) {
-    VEC_EACH (Input *const, input, evidence->inputs)
-        if ((*input)->saw_zsh_builtin)
-            return true;
-    return false;
-}
-
 static bool has_generic_input(const Evidence *evidence) {
     VEC_EACH (Input *const, input, evidence->inputs)
         if (FORMAT_HAS(*input, needs_mapping))
@@ -34,9 +27,7 @@ static bool process_leaves_nothing(const Evidence *evidence) {
 
 void hints_write_silence(Buf *out, const Evidence *evidence, const Scope *scope) {
     const StrList *subsystems = &scope->subsystems;
-    if (saw_zsh_builtin(evidence)) {
-        buf_adds(out, "zsh ran its own `log` builtin; write /usr/bin/log");
-    } else if (evidence->sliced && evidence->sliced == evidence_records(evidence)) {
+    if (evidence->sliced && evidence->sliced == evidence_records(evidence)) {
         buf_adds(out, "no record lies between --start and --end");
     } else if (evidence->filtered && !evidence->signposts) {
         buf_printf(out,
@@ -73,23 +64,6 @@ void hints_write_silence(Buf *out, const Evidence *evidence, const Scope *scope)
     }
 }
 
-static void hint_input(Results *results, const Input *input) {
-    if (input->cut_line)
-        HINT(results, "%s:%" PRIu64 ": the last line has no newline, so it may be cut; it was used",
-             input->name, input->cut_line);
-    if (input->unsure_device_line)
-        HINT(results,
-             "%s:%" PRIu64
-             ": the process's first word may be the device's name, and was kept; if it "
-             "is, match the process with ENDSWITH, or capture other processes too",
-             input->name, input->unsure_device_line);
-    if (input->assumed_timebase)
-        HINT(results,
-             "%s has ticks for times, taken as Apple silicon's (--timebase 125/3); for an Intel "
-             "Mac give --timebase 1/1",
-             input->name);
-}
-
 static void hint_clocks(Results *results) {
     const Input *clockless = NULL, *other = NULL;
     VEC_EACH (Input *const, input, results->evidence.inputs) {
@@ -103,18 +77,6 @@ static void hint_clocks(Results *results) {
              "%s shares no clock with %s; add the trace's table of contents: xcrun xctrace export "
              "--input App.trace --toc",
              clockless->name, other->name);
-}
-
-static void hint_records(Results *results) {
-    const Evidence *evidence = &results->evidence;
-    if (evidence->private_records)
-        HINT(results,
-             "some values are " PRIVATE_TEXT "; log them with `privacy: .public` or %%{public}s");
-    if (evidence->late)
-        HINT(results,
-             "%" PRIu64 " records came later than the reordering window and were used as they "
-             "came; raise --reorder, or pass joined captures as separate files",
-             evidence->late);
 }
 
 void hints_write_hangs_left_out(Buf *out, const Evidence *evidence) {
@@ -209,9 +171,9 @@ static void hint_predicate(Results *results, const Settings *settings) {
 
 static bool expects_signposts(const Results *results, bool has_mappings) {
     const Evidence *evidence = &results->evidence;
-    VEC_EACH (Input *const, input, evidence->inputs)
-        if ((*input)->error.n)
-            return false;
+    if (evidence->problems.counts[PROBLEM_INPUT_REFUSED] ||
+        evidence->problems.counts[PROBLEM_ZSH_BUILTIN])
+        return false;
     if (evidence->unified)
         return !evidence->named || !has_mappings || results_count(results, VERDICT_UNKNOWN);
     return evidence->other_subsystem || process_leaves_nothing(evidence) ||
@@ -219,27 +181,26 @@ static bool expects_signposts(const Results *results, bool has_mappings) {
 }
 
 /* What a rule could not judge is among the findings already. */
-static void hint_doubts(Results *results) {
-    VEC_EACH (const Doubt, doubt, results->doubts) {
-        if (!doubt->rule.n)
-            HINT(results, "%s", doubt->text);
-        else if (doubt->kind != DOUBT_UNJUDGED)
-            HINT(results, "%.*s finds the evidence incomplete: %s", STR_ARG(doubt->rule),
-                 doubt->text);
+static void hint_problems(Results *results) {
+    VEC_EACH (Problem *const, problem, results->evidence.problems.all) {
+        Str rule = (*problem)->place.rule;
+        Buf hint = {0};
+        if (rule.n && problem_severity(*problem) < SEVERITY_INCOMPLETE)
+            continue;
+        if (rule.n)
+            buf_printf(&hint, "%.*s finds the evidence incomplete: ", STR_ARG(rule));
+        problem_write(&hint, *problem, results->evidence.redactor);
+        VEC_PUSH(results->hints, buf_take(&hint));
     }
 }
 
 void hints_add(Results *results, HintFacts facts) {
-    if (saw_zsh_builtin(&results->evidence) ||
-        (!results->evidence.signposts && expects_signposts(results, facts.has_mappings))) {
+    if (!results->evidence.signposts && expects_signposts(results, facts.has_mappings)) {
         Buf hint = {0};
         hints_write_silence(&hint, &results->evidence, facts.scope);
         VEC_PUSH(results->hints, buf_take(&hint));
     }
-    hint_doubts(results);
-    VEC_EACH (Input *const, input, results->evidence.inputs)
-        hint_input(results, *input);
-    hint_records(results);
+    hint_problems(results);
     hint_hangs(results);
     hint_clocks(results);
     hint_predicate(results, facts.settings);

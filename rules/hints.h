@@ -10,7 +10,7 @@ typedef struct {
     bool has_mappings;
 } HintFacts;
 
-/* Adds to results->hints; a rule that found the evidence wanting also clears `complete`. */
+/* Adds to results->hints. */
 void hints_add(Results *results, HintFacts facts);
 /* The likeliest reason why no signpost has come, and its cure. */
 void hints_write_silence(Buf *out, const Evidence *evidence, const Scope *scope);

@@ -18,11 +18,15 @@ typedef struct {
     RuleResults by_rule;
     TextList hints;
     Verdict verdict;
-    Doubts doubts; /* the ledger */
+
 } Results;
 
 static inline bool results_are_complete(const Results *results) {
-    return doubts_leave_complete(&results->doubts);
+    return !problems_reach(&results->evidence.problems, SEVERITY_INCOMPLETE);
+}
+
+static inline bool results_have_doubts(const Results *results) {
+    return problems_reach(&results->evidence.problems, SEVERITY_UNJUDGED);
 }
 
 /* Whether there was nothing to judge. */

@@ -108,7 +108,7 @@ bool rule_test_run(const RuleSet *rules, const RuleTest *test, const Settings *s
         Analysis *analysis = analysis_new(rules, &own, (Observer){0});
         analysis_read(analysis, &files, (Progress){0});
         analysis_finish(analysis);
-        ok = !evidence_errors(&analysis_results(analysis)->evidence, error);
+        ok = !problems_write_errors(error, analysis_problems(analysis));
         VEC_EACH (const Expectation, expectation, test->expectations)
             VEC_EACH (const RuleResult *const, result, analysis_results(analysis)->by_rule)
                 if (str_eq((*result)->rule->own_id, expectation->rule))

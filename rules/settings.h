@@ -12,9 +12,8 @@ typedef struct {
     Filter filter;
     StrList app_images; /* in place of the guess at which code is the app's */
     bool keeps_passing_rows;
-    Redactor *redactor;       /* NULL without --redact */
-    const char *unrecorded;   /* says what part of a run the inputs miss; or NULL */
-    const char *unread_rules; /* says which rule file was probably meant and not read; or NULL */
+    Redactor *redactor; /* NULL without --redact */
+    Problems *problems; /* that are known before any input is read; may be NULL */
 } Settings;
 
 #define DEFAULT_SETTINGS \

@@ -44,7 +44,7 @@ void sample_find_stretch(SampleReading *reading) {
 void sample_read(void *context) {
     SampleReading *reading = context;
     stack_reports_read_file(&reading->evidence, reading->file);
-    if (!evidence_errors(&reading->evidence, &reading->error))
+    if (!problems_write_errors(&reading->error, &reading->evidence.problems))
         sample_find_stretch(reading);
 }
 
@@ -126,8 +126,9 @@ void sample_conclude(void *context) {
     ActionResult *action = reading->action;
     Profiles *profiles = &reading->evidence.profiles;
     reading->classifier.store = &profiles->store;
-    action->stacks = stack_verdict_find(&reading->classifier, &profiles->reported,
-                                        !reading->evidence.inputs.at[0]->cut_report_line);
+    action->stacks =
+        stack_verdict_find(&reading->classifier, &profiles->reported,
+                           !problems_reach(&reading->evidence.problems, SEVERITY_INCOMPLETE));
     action->calls = call_tree_by_line(&reading->classifier, &profiles->reported, CALL_TREE_NODES);
     action->interval_ms = NAN;
     action->sampled_ms = NAN;

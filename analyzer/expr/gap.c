@@ -1,7 +1,5 @@
 #include "analyzer/expr/gap.h"
 
-#include <inttypes.h>
-
 #include "analyzer/model/fields.h"
 #include "analyzer/model/shown.h"
 
@@ -56,45 +54,41 @@ Str gap_known_start(Str text) {
     return hidden ? str_between(text.p, hidden) : text;
 }
 
-static void describe_unpaired(Buf *out, const Record *interval) {
-    buf_add(out, interval->topic->name);
-    switch (interval->pairing) {
-    case PAIRING_ORPHAN: buf_adds(out, " has no begin"); break;
-    case PAIRING_RESTARTED: buf_adds(out, " was begun again before it ended"); break;
-    default: buf_adds(out, " never ended");
+static ProblemKind kind_of_unpaired(const Record *interval) {
+    if (interval->pairing == PAIRING_ORPHAN)
+        return PROBLEM_NO_BEGIN;
+    return interval->pairing == PAIRING_RESTARTED ? PROBLEM_RESTARTED : PROBLEM_NO_END;
+}
+
+ProblemKind gap_problem_kind(const Gap *gap) {
+    switch (gap->kind) {
+    case GAP_CUT: return PROBLEM_VALUE_CUT;
+    case GAP_NUMBER: return PROBLEM_VALUE_AMBIGUOUS;
+    case GAP_HIDDEN: return PROBLEM_VALUE_HIDDEN;
+    case GAP_UNSAMPLED: return PROBLEM_UNSAMPLED;
+    default: return kind_of_unpaired(gap->record);
     }
 }
 
-static void describe_number(Buf *out, const Gap *gap, Str name) {
-    const Field *field = gap->field ? record_field(gap->record, name) : NULL;
-    buf_add(out, name);
+static void write_detail(Buf *out, const Gap *gap) {
+    if (gap->kind == GAP_UNPAIRED || gap->kind == GAP_UNSAMPLED) {
+        buf_add(out, gap->record->topic->name);
+        return;
+    }
+    buf_add(out, gap->field ? gap->field->name : STR("a value"));
+    const Field *field =
+        gap->kind == GAP_NUMBER && gap->field ? record_field(gap->record, gap->field->name) : NULL;
     if (field)
         buf_printf(out, " is \"%.*s\", which",
                    STR_ARG(str_head(record_shown_text(gap->record, field->text), LONGEST_QUOTE)));
-    buf_adds(out, " cannot be read as one number; log it as in 1250.5 or 1250.5ms");
 }
 
-void gap_describe(Buf *out, const Gap *gap, const Inputs *inputs) {
-    Str name = gap->field ? gap->field->name : STR("a value");
+Problem gap_problem(const Gap *gap, const Inputs *inputs) {
     const Record *place = gap->kind == GAP_CUT ? last_part(gap->record, false) : gap->record;
-    if (place->line)
-        buf_printf(out, "%s:%" PRIu64 ": ", inputs->at[place->input]->name, place->line);
-    switch (gap->kind) {
-    case GAP_NONE: break;
-    case GAP_UNPAIRED: describe_unpaired(out, gap->record); break;
-    case GAP_CUT:
-        buf_printf(out, "the input ends here with no newline, so %.*s may be cut off",
-                   STR_ARG(name));
-        break;
-    case GAP_NUMBER: describe_number(out, gap, name); break;
-    case GAP_UNSAMPLED:
-        buf_printf(out,
-                   "%.*s was mostly blocked, and `under` cannot see where; record waiting threads, "
-                   "as `spwatch trace` does with Xcode 27",
-                   STR_ARG(gap->record->topic->name));
-        break;
-    case GAP_HIDDEN:
-        buf_printf(out, "%.*s is " PRIVATE_TEXT " or otherwise hidden", STR_ARG(name));
-        break;
-    }
+    Buf detail = {0};
+    write_detail(&detail, gap);
+    return (Problem){.kind = gap_problem_kind(gap),
+                     .place = {.input = place->line ? inputs->at[place->input]->name : NULL,
+                               .line = place->line},
+                     .detail = buf_take(&detail)};
 }

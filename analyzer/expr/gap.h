@@ -27,5 +27,6 @@ GapKind gap_of_text(const Record *record, bool at_begin, Builtin builtin, Str te
 /* The start of a partial text, as far as it is known. */
 Str gap_known_start(Str text);
 
-/* "app.log:4: outcome is hidden ...", with its cure. */
-void gap_describe(Buf *out, const Gap *gap, const Inputs *inputs);
+ProblemKind gap_problem_kind(const Gap *gap);
+/* The problem that it is, of no rule yet. Free its detail. */
+Problem gap_problem(const Gap *gap, const Inputs *inputs);

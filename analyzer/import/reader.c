@@ -57,7 +57,7 @@ static void add_partial(Reader *reader, Str bytes) {
 }
 
 static void take_partial(Reader *reader) {
-    if (!reader->input->error.n)
+    if (!reader->input->is_refused)
         stitcher_take_text(reader->stitcher, json_padded(&reader->partial), ++reader->line);
     reader->partial.n = 0;
 }
@@ -70,21 +70,21 @@ bool reader_feed_block(Reader *reader, Block *block, size_t most_lines) {
         take_partial(reader);
     }
     size_t end = MIN_OF(block->taken + most_lines, block->lines.n);
-    for (; block->taken < end && !reader->input->error.n; block->taken++)
+    for (; block->taken < end && !reader->input->is_refused; block->taken++)
         stitcher_take(reader->stitcher, &block->lines.at[block->taken], ++reader->line);
-    if (end < block->lines.n && !reader->input->error.n)
+    if (end < block->lines.n && !reader->input->is_refused)
         return true;
     stitcher_leave_block(reader->stitcher);
     return false;
 }
 
 void reader_feed(Reader *reader, Str bytes) {
-    while (!reader->input->error.n && str_chr(bytes, '\n')) {
+    while (!reader->input->is_refused && str_chr(bytes, '\n')) {
         block_parse(&reader->parser, bytes, LINES_AT_ONCE, &reader->block);
         reader_feed_block(reader, &reader->block, LINES_AT_ONCE);
         bytes = reader->block.rest;
     }
-    if (!reader->input->error.n)
+    if (!reader->input->is_refused)
         add_partial(reader, bytes);
 }
 
@@ -103,18 +103,19 @@ static void refuse_carriage_returns(Reader *reader) {
 
 void reader_finish(Reader *reader) {
     Input *input = reader->input;
-    uint64_t malformed = input->malformed;
+    uint64_t malformed = input_count_problems(input, PROBLEM_MALFORMED);
     if (reader->partial.n)
         refuse_carriage_returns(reader);
     Str last = json_padded(&reader->partial);
-    bool lacks_newline = last.n && !str_ends(last, "\r") && !input->error.n;
+    bool lacks_newline = last.n && !str_ends(last, "\r") && !input->is_refused;
     if (lacks_newline)
         stitcher_take_unended(reader->stitcher, last, ++reader->line);
     else if (last.n)
         take_partial(reader);
     stitcher_finish(reader->stitcher);
-    if (lacks_newline && input->malformed == malformed && stitcher_ended_in_text(reader->stitcher))
-        input->cut_line = reader->line;
+    if (lacks_newline && input_count_problems(input, PROBLEM_MALFORMED) == malformed &&
+        stitcher_ended_in_text(reader->stitcher))
+        input_note(input, PROBLEM_NO_LAST_NEWLINE, reader->line, NULL);
 }
 
 uint64_t reader_line(const Reader *reader) {

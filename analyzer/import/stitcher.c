@@ -73,10 +73,11 @@ static void drop_preamble(Stitcher *stitcher, const Format *format) {
     VEC_EACH (const Draft, plain, stitcher->plain.drafts) {
         Str text = plain->record.message;
         if (!format->is_json && text_log_looks_cut(text))
-            input_malformed(stitcher->plan.input, plain->record.line, TEXT_LOG_BAD_LINE);
+            input_note(stitcher->plan.input, PROBLEM_MALFORMED, plain->record.line,
+                       TEXT_LOG_BAD_LINE);
         if (format->is_json && (str_has(text, "\":") || str_has(text, "\" : "))) {
-            input_malformed(stitcher->plan.input, plain->record.line,
-                            "the end of a JSON record whose start is cut off");
+            input_note(stitcher->plan.input, PROBLEM_MALFORMED, plain->record.line,
+                       "the end of a JSON record whose start is cut off");
             return;
         }
     }
@@ -100,8 +101,8 @@ static bool admit(Stitcher *stitcher, const Record *record) {
     const Format *forced = stitcher->plan.settings->format;
     if (forced && forced != record->format &&
         !(is_log_json(forced) && is_log_json(record->format))) {
-        input_malformed(stitcher->plan.input, record->line,
-                        "a record that is not in the format given by --input-format");
+        input_note(stitcher->plan.input, PROBLEM_MALFORMED, record->line,
+                   "a record that is not in the format given by --input-format");
         return false;
     }
     set_format(stitcher, record->format);
@@ -154,7 +155,7 @@ static void take_text_record(Stitcher *stitcher, Draft *draft) {
         stitcher->boots_passed++;
     record->boot = stitcher->boots_passed;
     if (record->stamp.kind == STAMP_RELATIVE && !stitcher->plan.settings->timebase.numer)
-        stitcher->plan.input->assumed_timebase = true;
+        input_note(stitcher->plan.input, PROBLEM_ASSUMED_TIMEBASE, 0, NULL);
     stitcher->latest.format = record->format;
     stitcher->latest.stamp = record->stamp;
     stitcher->pending = draft;
@@ -196,18 +197,19 @@ static bool is_recognised(const Stitcher *stitcher, const ParsedLine *line) {
 }
 
 static void take_trailer(Stitcher *stitcher, uint64_t count, uint64_t number) {
-    if (count > stitcher->since_trailer)
-        input_doubt(stitcher->plan.input, DOUBT_LOST, number,
-                    "`log` wrote %" PRIu64 " records, but only %" PRIu64 " are here; use its whole "
-                    "output, and narrow that with --predicate, --start or --end",
-                    count, stitcher->since_trailer);
+    if (count > stitcher->since_trailer) {
+        char *counts =
+            format_new("%" PRIu64 " records, but only %" PRIu64, count, stitcher->since_trailer);
+        input_note(stitcher->plan.input, PROBLEM_SHORT_COUNT, number, counts);
+        free(counts);
+    }
     stitcher->since_trailer = 0;
 }
 
 /* `text` is what follows the start of a line. */
 static void look_for_joined_record(Stitcher *stitcher, Str text, uint64_t number) {
     if (seam_hides_record(&stitcher->parser, &stitcher->latest, text))
-        input_doubt(stitcher->plan.input, DOUBT_UNREADABLE, number, JOINED_LINES);
+        input_note(stitcher->plan.input, PROBLEM_JOINED_LINES, number, NULL);
 }
 
 static void take_recognised(Stitcher *stitcher, ParsedLine *line, uint64_t number) {
@@ -225,7 +227,7 @@ static void take_recognised(Stitcher *stitcher, ParsedLine *line, uint64_t numbe
     line->draft.record.line = number;
     line->draft.ci_stamp = stitcher->ci_stamp;
     if (misfit || line->kind == LINE_BROKEN)
-        input_malformed(input, number, misfit ? misfit : line->problem);
+        input_note(input, PROBLEM_MALFORMED, number, misfit ? misfit : line->problem);
     else if (line->kind == LINE_RECORD)
         take_record(stitcher, &line->draft);
     else
@@ -293,13 +295,14 @@ static bool take_noise(Stitcher *stitcher, Str text, uint64_t number) {
         return false;
     json_objects_abandon(&stitcher->objects);
     if (str_has(text, "{\"") && str_ends(text, "}"))
-        input_doubt(stitcher->plan.input, DOUBT_UNREADABLE, number, JOINED_LINES);
+        input_note(stitcher->plan.input, PROBLEM_JOINED_LINES, number, NULL);
     else
         look_for_joined_record(stitcher, text, number);
     if (noise == NOISE_RULE && is_in_message(stitcher))
         return true;
     flush_pending(stitcher);
-    stitcher->plan.input->saw_zsh_builtin |= noise == NOISE_ZSH;
+    if (noise == NOISE_ZSH)
+        input_note(stitcher->plan.input, PROBLEM_ZSH_BUILTIN, number, NULL);
     stitcher->after_banner = noise != NOISE_DROPPED;
     if (noise == NOISE_DROPPED) {
         Draft draft;
@@ -363,7 +366,7 @@ static void take_unprefixed(Stitcher *stitcher, const ParsedLine *line, uint64_t
     Str plain = line->ci_stamp.kind == STAMP_NONE ? line->whole : line->text;
     if (is_log_text(input->format) && text_log_looks_cut(line->text)) {
         flush_pending(stitcher);
-        input_malformed(input, number, TEXT_LOG_BAD_LINE);
+        input_note(input, PROBLEM_MALFORMED, number, TEXT_LOG_BAD_LINE);
         return;
     }
     bool expects_prefix =
@@ -374,7 +377,7 @@ static void take_unprefixed(Stitcher *stitcher, const ParsedLine *line, uint64_t
     if (stitcher->is_unended && (is_more || may_be_first) &&
         seam_starts_record(&stitcher->latest, line->text.n ? line->text : line->whole)) {
         flush_pending(stitcher);
-        input_malformed(input, number, CUT_LAST_LINE);
+        input_note(input, PROBLEM_MALFORMED, number, CUT_LAST_LINE);
     } else if (is_more) {
         look_for_joined_record(stitcher, line->text, number);
         continue_pending(stitcher, line->text);
@@ -383,7 +386,7 @@ static void take_unprefixed(Stitcher *stitcher, const ParsedLine *line, uint64_t
     } else if (!expects_prefix) {
         take_plain(stitcher, plain, number);
     } else if (!str_starts(str_trim(line->text), "}") || str_chr(line->text, '"')) {
-        input_malformed(input, number, "a line that is not JSON");
+        input_note(input, PROBLEM_MALFORMED, number, "a line that is not JSON");
     }
 }
 
@@ -467,16 +470,19 @@ void stitcher_preview(Stitcher *stitcher) {
 
 void stitcher_finish(Stitcher *stitcher) {
     Input *input = stitcher->plan.input;
-    input->is_blank = !stitcher->has_text;
+
     json_objects_finish(&stitcher->objects);
     ticks_flush(&stitcher->ticks);
     if (input->format == XCODE_FORMAT && stitcher->plain.drafts.n)
-        input_doubt(input, DOUBT_UNREADABLE, stitcher->plain.drafts.at[0].record.line,
-                    "the paste ends before this message's metadata; copy it again from Xcode");
+        input_note(input, PROBLEM_CUT_PASTE, stitcher->plain.drafts.at[0].record.line, NULL);
     flush_pending(stitcher);
     device_log_flush(&stitcher->device_log);
     if (!input->format && stitcher->plain.drafts.n)
         set_format(stitcher, PLAIN_FORMAT);
+    bool is_empty =
+        !stitcher->has_text || (!input->format && input_count_problems(input, PROBLEM_ZSH_BUILTIN));
+    if (is_empty && input->has_company && !input->is_refused)
+        input_note(input, PROBLEM_EMPTY_INPUT, 0, NULL);
 }
 
 bool stitcher_ended_in_text(const Stitcher *stitcher) {

@@ -8,7 +8,7 @@ void evidence_free(Evidence *evidence) {
     free(evidence->inputs.at);
     profiles_free(&evidence->profiles);
     free(evidence->hangs_left_out.at);
-    free(evidence->first_loss);
+    problems_free(&evidence->problems);
     free(evidence->other_subsystem);
     free(evidence->other_process);
     for (size_t i = 0; i < PID_PAGES; i++)
@@ -27,7 +27,8 @@ static const char *shown_name(const Evidence *evidence, const char *name) {
 }
 
 Input *evidence_add_input(Evidence *evidence, const char *name) {
-    Input *input = input_new(shown_name(evidence, name), (uint16_t)evidence->inputs.n);
+    Input *input =
+        input_new(shown_name(evidence, name), (uint16_t)evidence->inputs.n, &evidence->problems);
     VEC_PUSH(evidence->inputs, input);
     return input;
 }
@@ -36,13 +37,6 @@ uint64_t evidence_records(const Evidence *evidence) {
     uint64_t total = 0;
     VEC_EACH (Input *const, input, evidence->inputs)
         total += (*input)->records;
-    return total;
-}
-
-uint64_t evidence_malformed(const Evidence *evidence) {
-    uint64_t total = 0;
-    VEC_EACH (Input *const, input, evidence->inputs)
-        total += (*input)->malformed;
     return total;
 }
 
@@ -61,18 +55,6 @@ bool evidence_extent(const Evidence *evidence, int64_t *first_ns, int64_t *last_
     *first_ns = all.first_ns;
     *last_ns = all.last_ns;
     return all.has_time;
-}
-
-bool evidence_errors(const Evidence *evidence, Buf *errors) {
-    bool any = false;
-    VEC_EACH (Input *const, input, evidence->inputs) {
-        if (!(*input)->error.n)
-            continue;
-        buf_separate(errors, "\n");
-        buf_add(errors, buf_str(&(*input)->error));
-        any = true;
-    }
-    return any;
 }
 
 void evidence_write_line(Buf *out, const Evidence *evidence, size_t input, uint64_t line) {

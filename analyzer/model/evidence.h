@@ -10,23 +10,19 @@ enum { PIDS_IN_PAGE = 1024, PID_PAGES = PID_SLOTS / PIDS_IN_PAGE };
 typedef struct {
     Redactor *redactor; /* borrowed; NULL without --redact */
     Inputs inputs;
+    Problems problems;
     Profiles profiles;
     uint64_t unified; /* records of the unified log, in scope or not */
     uint64_t signposts_anywhere, signposts;
     uint64_t kept, named; /* in scope and selected */
     uint64_t filtered, sliced;
-    uint64_t private_records, late;
-    uint64_t loss_notices, lost;
-    bool loss_counted;     /* some notice said how many */
-    char *first_loss;      /* "file:line" */
+    uint64_t lost;         /* the messages that loss notices count */
     char *other_subsystem; /* of the first signpost that was out of scope */
     char *other_process;   /* the first that --process left out, if it has a name */
     bool has_process_in_scope;
     VEC(Record *) hangs_left_out; /* of processes that are not, so far; the intake's */
 
-    /* Limits that were reached. */
-    uint64_t refused_names, evicted, hangs_forgotten;
-    bool forgot_hang_in_scope;
+    uint64_t hangs_forgotten; /* those that had no room there */
 
     int64_t *last_heard_ns[PID_PAGES]; /* by pid, modulo its size; a page is made when needed */
 } Evidence;
@@ -35,11 +31,13 @@ void evidence_free(Evidence *evidence);
 Input *evidence_add_input(Evidence *evidence, const char *name);
 
 uint64_t evidence_records(const Evidence *evidence);
-uint64_t evidence_malformed(const Evidence *evidence);
+/* For a problem that has no place and no detail. */
+static inline void evidence_note(Evidence *evidence, ProblemKind kind) {
+    problems_note(&evidence->problems, kind, (ProblemPlace){0}, (Str){0});
+}
 /* The earliest and latest moment of the inputs that have a clock, or of the others if none has. */
 bool evidence_extent(const Evidence *evidence, int64_t *first_ns, int64_t *last_ns);
-/* Appends each input's error on a line of its own; false if there is none. */
-bool evidence_errors(const Evidence *evidence, Buf *errors);
+
 /* "file:line"; nothing for a record that spwatch made. */
 void evidence_write_source(Buf *out, const Evidence *evidence, const Record *record);
 

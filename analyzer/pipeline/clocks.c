@@ -25,7 +25,7 @@ Clocks *clocks_new(const Mappings *mappings, const Inputs *inputs, bool may_wait
     Clocks *clocks = NEW(Clocks);
     clocks->mappings = mappings;
     clocks->inputs = inputs;
-    clocks->scouted = input_new("", 0);
+    clocks->scouted = input_new("", 0, NULL);
     clocks->may_wait = may_wait;
     clocks->is_waiting = may_wait && mappings_have_two_clocks(mappings);
     if (clocks->is_waiting)

@@ -78,7 +78,8 @@ static void add_process(Hangs *hangs, Str path) {
         return;
     map_put(&hangs->processes, str_basename(path));
     evidence->has_process_in_scope = true;
-    evidence->forgot_hang_in_scope |= map_find(&hangs->forgotten, str_basename(path)) != NULL;
+    if (map_find(&hangs->forgotten, str_basename(path)))
+        evidence_note(evidence, PROBLEM_HANG_FORGOTTEN);
     if (!map_find(&hangs->waiting, str_basename(path)) &&
         hangs->processes.entries.n < MOST_PROCESSES)
         return;
@@ -137,5 +138,6 @@ void hangs_finish(Hangs *hangs) {
     VEC_EACH (Record *, hang, evidence->hangs_left_out)
         let_in(hangs, *hang);
     evidence->hangs_left_out.n = 0;
-    evidence->forgot_hang_in_scope = evidence->hangs_forgotten > 0;
+    if (evidence->hangs_forgotten)
+        evidence_note(evidence, PROBLEM_HANG_FORGOTTEN);
 }

@@ -60,10 +60,9 @@ static Record *take_loss(Intake *intake, Draft *draft, Input *input) {
     }
     if (!in_slice(&intake->filter->slice, record->stamp))
         return NULL;
-    if (!evidence->loss_notices++)
-        evidence->first_loss = format_new("%s:%llu", input->name, (unsigned long long)record->line);
+    input_note(input, PROBLEM_LOSS, record->line, NULL);
     evidence->lost += MIN_OF(record->id, UINT32_MAX);
-    evidence->loss_counted |= record->id > 0;
+
     return record_keep(draft, &no_topic);
 }
 
@@ -145,18 +144,12 @@ static void doubt_nameless(const Intake *intake, const Draft *draft, Input *inpu
                    : record->message;
     const Pattern *pattern = near_match_of_hidden(intake->mappings, text);
     if (pattern) {
-        input_doubt(input, DOUBT_HIDDEN, record->line,
-                    "the pattern `%.*s` stops at a hidden value, so a record may be missing; log "
-                    "the value with `privacy: .public` or %%{public}s",
-                    STR_ARG(pattern->name));
+        input_note(input, PROBLEM_HIDDEN_PATTERN, record->line, pattern->name.p);
         return;
     }
     pattern = record->may_be_cut ? near_match_of_cut(intake->mappings, text) : NULL;
     if (pattern)
-        input_doubt(input, DOUBT_UNREADABLE, record->line,
-                    "the input ends inside what the pattern `%.*s` may have matched; capture or "
-                    "copy it again, or end a whole line with a newline",
-                    STR_ARG(pattern->name));
+        input_note(input, PROBLEM_CUT_PATTERN, record->line, pattern->name.p);
 }
 
 /* Keeps an example, for a hint in case nothing is left. */
@@ -194,13 +187,13 @@ Record *intake_take(Intake *intake, Draft *draft) {
     const Topic *topic = is_wanted ? topics_find(intake->topics, draft, &refused) : NULL;
     if (!topic) {
         if (refused)
-            evidence->refused_names++;
+            evidence_note(evidence, PROBLEM_TOO_MANY_NAMES);
         else
             note_left_out(evidence, draft, !is_wanted);
         return NULL;
     }
     if (topic->index >= known_topics && has_cut_name(intake->topics, draft)) {
-        input_malformed(input, draft->record.line, CUT_LAST_LINE);
+        input_note(input, PROBLEM_MALFORMED, draft->record.line, CUT_LAST_LINE);
         return NULL;
     }
     Record *record = record_keep(draft, topic);
@@ -219,6 +212,6 @@ Record *intake_take(Intake *intake, Draft *draft) {
     if (record->event_type == EVENT_SIGNPOST)
         evidence->signposts++;
     if (hidden_value_in(record->message))
-        evidence->private_records++;
+        evidence_note(evidence, PROBLEM_PRIVATE);
     return record;
 }

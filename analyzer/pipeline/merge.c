@@ -95,11 +95,11 @@ static Stream *stream_of_group(Merge *merge, const DocumentReader *documents, un
 
 static void load_document(Stream *stream, Input *input, Source *source, Chunk chunk) {
     stream->documents->open(stream->document_state, input);
-    for (; chunk.bytes.n && !input->error.n; chunk = next_chunk(stream->merge, source))
+    for (; chunk.bytes.n && !input->is_refused; chunk = next_chunk(stream->merge, source))
         stream->documents->feed(stream->document_state, chunk.bytes, chunk.parsed);
-    uint64_t malformed = input->malformed;
+    uint64_t malformed = input_count_problems(input, PROBLEM_MALFORMED);
     uint64_t last_line = stream->documents->finish(stream->document_state);
-    if (!chunk.bytes.n && input->malformed == malformed)
+    if (!chunk.bytes.n && input_count_problems(input, PROBLEM_MALFORMED) == malformed)
         source_check(source, input, last_line);
 }
 
@@ -108,6 +108,7 @@ static void open_file(Merge *merge, const InputFile *file, size_t file_count) {
     Input *input = evidence_add_input(merge->plan.intake->evidence, file->name);
     input->zone = file->zone;
     input->may_stay_open = file->is_recorded;
+    input->has_company = file_count > 1;
     Source *source = source_new(file->fd);
     Chunk first = next_chunk(merge, source);
     const DocumentReader *documents = importers_find_reader(reading->settings, first.bytes);
@@ -156,7 +157,7 @@ static void read_lines(Stream *stream) {
         feed_slice(stream);
     else
         at_end = !feed_next_chunk(stream);
-    stream->ended = at_end || stream->input->error.n;
+    stream->ended = at_end || stream->input->is_refused;
     if (stream->ended)
         reader_finish(stream->reader);
     if (at_end)

@@ -126,7 +126,7 @@ void order_flush(Order *order) {
 /* Moves the clock with a record of the input, and counts it if it is late. */
 static void note_arrival(Order *order, int64_t time_ns) {
     if (time_ns < order->latest_ns - order->window_ns || time_ns < order->released_ns)
-        order->evidence->late++;
+        evidence_note(order->evidence, PROBLEM_LATE);
     order->latest_ns = MAX_OF(order->latest_ns, time_ns);
     order->late_run =
         time_ns < order->clock_ns - order->window_ns - 60 * NS_PER_S ? order->late_run + 1 : 0;

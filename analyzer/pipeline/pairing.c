@@ -152,7 +152,7 @@ static void finish(Pairing *pairing, Open *open, PairingState state, Record *end
     pairing->count--;
     pairing->bytes -= open->bytes;
     if (state == PAIRING_EVICTED)
-        pairing->evidence->evicted++;
+        evidence_note(pairing->evidence, PROBLEM_EVICTED);
     interval->spans_loss = open->losses != pairing->losses;
     open->interval = NULL;
     open->newer[BY_TOPIC] = pairing->spare;

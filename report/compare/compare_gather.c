@@ -178,7 +178,7 @@ static bool lists_all_rows(const Json *rule) {
     return unlisted == 0;
 }
 
-/* A report of the first release has no ledger, so it vouches for nothing. */
+/* A report of the first release lists no doubts, so it vouches for nothing. */
 static bool is_doubted(const Run *run, Str id) {
     if (!json_get(json_get(run->report, "health"), "doubts"))
         return true;

@@ -1,5 +1,6 @@
 #include "report/compare/compare_runs.h"
 
+#include "analyzer/model/problems.h"
 #include "report/report_redaction.h"
 
 const char *const rank_names[] = {
@@ -27,10 +28,10 @@ Str members_text(Arena *arena, const Json *first) {
     return kept;
 }
 
-/* A report of the first release has no ledger. */
+/* A report of the first release lists no doubts. */
 static const char *why_incomplete(Arena *arena, const Json *health) {
     const Json *doubt = json_first(health, "doubts");
-    while (doubt && str_is(json_get_text(doubt, "kind"), "unjudged"))
+    while (doubt && !problem_category_is_incomplete(json_get_text(doubt, "kind")))
         doubt = doubt->next;
     char *why = format_new("its evidence is incomplete%s%.*s", doubt ? ": " : "",
                            STR_ARG(json_get_text(doubt, "message")));

@@ -14,7 +14,7 @@ void shares_write_json(Buf *out, Classifier *classifier, const Profile *profile,
     json_count(&json, "version", 1);
     json_open(&json, "health", '{');
     json_bool(&json, "complete", results_are_complete(results));
-    doubts_write_json(&json, &results->doubts);
+    problems_write_json(&json, results->evidence.problems.all, false);
     json_close(&json, '}');
     json_raw(&json, "intervals", "[]");
     json_open(&json, "profile", '{');

@@ -6,19 +6,20 @@
 static void write_health(JsonOut *json, const Report *report) {
     const Results *results = report->results;
     const Evidence *evidence = &results->evidence;
+    const uint64_t *counts = evidence->problems.counts;
     json_open(json, "health", '{');
     json_count(json, "records", evidence_records(evidence));
     json_count(json, "signposts", evidence->signposts);
-    json_count(json, "malformed", evidence_malformed(evidence));
-    json_count(json, "lossNotices", evidence->loss_notices);
+    json_count(json, "malformed", counts[PROBLEM_MALFORMED]);
+    json_count(json, "lossNotices", counts[PROBLEM_LOSS]);
     json_number(json, "lost",
-                evidence->loss_notices && !evidence->loss_counted ? NAN : (double)evidence->lost);
-    json_count(json, "private", evidence->private_records);
-    json_count(json, "late", evidence->late);
+                counts[PROBLEM_LOSS] && !evidence->lost ? NAN : (double)evidence->lost);
+    json_count(json, "private", counts[PROBLEM_PRIVATE]);
+    json_count(json, "late", counts[PROBLEM_LATE]);
     json_count(json, "unpaired", tables_unpaired(&results->tables));
     json_number(json, "samplingShare", summary_sampled_share(report));
     json_bool(json, "complete", results_are_complete(results));
-    doubts_write_json(json, &results->doubts);
+    problems_write_json(json, evidence->problems.all, evidence->redactor);
     json_strings(json, "hints", &results->hints);
     json_close(json, '}');
 }

@@ -55,9 +55,13 @@ void report_write_junit(Buf *out, const Report *report) {
     /* A suite in which everything was skipped would look green. */
     bool is_error = report->status == STATUS_NOTHING_TO_JUDGE;
     if (is_error || !suite.tests) {
-        VEC_EACH (const Doubt, doubt, results->doubts)
-            if (doubt->kind == DOUBT_UNJUDGED)
-                buf_printf(&details, "%.*s: %s\n", STR_ARG(doubt->rule), doubt->text);
+        VEC_EACH (Problem *const, problem, results->evidence.problems.all) {
+            if (problem_severity(*problem) != SEVERITY_UNJUDGED)
+                continue;
+            buf_printf(&details, "%.*s: ", STR_ARG((*problem)->place.rule));
+            problem_write(&details, *problem, results->evidence.redactor);
+            buf_addc(&details, '\n');
+        }
         buf_add(&details, buf_str(&health));
         suite_add(&suite, (TestCase){.class = STR("capture"),
                                      .name = STR("evidence"),

@@ -336,7 +336,7 @@ void engine_finish(Engine *engine, int64_t known_end_ns, RuleResults *results, T
         /* Room is kept only for the names that rules spell out. */
         bool has_room = run->rule->from.n && !list_has_glob(&run->rule->from) &&
                         shared->topics->all.n < (size_t)2 * MOST_TOPICS;
-        run->refused |= shared->evidence->refused_names && !has_room;
+        run->refused |= shared->evidence->problems.counts[PROBLEM_TOO_MANY_NAMES] && !has_room;
         run_finish(run);
         VEC_PUSH(*results, &run->result);
     }

@@ -53,22 +53,14 @@ void gaps_note_unpaired(RuleRun *run, Record *interval) {
     entry->value = record_outline(interval);
 }
 
-static DoubtKind doubt_of(GapKind kind) {
-    switch (kind) {
-    case GAP_CUT: return DOUBT_CUT;
-    case GAP_NUMBER: return DOUBT_UNREADABLE;
-    case GAP_HIDDEN: return DOUBT_HIDDEN;
-    default: return DOUBT_UNJUDGED;
-    }
-}
-
 static void add_doubt(RuleRun *run, const Gap *gap) {
-    if (doubts_find(&run->result.doubts, doubt_of(gap->kind)))
+    Evidence *evidence = run->shared->evidence;
+    if (problem_list_count(result_problems(&run->result), gap_problem_kind(gap)))
         return;
-    Buf text = {0};
-    gap_describe(&text, gap, &run->shared->evidence->inputs);
-    run_doubt(run, doubt_of(gap->kind), buf_cstr(&text));
-    buf_free(&text);
+    Problem problem = gap_problem(gap, &evidence->inputs);
+    problem.place.rule = run->rule->id;
+    problems_note(&evidence->problems, problem.kind, problem.place, str_of(problem.detail));
+    free(problem.detail);
 }
 
 void gaps_note(RuleRun *run, const Gap *gap) {

@@ -7,10 +7,6 @@
 /* While a rule keeps less than this, it waits beyond the horizon for records that are still open.
  */
 enum { PATIENCE = 10000, MOST_EMPTY_WINDOWS = 100000 };
-#define TOO_MANY_GROUPS "more groups than the limit of 100,000; group by fewer or coarser fields"
-
-#define TOO_MUCH_TEXT \
-    "the groups hold more than the limit of 64 MiB of text; group by shorter fields"
 
 static void keep_bytes(RuleRun *run, Group *group, size_t before, size_t after) {
     group->bytes += after - before;
@@ -101,7 +97,8 @@ static Group *group_for(RuleRun *run, Period *period, Env *env) {
         return group;
     if (run->group_count < MOST_GROUPS && run->shared->group_bytes < MOST_GROUP_BYTES)
         return group_new(run, period, env, hash);
-    run_count_capped(run, run->group_count < MOST_GROUPS ? TOO_MUCH_TEXT : TOO_MANY_GROUPS);
+    run_count_capped(run, run->group_count < MOST_GROUPS ? PROBLEM_TOO_MUCH_TEXT
+                                                         : PROBLEM_TOO_MANY_GROUPS);
     return NULL;
 }
 
@@ -158,7 +155,7 @@ static void add_to_period(const Adding *adding, Period *period, bool counts) {
         return;
     if (candidate->start_ns < period->settled_ns && period->settled_ns > period->start_ns) {
         group->capped = true;
-        run_doubt(run, DOUBT_LIMIT, BEYOND_HORIZON);
+        run_reach_limit(run, PROBLEM_BEYOND_HORIZON);
     }
     run->range_count -= group->covered.n;
     ranges_add(&group->covered, candidate->start_ns, candidate->record->time_ns);
@@ -194,7 +191,7 @@ void groups_add(RuleRun *run, const Candidate *candidate, bool counts) {
         track_find(&run->per, candidate->record, candidate->start_ns,
                    adding.covers ? record->time_ns - 1 : candidate->start_ns, add_to_span, &adding);
     if (!run->whole && candidate->start_ns <= run->per.forgotten_ns)
-        run_count_capped(run, BEYOND_HORIZON);
+        run_count_capped(run, PROBLEM_BEYOND_HORIZON);
 }
 
 static Value group_value(void *context, const Expr *expr) {
@@ -259,7 +256,7 @@ static void close_oldest(RuleRun *run) {
     span->period->capped |= span->interval->pairing == PAIRING_EVICTED ||
                             earliest_open(run, span->start_ns) <= span->end_ns;
     if (span->period->capped && span->interval->pairing != PAIRING_EVICTED)
-        run_doubt(run, DOUBT_LIMIT, BEYOND_HORIZON);
+        run_reach_limit(run, PROBLEM_BEYOND_HORIZON);
     close_period(run, span->period, span->interval->time_ns);
     track_forget_oldest(&run->per);
 }
@@ -299,7 +296,7 @@ void groups_open_windows(RuleRun *run) {
         if (next_ns > shared->now_ns)
             return;
         if (opened == MOST_EMPTY_WINDOWS) {
-            run_count_capped(run, "a gap of more than 100,000 windows; use a longer `per`");
+            run_count_capped(run, PROBLEM_TOO_MANY_WINDOWS);
             next_ns = shared->now_ns;
         }
         open_window(run, next_ns - (next_ns % window_ns + window_ns) % window_ns);

@@ -28,21 +28,23 @@ static void write_doubt(Buf *out, const RuleRun *run, const Judgement *judgement
     Subject *subject = judgement->subject;
     const Condition *cause = judgement->cause;
     const Rule *rule = run->rule;
-    const Doubt *limit = doubts_find(&run->result.doubts, DOUBT_LIMIT);
+
     if (subject->doubt)
         buf_adds(out, subject->doubt);
     else if (subject->kind == CASE_RESTARTED)
         buf_adds(out, "it was begun again before its timer ran out");
     else if (!cause)
-        buf_adds(out, limit ? limit->text : PAST_LIMIT);
+        problem_write(out, &(Problem){.kind = run->limit}, false);
     else
         buf_printf(out, "%s %.*s", cause == &rule->need ? "needs" : "cannot tell whether",
                    STR_ARG(cause->text));
     if (!cause)
         return;
     if (judgement->gap.kind) {
+        Problem problem = gap_problem(&judgement->gap, subject->env.inputs);
         buf_adds(out, ": ");
-        gap_describe(out, &judgement->gap, subject->env.inputs);
+        problem_write(out, &problem, false);
+        free(problem.detail);
     } else if (needs_samples(&rule->needs) && !run->shared->evidence->profiles.runs.n) {
         buf_adds(out, ": " NO_TIMED_SAMPLES);
     } else if (!rule->grouped) {

@@ -13,7 +13,7 @@ static bool wants_every_rule(const Rule *rule) {
 static void check_incomplete(RuleRun *run, Subject *subject) {
     const Rule *rule = run->rule;
     if (subject->kind != CASE_JUDGE || subject->doubt ||
-        doubts_find(&run->result.doubts, DOUBT_LOST) ||
+        problem_list_count(result_problems(&run->result), PROBLEM_APP_LOST_DATA) ||
         condition_test(&rule->incomplete, &subject->env) != TRUTH_TRUE)
         return;
     Buf text = {0};
@@ -21,7 +21,7 @@ static void check_incomplete(RuleRun *run, Subject *subject) {
         template_write_message(&text, &rule->say, &subject->env, run->shared->evidence->redactor);
     else
         buf_add(&text, rule->incomplete.text);
-    run_doubt(run, DOUBT_LOST, buf_cstr(&text));
+    run_note(run, PROBLEM_APP_LOST_DATA, buf_cstr(&text));
     buf_free(&text);
 }
 
@@ -33,23 +33,20 @@ static void note_unjudged(RuleRun *run, const Judgement *judgement) {
         return;
     if (anchor && anchor->pairing != PAIRING_PAIRED && !run->whole) {
         gaps_note_unpaired(run, anchor);
-    } else if (!doubts_find(&run->result.doubts, DOUBT_UNJUDGED)) {
+    } else if (!result_unjudged(&run->result)) {
         Judgement unknown = *judgement;
         unknown.row.verdict = VERDICT_UNKNOWN;
         if (judgement->might_fail)
             unknown.cause = &rule->fail;
         char *message = judgement_message(run, &unknown);
-        char *advice =
-            format_new("%s; if such rows are expected, excuse them with `need`", message);
-        run_doubt(run, DOUBT_UNJUDGED, advice);
-        free(advice);
+        run_note(run, PROBLEM_ROW_UNKNOWN, message);
         free(message);
     }
 }
 
 static void note_doubts(RuleRun *run, const Judgement *judgement) {
     if (judgement->subject->kind == CASE_CAPPED)
-        run_doubt(run, DOUBT_LIMIT, PAST_LIMIT);
+        run_note(run, run->limit, NULL);
     else if (judgement->gap.kind)
         gaps_note(run, &judgement->gap);
     else if (judgement->row.verdict == VERDICT_UNKNOWN || judgement->might_fail)

@@ -90,8 +90,10 @@ void result_forget_extremes(RuleResult *result) {
     }
 }
 
-RuleResult result_new(const Rule *rule) {
-    RuleResult result = {.rule = rule, .kept = {.size = sizeof(Row *), .before = milder_first}};
+RuleResult result_new(const Rule *rule, const Problems *problems) {
+    RuleResult result = {.rule = rule,
+                         .problems = problems,
+                         .kept = {.size = sizeof(Row *), .before = milder_first}};
     result.largest = mem_zeroed(rule->show.n, sizeof(double));
     result.smallest = mem_zeroed(rule->show.n, sizeof(double));
     result_forget_extremes(&result);
@@ -107,7 +109,7 @@ void result_free(RuleResult *result) {
     free(result->marks.at);
     free(result->lacks_marks.at);
     free(result->why_unknown);
-    doubts_free(&result->doubts);
+
     free(result->smallest);
     free(result->largest);
 }
@@ -148,7 +150,7 @@ uint64_t result_row_count(const RuleResult *result) {
 }
 
 void result_write_unjudged(Buf *out, const RuleResult *result) {
-    const Doubt *doubt = doubts_find(&result->doubts, DOUBT_UNJUDGED);
+    const Problem *doubt = result_unjudged(result);
     uint64_t unknown = result->counts[VERDICT_UNKNOWN];
     if (result->verdict == VERDICT_UNKNOWN || !rule_judges(result->rule) || !(doubt || unknown))
         return;
@@ -160,8 +162,11 @@ void result_write_unjudged(Buf *out, const RuleResult *result) {
     } else {
         buf_adds(out, "it could not judge everything: ");
     }
-    buf_adds(out, doubt ? doubt->text : result->why_unknown);
-    if (!result->doubts.n)
+    if (doubt)
+        problem_write(out, doubt, false);
+    else
+        buf_adds(out, result->why_unknown);
+    if (!result_problems(result).n)
         buf_adds(out, " (excused by `need`, or by the capture's edge)");
 }
 

@@ -3,7 +3,7 @@
 
 #include "analyzer/base/queue.h"
 #include "analyzer/model/cause.h"
-#include "analyzer/model/doubts.h"
+#include "analyzer/model/problems.h"
 #include "rules/engine/ruleset.h"
 
 enum { MOST_ROWS = 1000 };
@@ -58,7 +58,7 @@ typedef struct {
     uint64_t counts[VERDICT_COUNT]; /* info rows count as passing */
     VEC(Row *) rows;                /* in time order, after result_sort */
     char *why_unknown;              /* of the rule, or else of its first unknown row */
-    Doubts doubts;                  /* the first of each kind */
+    const Problems *problems;       /* the run's */
     TextList hints;
     double *smallest, *largest; /* by label; NAN where there was no number */
     Heap kept;
@@ -66,7 +66,7 @@ typedef struct {
     VEC(bool) lacks_marks; /* by topic: some rows did not pass and have no mark */
 } RuleResult;
 
-RuleResult result_new(const Rule *rule);
+RuleResult result_new(const Rule *rule, const Problems *problems);
 void result_forget_extremes(RuleResult *result);
 void result_free(RuleResult *result);
 /* Whether a row with this verdict and weight would be among those kept. */
@@ -78,6 +78,15 @@ int rows_in_order(const void *left, const void *right);
 void result_sort(RuleResult *result);
 
 uint64_t result_row_count(const RuleResult *result);
+
+static inline ProblemList result_problems(const RuleResult *result) {
+    return problems_at(result->problems, (ProblemPlace){.rule = result->rule->id});
+}
+
+/* The first problem that kept it from judging evidence that was whole; or NULL. */
+static inline const Problem *result_unjudged(const RuleResult *result) {
+    return problem_list_find(result_problems(result), SEVERITY_UNJUDGED, SEVERITY_UNJUDGED);
+}
 /* For a rule that has a verdict: how many of its rows are unknown, and why. Nothing if it judged
  * everything. */
 void result_write_unjudged(Buf *out, const RuleResult *result);

@@ -34,7 +34,8 @@ RuleRun *run_new(const Rule *rule, SharedState *shared) {
     RuleRun *run = NEW(RuleRun);
     *run = (RuleRun){.rule = rule,
                      .shared = shared,
-                     .result = result_new(rule),
+                     .limit = PROBLEM_TOO_MUCH_HELD,
+                     .result = result_new(rule, &shared->evidence->problems),
                      .watch = field_watch_new(&rule->needs),
                      .held = QUEUE_OF(Candidate),
                      .earliest_held = QUEUE_OF(int64_t),

@@ -5,17 +5,25 @@ bool run_has_ground(const RuleRun *run) {
            (run->rule->absent_passes && run->shared->files_heard >> run->rule->file & 1);
 }
 
-void run_doubt(RuleRun *run, DoubtKind kind, const char *cause) {
-    if (!doubts_find(&run->result.doubts, kind))
-        doubts_add(&run->result.doubts, kind, run->rule->id, "%s", cause);
+void run_note(RuleRun *run, ProblemKind kind, const char *detail) {
+    problems_note(&run->shared->evidence->problems, kind, (ProblemPlace){.rule = run->rule->id},
+                  str_of(detail));
 }
 
-void run_count_capped(RuleRun *run, const char *cause) {
+void run_reach_limit(RuleRun *run, ProblemKind limit) {
+    run->limit = limit;
+    run_note(run, limit, NULL);
+}
+
+void run_count_capped(RuleRun *run, ProblemKind limit) {
     RuleResult *result = &run->result;
     result->counts[VERDICT_UNKNOWN]++;
-    if (!result->why_unknown)
-        result->why_unknown = str_dup(str_of(cause));
-    run_doubt(run, DOUBT_LIMIT, cause);
+    run_reach_limit(run, limit);
+    if (result->why_unknown)
+        return;
+    Buf why = {0};
+    problem_write(&why, &(Problem){.kind = limit}, false);
+    result->why_unknown = buf_take(&why);
 }
 
 void run_wake(RuleRun *run) {

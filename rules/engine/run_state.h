@@ -7,9 +7,6 @@
 
 enum { MOST_GROUPS = 100000, MOST_GROUP_BYTES = 64 << 20, MOST_HELD = 200000 };
 
-#define BEYOND_HORIZON "a record reaches further back than the horizon; raise --horizon"
-#define PAST_LIMIT "a limit on open intervals, names or held records was reached; narrow the scope"
-
 typedef enum {
     CASE_JUDGE,
     CASE_IN_TIME,   /* a timer's interval ended first */
@@ -47,6 +44,7 @@ typedef struct RuleRun {
 
     bool occurs, refused; /* a `from` name came; one was turned away at the limit on names */
     bool table_declared;
+    ProblemKind limit; /* that makes its capped rows unknown */
     VEC(bool) holders; /* by input: it holds a `from` name */
     VEC(const Topic *) topics;
     FieldWatch watch;
@@ -87,10 +85,11 @@ static inline void run_note_input(RuleRun *run, size_t input) {
 void run_wake(RuleRun *run);
 /* Whether the rule's rows mean anything so far. */
 bool run_has_ground(const RuleRun *run);
-/* Only the first cause of each kind is kept. */
-void run_doubt(RuleRun *run, DoubtKind kind, const char *cause);
+/* problems_note for the rule as a whole. */
+void run_note(RuleRun *run, ProblemKind kind, const char *detail);
+void run_reach_limit(RuleRun *run, ProblemKind limit);
 /* Counts an unknown row that has no values, because a limit was reached. */
-void run_count_capped(RuleRun *run, const char *cause);
+void run_count_capped(RuleRun *run, ProblemKind limit);
 
 static inline Env run_env(const RuleRun *run, Record *record, Record *const *previous) {
     Env env = run->env;

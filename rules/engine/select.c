@@ -70,7 +70,7 @@ static void accept(RuleRun *run, Candidate *candidate) {
                       : JOIN_YES;
     if (touches == JOIN_FORGOTTEN || inside == JOIN_FORGOTTEN ||
         candidate->start_ns <= run->per.forgotten_ns) {
-        run_doubt(run, DOUBT_LIMIT, BEYOND_HORIZON);
+        run_reach_limit(run, PROBLEM_BEYOND_HORIZON);
         candidate->kind = CASE_CAPPED;
         inside = JOIN_YES;
     }

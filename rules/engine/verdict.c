@@ -83,7 +83,7 @@ static void doubt_selection(RuleRun *run, Reason *reason) {
             silent = &run->conditions[i];
     if (silent && silent->saw_hidden) {
         buf_adds(out, "a value that it selects by is " PRIVATE_TEXT);
-        run_doubt(run, DOUBT_HIDDEN, buf_cstr(out));
+        run_note(run, PROBLEM_VALUE_HIDDEN, "a value that it selects by");
         return;
     }
     VEC_EACH (const FieldUse *, use, run->watch.unseen) {
@@ -193,7 +193,7 @@ static void decide(RuleRun *run) {
     RuleResult *result = &run->result;
     Reason reason = {0};
     if (run->refused && !rule->grouped)
-        run_count_capped(run, PAST_LIMIT);
+        run_count_capped(run, PROBLEM_TOO_MUCH_HELD);
     result_sort(result);
     if (!run_has_ground(run)) {
         if (rule->from.n)
@@ -231,7 +231,7 @@ static void doubt_renamed(RuleRun *run) {
             continue;
         Buf text = {0};
         write_missing(&text, run, *name);
-        run_doubt(run, DOUBT_UNJUDGED, buf_cstr(&text));
+        run_note(run, PROBLEM_RULE_UNKNOWN, buf_cstr(&text));
         buf_free(&text);
         return;
     }
@@ -242,7 +242,7 @@ static void doubt_warning(RuleRun *run) {
     Reason reason = {0};
     doubt_selection(run, &reason);
     if (reason.text.n)
-        run_doubt(run, DOUBT_UNJUDGED, buf_cstr(&reason.text));
+        run_note(run, PROBLEM_RULE_UNKNOWN, buf_cstr(&reason.text));
     buf_free(&reason.text);
 }
 
@@ -250,13 +250,14 @@ void verdict_settle(RuleRun *run) {
     RuleResult *result = &run->result;
     decide(run);
     bool must_measure = run->rule->regress.n && !run->rule->absent_passes;
-    if (result->verdict == VERDICT_UNKNOWN && (rule_judges(run->rule) || must_measure))
-        run_doubt(run, DOUBT_UNJUDGED, result->why_unknown);
+    if (result->verdict == VERDICT_UNKNOWN && (rule_judges(run->rule) || must_measure) &&
+        !result_unjudged(result))
+        run_note(run, PROBLEM_RULE_UNKNOWN, result->why_unknown);
     if (!rule_judges(run->rule))
         return;
     if (result->verdict == VERDICT_WARN && run->rule->fail.expr)
         doubt_warning(run);
     gaps_settle(run);
-    if (!doubts_find(&result->doubts, DOUBT_UNJUDGED))
+    if (!result_unjudged(result))
         doubt_renamed(run);
 }

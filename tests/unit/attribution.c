@@ -97,7 +97,7 @@ static ActionResult play(const Script *script, const StackClasses *classes) {
     };
     Buf report = {0};
     write_report(&report, script);
-    assert_int_equal(stack_reports_read_text(&reading.evidence, "s", buf_str(&report))->error.n, 0);
+    assert_false(stack_reports_read_text(&reading.evidence, "s", buf_str(&report))->is_refused);
     sample_find_stretch(&reading);
     sample_conclude(&reading);
     buf_free(&report);

@@ -38,7 +38,7 @@ static void salvage(JsonObjects *objects) {
 
 static void finish_object(JsonObjects *objects, bool whole) {
     if (!whole || !offer(objects, buf_str(&objects->object))) {
-        input_malformed(objects->input, objects->first_line, BAD_JSON);
+        input_note(objects->input, PROBLEM_MALFORMED, objects->first_line, BAD_JSON);
         salvage(objects);
     }
     objects->object.n = 0;
@@ -51,13 +51,14 @@ void json_objects_abandon(JsonObjects *objects) {
 }
 
 static void note_open_array(JsonObjects *objects) {
-    if (!objects->input->open_array_line)
-        objects->input->open_array_line = objects->array_line;
+    if (objects->array_line && !objects->input->is_refused)
+        input_note(objects->input, PROBLEM_OPEN_ARRAY, objects->array_line, NULL);
 }
 
 void json_objects_finish(JsonObjects *objects) {
     json_objects_abandon(objects);
-    note_open_array(objects);
+    if (!objects->input->may_stay_open)
+        note_open_array(objects);
 }
 
 /* `text` lies between two objects. */

@@ -172,7 +172,7 @@ static bool time_from_keys(Mapper *mapper, const Mapping *mapping, const Draft *
     }
     found = found && join_clock(mapper, &time->stamp);
     if (present && !found)
-        mapper->input->unplaced++;
+        input_note(mapper->input, PROBLEM_UNPLACED, 0, NULL);
     return found;
 }
 
@@ -237,13 +237,13 @@ static void doubt_plain_line(Mapper *mapper, const Record *record, bool is_named
     bool has_stamp =
         stamp_eat(&stamps, &rest, &stamp) || stamp_eat_time_of_day(&stamps, &rest, &stamp);
     if (has_stamp && line_hides_another(str_between(record->message.p, rest.p), rest))
-        input_doubt(mapper->input, DOUBT_UNREADABLE, record->line, JOINED_LINES);
+        input_note(mapper->input, PROBLEM_JOINED_LINES, record->line, NULL);
     if (is_named) {
         mapper->named_start.n = 0;
         buf_add(&mapper->named_start, str_head(record->message, START_KEPT));
     } else if (record->may_be_cut &&
                line_starts_like(record->message, buf_str(&mapper->named_start))) {
-        input_doubt(mapper->input, DOUBT_UNREADABLE, record->line, CUT_LAST_LINE);
+        input_note(mapper->input, PROBLEM_CUT_LINE, record->line, NULL);
     }
 }
 
@@ -252,9 +252,7 @@ static void doubt_name(Mapper *mapper, const Draft *draft) {
     if (!record->format->is_json)
         doubt_plain_line(mapper, record, draft->name.n > 0);
     else if (is_hidden_value(draft->name))
-        input_doubt(
-            mapper->input, DOUBT_HIDDEN, record->line,
-            "this record's name is hidden, so no rule could select it; log it in the clear");
+        input_note(mapper->input, PROBLEM_HIDDEN_NAME, record->line, NULL);
 }
 
 bool mapper_apply(Mapper *mapper, Draft *draft) {

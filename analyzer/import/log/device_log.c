@@ -98,8 +98,8 @@ void device_log_preview(DeviceLog *log) {
 }
 
 void device_log_flush(DeviceLog *log) {
-    if (log->held.drafts.n && !log->input->unsure_device_line)
-        log->input->unsure_device_line = log->held.drafts.at[0].record.line;
+    if (log->held.drafts.n)
+        input_note(log->input, PROBLEM_DEVICE_NAME, log->held.drafts.at[0].record.line, NULL);
     held_release(&log->held, (DraftSink){finish, log});
 }
 

@@ -88,8 +88,8 @@ static void end_report(ReportReader *reader) {
     end_process(reader);
     if (report->subject)
         report->subject->is_subject = true;
-    if (report->has_tree && !report->is_closed && !reader->input->cut_report_line)
-        reader->input->cut_report_line = reader->line;
+    if (report->has_tree && !report->is_closed && !reader->input->is_refused)
+        input_note(reader->input, PROBLEM_CUT_STACKS, reader->line, NULL);
     reader->report = (Report){0};
 }
 
@@ -277,7 +277,7 @@ static void read_line(ReportReader *reader, Str line) {
 static void reader_feed(void *state, Str bytes, void *parsed) {
     ReportReader *reader = state;
     (void)parsed;
-    for (Str line; !reader->input->error.n && str_cut(&bytes, "\n", &line);) {
+    for (Str line; !reader->input->is_refused && str_cut(&bytes, "\n", &line);) {
         buf_add(&reader->partial, line);
         read_line(reader, buf_str(&reader->partial));
         reader->partial.n = 0;
@@ -302,7 +302,7 @@ static uint64_t reader_finish(void *state) {
     /* Half of a frame's name would be another function's. */
     bool ends_in_half_a_frame = reader->tree.thread && counted_line_of(last, &counted) &&
                                 !str_has(last, "  (in ") && !str_has(last, " [0x");
-    if (last.n && !reader->input->error.n && !ends_in_half_a_frame)
+    if (last.n && !reader->input->is_refused && !ends_in_half_a_frame)
         read_line(reader, last);
     if (report->kind == REPORT_SPINDUMP && reader->tree.thread &&
         (ends_in_half_a_frame || lacks_frames(reader)))
@@ -350,7 +350,8 @@ const Input *stack_reports_read_file(Evidence *evidence, const char *path) {
     Buf text = {0}, error = {0};
     if (!file_read(path, LARGEST_REPORT, &text, &error)) {
         Input *unread = evidence_add_input(evidence, path);
-        unread->error = error;
+        input_refuse(unread, 0, "%s", buf_cstr(&error) + strlen(path) + strlen(": "));
+        buf_free(&error);
         buf_free(&text);
         return unread;
     }

@@ -205,7 +205,7 @@ static void close_row(ExportReader *reader) {
     else if (reader->cell_count != reader->columns.n)
         reader->row_problem = "a row whose width is not its schema's";
     if (reader->row_problem)
-        input_malformed(reader->input, reader->row_line, reader->row_problem);
+        input_note(reader->input, PROBLEM_MALFORMED, reader->row_line, reader->row_problem);
     else
         reader->sink.row(reader->sink.context, reader->cells, reader->row_line);
 }

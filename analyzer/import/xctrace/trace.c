@@ -182,7 +182,7 @@ static void add_row(void *context, const Handle *row, uint64_t line) {
     if (!problem && part->table.kind == TABLE_PROFILE)
         problem = survey_sample(trace, part, row);
     if (problem) {
-        input_malformed(part->input, line, problem);
+        input_note(part->input, PROBLEM_MALFORMED, line, problem);
         return;
     }
     trace->extent_ns[part->run] = MAX_OF(trace->extent_ns[part->run], MAX_OF(start_ns, end_ns));
@@ -265,7 +265,7 @@ static Stretch take_row(Trace *trace, Heap *next, uint64_t *row) {
 static bool covers_whole_run(const Trace *trace, unsigned run) {
     VEC_EACH (Part *const, part, trace->parts)
         if ((*part)->run == run && (*part)->table.kind == TABLE_PROFILE &&
-            ((*part)->input->malformed || (*part)->input->error.n))
+            (input_count_problems((*part)->input, PROBLEM_MALFORMED) || (*part)->input->is_refused))
             return false;
     return trace->runs[run].length_ns > 0;
 }
@@ -392,7 +392,7 @@ static bool trace_next(void *reader, DraftSink sink) {
     const char *problem =
         trace_row_fill(&part->table, &trace->cells, row + 1, &trace->fields, &draft);
     if (problem)
-        input_malformed(part->input, row[0], problem);
+        input_note(part->input, PROBLEM_MALFORMED, row[0], problem);
     else if (str_is(part->table.name, TRACK_DETAIL) || !is_repeat(trace, &part->table, &draft))
         sink.take(sink.context, &draft);
     return true;

@@ -147,7 +147,8 @@ static Str seek(XmlStream *stream, Str bytes) {
 
 /* Gives up the row that was cut, and goes on inside the next one. */
 static void restart_in_row(XmlStream *stream) {
-    input_malformed(stream->input, stream->row_line, "a row that is cut off; export it again");
+    input_note(stream->input, PROBLEM_MALFORMED, stream->row_line,
+               "a row that is cut off; export it again");
     stream->lines_before = xml_stream_line(stream) - 1;
     start_parser(stream, true);
     XML_Parse(stream->parser, ROW_START, (int)strlen(ROW_START), XML_FALSE);
@@ -174,11 +175,11 @@ static Str parse(XmlStream *stream, Str bytes) {
     uint64_t line = xml_stream_line(stream);
     int64_t stop =
         stream->document_end ? stream->document_end : XML_GetCurrentByteIndex(stream->parser);
-    if (!stream->document_end && !stream->input->error.n) {
+    if (!stream->document_end && !stream->input->is_refused) {
         char *cause =
             format_new("damaged XML: %s", XML_ErrorString(XML_GetErrorCode(stream->parser)));
-        input_malformed(stream->input, stream->depth >= XML_ROW_DEPTH ? stream->row_line : line,
-                        cause);
+        input_note(stream->input, PROBLEM_MALFORMED,
+                   stream->depth >= XML_ROW_DEPTH ? stream->row_line : line, cause);
         free(cause);
     }
     stream->state = stream->document_end ? SEEKING_DOCUMENT : SEEKING_ROW;
@@ -193,7 +194,7 @@ static void feed(XmlStream *stream, Str bytes) {
         buf_add(&joined, bytes);
         bytes = buf_str(&joined);
     }
-    while (bytes.n && !stream->input->error.n)
+    while (bytes.n && !stream->input->is_refused)
         bytes = stream->state == PARSING ? parse(stream, bytes) : seek(stream, bytes);
     buf_free(&joined);
 }
@@ -201,7 +202,7 @@ static void feed(XmlStream *stream, Str bytes) {
 /* Whether all that the parser has had since the end of a row is one newline. */
 static bool is_between_rows(const XmlStream *stream) {
     return stream->state == PARSING && stream->depth == XML_ROW_DEPTH - 1 &&
-           stream->fed == stream->row_end + 1 && !stream->input->error.n;
+           stream->fed == stream->row_end + 1 && !stream->input->is_refused;
 }
 
 static void replay(XmlStream *stream, const XmlRows *rows) {
@@ -244,12 +245,13 @@ void xml_stream_finish(XmlStream *stream) {
         input_refuse(stream->input, 0,
                      "this is not an Instruments export; make one with: xcrun xctrace export "
                      "--input App.trace --xpath ...");
-    if (stream->state != PARSING || stream->input->error.n)
+    if (stream->state != PARSING || stream->input->is_refused)
         return;
     uint64_t line = xml_stream_line(stream);
     XML_Parse(stream->parser, "", 0, XML_TRUE); /* expat may have put off the last tags */
     if (!stream->document_end)
-        input_malformed(stream->input, line, "the export is cut off here; export it again");
+        input_note(stream->input, PROBLEM_MALFORMED, line,
+                   "the export is cut off here; export it again");
 }
 
 Str xml_attribute(const char **attributes, const char *name) {
