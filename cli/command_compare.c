@@ -51,7 +51,7 @@ static bool add_capture(Comparison *comparison, Side side, const Options *option
 /* A report is one object that has "health" or "actions" near its start, however its keys were
  * sorted. */
 static bool may_be_report(Str start) {
-    str_eat(&start, "\xEF\xBB\xBF");
+
     return str_starts(str_trim_left(start), "{") &&
            (str_has(start, "\"health\"") || str_has(start, "\"actions\"") ||
             str_has(start, "\"verdict\""));
@@ -68,13 +68,15 @@ static bool add_run(Comparison *comparison, Side side, const Options *options, c
     char *copy = format_new("/dev/fd/%d", fd);
     const char *readable = is_pipe ? copy : path;
     Buf text = {0};
-    file_read_start(fd, &text);
+    Buf start = {0};
+    file_read_start(fd, &start);
+    strip_unseen(&text, buf_str(&start));
+    buf_free(&start);
     Options own = *options;
     own.settings.import.expects_stack_reports = starts_stack_report(buf_str(&text));
     bool ok = false;
     if (may_be_report(buf_str(&text))) {
-        text.n = 0;
-        ok = file_read(readable, LARGEST_REPORT, &text, error) &&
+        ok = file_read_text(readable, LARGEST_REPORT, &text, error) &&
              comparison_add(comparison, side, path, buf_str(&text), error);
         if (ok)
             comparison->runs.at[comparison->runs.n - 1].has_own_tokens =

@@ -13,11 +13,11 @@ void line_parser_free(LineParser *parser) {
     fields_free(&parser->fields);
 }
 
-static Str without_colour(Arena *texts, Str bytes) {
-    if (!str_chr(bytes, '\033'))
+static Str without_unseen(Arena *texts, Str bytes) {
+    if (!may_have_unseen(bytes))
         return bytes;
     Buf plain = {0};
-    strip_colour(&plain, bytes);
+    strip_unseen(&plain, bytes);
     char *copy = arena_alloc(texts, plain.n + JSON_PADDING);
     Str kept = {memcpy(copy, buf_cstr(&plain), plain.n), plain.n};
     buf_free(&plain);
@@ -27,7 +27,7 @@ static Str without_colour(Arena *texts, Str bytes) {
 static void parse_plain(LineParser *parser, Str whole, ParsedLine *line) {
     while (str_ends(whole, "\r"))
         whole.n--;
-    str_eat(&whole, "\xEF\xBB\xBF");
+
     if (str_starts(whole, "^C{")) /* a terminal's echo, before the trailer */
         whole = str_skip(whole, strlen("^C"));
     line->whole = whole;
@@ -69,7 +69,7 @@ static void parse_pasted(LineParser *parser, Str whole, ParsedLine *line) {
 }
 
 void line_parse(LineParser *parser, Str bytes, ParsedLine *line) {
-    parse_pasted(parser, without_colour(parser->texts, bytes), line);
+    parse_pasted(parser, without_unseen(parser->texts, bytes), line);
 }
 
 void block_parse(LineParser *parser, Str bytes, size_t most_lines, Block *block) {

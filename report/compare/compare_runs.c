@@ -41,7 +41,7 @@ static const char *why_incomplete(Arena *arena, const Json *health) {
 
 bool comparison_add(Comparison *comparison, Side side, const char *name, Str text, Buf *error) {
     Json *report;
-    str_eat(&text, "\xEF\xBB\xBF");
+
     bool is_json = json_parse(text, &comparison->arena, &report) == JSON_OK;
     if (!is_json && str_has(str_head(text, 100), "\"verdict\"") &&
         str_has(str_head(text, 100), "\"version\""))

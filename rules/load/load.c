@@ -1,6 +1,7 @@
 #include "rules/load/load.h"
 
 #include "analyzer/base/file.h"
+#include "analyzer/import/generic/noise.h"
 #include "rules/load/load_file.h"
 #include "rules/packs/packs.h"
 
@@ -39,7 +40,7 @@ bool ruleset_add(RuleSet *set, const char *path, bool trusted, Buf *error) {
     if (!strpbrk(path, "./") && strcmp(path, "-") != 0 && !file_exists(path))
         return pack_unknown(path, error);
     Buf source = {0};
-    bool ok = file_read(path, LARGEST_RULE_FILE, &source, error) &&
+    bool ok = file_read_text(path, LARGEST_RULE_FILE, &source, error) &&
               ruleset_add_text(set, path, buf_str(&source), trusted, error);
     buf_free(&source);
     return ok;

@@ -242,7 +242,7 @@ static Node *build_document(Builder *builder) {
 }
 
 Node *yaml_tree_parse(Yaml *yaml) {
-    str_eat(&yaml->source, "\xEF\xBB\xBF");
+
     const char *cause = wrong_encoding_of(yaml->source);
     if (cause) {
         buf_printf(yaml->error, "%s: %s", yaml->name, cause);

@@ -1,4 +1,5 @@
 #include "analyzer/import/generic/noise.h"
+#include "analyzer/base/file.h"
 #include "analyzer/base/json.h"
 
 /* A row of dashes, or Markdown's fence around a pasted capture. */
@@ -74,16 +75,36 @@ Str with_mended_spaces(Arena *arena, Str text) {
     return (Str){copy, mend_spaces(copy, text.n)};
 }
 
-void strip_colour(Buf *out, Str line) {
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+bool may_have_unseen(Str line) {
+    return str_chr(line, '\033') || str_chr(line, *BYTE_ORDER_MARK);
+}
+
+static void add_without_marks(Buf *out, Str text) {
+    for (Str before; str_cut(&text, BYTE_ORDER_MARK, &before);)
+        buf_add(out, before);
+    buf_add(out, text);
+}
+
+void strip_unseen(Buf *out, Str line) {
     out->n = 0;
     for (Str before; str_cut(&line, "\033[", &before);) {
-        buf_add(out, before);
+        add_without_marks(out, before);
         size_t length = 0;
         while (length < line.n && line.p[length] >= ' ' && line.p[length] < '@')
             length++;
         line = str_skip(line, length + 1);
     }
-    buf_add(out, line);
+    add_without_marks(out, line);
+}
+
+bool file_read_text(const char *path, size_t limit, Buf *text, Buf *error) {
+    Buf bytes = {0};
+    bool ok = file_read(path, limit, &bytes, error);
+    strip_unseen(text, buf_str(&bytes));
+    buf_free(&bytes);
+    return ok;
 }
 
 bool ci_prefix_of(Str line, CiPrefix *prefix) {
@@ -93,7 +114,7 @@ bool ci_prefix_of(Str line, CiPrefix *prefix) {
                        str_cut(&rest, "\t", &column) && str_cut(&rest, "\t", &column);
     if (!has_columns)
         rest = line;
-    str_eat(&rest, "\xEF\xBB\xBF");
+
     bool in_brackets = str_eat(&rest, "[");
     if (!in_brackets && (rest.n < 11 || rest.p[10] != 'T'))
         return false;

@@ -24,8 +24,13 @@ bool noise_starts_loss(Str line);
 size_t mend_spaces(char *text, size_t length);
 /* The same for a copy, which is padded for the JSON parser. */
 Str with_mended_spaces(Arena *arena, Str text);
-/* Replaces the content of `out` with the line less its ANSI escape sequences. */
-void strip_colour(Buf *out, Str line);
+/* Replaces the content of `out` with the line less its ANSI escape sequences, and the byte order
+ * marks that joined files and CI logs have in any place. */
+void strip_unseen(Buf *out, Str line);
+/* file_read, and then strip_unseen. */
+bool file_read_text(const char *path, size_t limit, Buf *text, Buf *error);
+/* False if strip_unseen would change nothing. */
+bool may_have_unseen(Str line);
 
 typedef struct {
     Str rest;

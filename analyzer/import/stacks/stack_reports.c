@@ -264,10 +264,10 @@ static void read_line(ReportReader *reader, Str line) {
         input_refuse(reader->input, 0, "%s", wrong_encoding);
         return;
     }
-    strip_colour(&reader->plain, line);
+    strip_unseen(&reader->plain, line);
     reader->plain.n = mend_spaces(reader->plain.p, reader->plain.n);
     line = str_trim_right(buf_str(&reader->plain));
-    str_eat(&line, "\xEF\xBB\xBF");
+
     CiPrefix prefix;
     read_plain_line(reader, ci_prefix_of(line, &prefix) ? prefix.rest : line);
     if (stack_store_is_full(&reader->profiles->store))

@@ -2,6 +2,8 @@
 
 #include <expat.h>
 
+#include "analyzer/import/generic/noise.h"
+
 #define REOPEN "<trace-query-result><node>"
 #define ROW_START "<row>"
 
@@ -22,10 +24,8 @@ struct XmlStream {
     bool saw_document;
 };
 
-bool xml_stream_recognises(Str start) {
-    start = str_head(start, 2048);
-    str_eat(&start, "\xEF\xBB\xBF");
-    /* A prompt or a title may come first, but no log record. */
+/* A prompt or a title may come first, but no log record. */
+static bool starts_document(Str start) {
     while (start.n) {
         Str line = str_trim(str_next(&start, '\n'));
         if (str_starts(line, "<?xml") || str_starts(line, "<trace-") ||
@@ -35,6 +35,14 @@ bool xml_stream_recognises(Str start) {
             return false;
     }
     return false;
+}
+
+bool xml_stream_recognises(Str start) {
+    Buf plain = {0};
+    strip_unseen(&plain, str_head(start, 2048));
+    bool is_xml = starts_document(buf_str(&plain));
+    buf_free(&plain);
+    return is_xml;
 }
 
 uint64_t xml_stream_line(const XmlStream *stream) {
