@@ -498,7 +498,7 @@ Stitcher *stitcher_new(StitcherPlan plan) {
     stitcher->parser.texts = &stitcher->parser_texts;
     stitcher->objects =
         (JsonObjects){.take = take_object, .context = stitcher, .input = plan.input};
-    stitcher->ticks = (Ticks){.boots = plan.boots, .sink = plan.sink};
+    stitcher->ticks = (Ticks){.boots = plan.boots, .input = plan.input, .sink = plan.sink};
     stitcher->device_log = (DeviceLog){.input = plan.input, .sink = plan.sink};
     return stitcher;
 }

@@ -56,10 +56,19 @@ Boot *boots_observe(Boots *boots, Str uuid, uint64_t ticks, int64_t wall_ns) {
         bool first = fits(candidates[0], boot->last_ticks, ticks, wall_step_ns);
         if (first != fits(candidates[1], boot->last_ticks, ticks, wall_step_ns))
             boot->timebase = candidates[first ? 0 : 1];
+        else if (!first)
+            boot->misfits++;
     }
     boot->last_ticks = ticks;
     boot->last_wall_ns = wall_ns;
     return boot;
+}
+
+bool boot_assume_timebase(Boot *boot) {
+    if (boot->timebase.numer || boot->misfits != 1 || boot->last_ticks <= boot->anchor_ticks)
+        return false;
+    boot->timebase = TIMEBASE_APPLE_SILICON;
+    return true;
 }
 
 bool boot_place(Boot *boot, uint64_t ticks, int64_t wall_ns, bool force, int64_t *time_ns) {

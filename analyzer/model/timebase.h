@@ -17,6 +17,7 @@ typedef struct {
     uint16_t index;
     Timebase timebase;
     bool anchored, gave_up;
+    unsigned misfits; /* steps between records that fit no timebase, while none is known */
     uint64_t anchor_ticks, last_ticks;
     int64_t anchor_ns, last_wall_ns;
 } Boot;
@@ -32,6 +33,9 @@ typedef struct {
 void boots_free(Boots *boots);
 /* Finds the record's boot and learns from the record. */
 Boot *boots_observe(Boots *boots, Str uuid, uint64_t ticks, int64_t wall_ns);
+/* For when no more records will come to decide. If only one step fits no timebase, the wall clock
+ * has stepped there, so Apple silicon's is taken; it says whether it was. */
+bool boot_assume_timebase(Boot *boot);
 /* False if the stamps so far fit no timebase, so that a later record must decide. With `force`
  * the wall clock stands in. */
 bool boot_place(Boot *boot, uint64_t ticks, int64_t wall_ns, bool force, int64_t *time_ns);

@@ -18,6 +18,8 @@ static bool place(Boot *boot, Draft *draft, bool force) {
 
 void ticks_flush(Ticks *ticks) {
     VEC_EACH (struct HeldDraft, held, ticks->held) {
+        if (held->boot && boot_assume_timebase(held->boot))
+            input_note(ticks->input, PROBLEM_ASSUMED_TIMEBASE, 0, NULL);
         place(held->boot, &held->draft, true);
         ticks->sink.take(ticks->sink.context, &held->draft);
     }

@@ -1,13 +1,14 @@
 /* Times the records of `log`'s JSON styles by their Mach ticks, which never step. A record waits
- * here while its stamp fits no timebase, until a later one decides. Zeroed but for the first two is
- * ready. */
+ * here while its stamp fits no timebase, until a later one decides. Zeroed but for the first three
+ * is ready. */
 #pragma once
 
-#include "analyzer/model/record.h"
+#include "analyzer/model/input.h"
 #include "analyzer/model/timebase.h"
 
 typedef struct {
     Boots *boots;
+    const Input *input;
     DraftSink sink;
 
     VEC(struct HeldDraft {
