@@ -59,7 +59,16 @@ static bool load_options(Batch *batch, const Options *given, Buf *error) {
     return setup_rules(options, &batch->rules, !first && given->command->bit != FOR_INIT, error);
 }
 
-static bool start_log(Batch *batch, const TextList *argv, const char *name, Buf *error) {
+/* What was logged a moment ago may not be in the store yet. */
+static KnownEnd end_of_present(const Settings *settings) {
+    const Slice *slice = &settings->filter.slice;
+    int64_t now_ns = wall_now_ns() - settings->reorder_ns;
+    return (KnownEnd){END_AS_STAMPED, slice->has_end ? MIN_OF(slice->end_ns, now_ns) : now_ns};
+}
+
+/* `archive` is NULL for the system's own log. */
+static bool start_log(Batch *batch, const TextList *argv, const char *archive, Buf *error) {
+    KnownEnd end = archive ? (KnownEnd){0} : end_of_present(&batch->options.settings);
     struct BatchLog *log = &batch->logs[batch->log_count];
     log->stderr_fd = file_temporary(error);
     if (log->stderr_fd < 0)
@@ -69,7 +78,9 @@ static bool start_log(Batch *batch, const TextList *argv, const char *name, Buf 
     if (!log_child_start(&log->child, argv, log->stderr_fd, error))
         return false;
     signals_add_log(log->child.pid);
-    VEC_PUSH(batch->files, (InputFile){.name = str_dup(str_of(name)), .fd = log->child.output_fd});
+    VEC_PUSH(batch->files, (InputFile){.name = str_dup(str_of(archive ? archive : "log show")),
+                                       .fd = log->child.output_fd,
+                                       .known_end = end});
     log->child.output_fd = -1;
     return true;
 }
@@ -78,8 +89,7 @@ static bool open_log(Batch *batch, const char *archive, Buf *error) {
     LogRequest request = setup_log_request(&batch->options, &batch->rules);
     request.archive = archive;
     TextList argv = {0};
-    bool ok = log_command_show(&request, &argv, error) &&
-              start_log(batch, &argv, archive ? archive : "log show", error);
+    bool ok = log_command_show(&request, &argv, error) && start_log(batch, &argv, archive, error);
     text_list_free(&argv);
     return ok;
 }
@@ -94,6 +104,7 @@ static bool open_file(Batch *batch, const char *path, const Recorded *recorded, 
     VEC_PUSH(batch->files, (InputFile){.name = str_dup(str_of(path)),
                                        .fd = fd,
                                        .zone = recorded ? recorded->zone : NULL,
+                                       .known_end = recorded ? recorded->known_end : (KnownEnd){0},
                                        .is_recorded = recorded != NULL});
     return true;
 }

@@ -137,7 +137,7 @@ static int status_of(const Comparison *comparison, FailOn fail_on) {
     if ((fail_on != FAIL_ON_DEFAULT && comparison_count(comparison, CHANGE_REGRESSION)) ||
         (fail_on == FAIL_ON_WARN && comparison_count_changes(comparison)))
         return STATUS_FAILED;
-    return comparison->obstacle || comparison_is_refused(comparison) ? STATUS_NOTHING : STATUS_OK;
+    return comparison->obstacle || comparison_is_refused(comparison) ? STATUS_UNKNOWN : STATUS_OK;
 }
 
 int command_compare(Options *options) {
@@ -152,7 +152,7 @@ int command_compare(Options *options) {
                              .control = options->control,
                              .redactor = options->settings.redactor,
                              .rules = &rules,
-                             .is_strict = options->strict};
+                             .is_strict = options->settings.strictness.is_strict};
     int status;
     if (list_runs(options->operands.at[0].p, &runs[SIDE_OLD], &error) &&
         list_runs(options->operands.at[1].p, &runs[SIDE_NEW], &error) &&
@@ -162,7 +162,8 @@ int command_compare(Options *options) {
         comparison_gather(&comparison);
         comparison_judge(&comparison);
         OutputSubject subject = {.kind = SUBJECT_COMPARISON, .comparison = &comparison};
-        status = deliver(options, &subject, status_of(&comparison, options->fail_on));
+        status = deliver(options, &subject,
+                         status_of(&comparison, options->settings.strictness.fail_on));
     } else {
         status = say_error(&error);
     }

@@ -40,7 +40,7 @@ static int export_all(Batch *batch, Destination *to) {
         return deliver_stream_finish(&to->stream, has_records, STATUS_ERROR);
     VEC_EACH (char *, hint, analysis_results(batch->analysis)->hints)
         say("%s", *hint);
-    return deliver_stream_finish(&to->stream, true, has_records ? STATUS_OK : STATUS_NOTHING);
+    return deliver_stream_finish(&to->stream, true, has_records ? STATUS_OK : STATUS_UNKNOWN);
 }
 
 int command_export(Options *options) {

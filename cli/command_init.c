@@ -24,7 +24,7 @@ static int write_from_captures(Batch *batch, const Embedded *pack) {
         VEC_EACH (char *, hint, results->hints)
             say("%s", *hint);
     if (is_empty)
-        return STATUS_NOTHING;
+        return STATUS_UNKNOWN;
     if (pack) {
         buf_add(&out, embedded_text(pack));
         starter_write_largest(&out, results);

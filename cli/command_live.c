@@ -20,7 +20,7 @@ typedef struct {
     int signal_fd;
     int interrupts;
     bool must_end;
-    bool has_ended_program; /* because the output failed, so its status says nothing */
+
     Buf text;
 } Terminal;
 
@@ -116,10 +116,8 @@ static void take_signals(Terminal *terminal) {
 static void before_wait(void *context, Waiting *waiting) {
     Terminal *terminal = context;
     LiveCounts counts = live_counts(terminal->live);
-    if (console_check(&terminal->console)) {
-        terminal->has_ended_program = !live_program_status(terminal->live);
+    if (console_check(&terminal->console))
         live_lose_output(terminal->live);
-    }
     if (counts.has_input)
         console_listen(&terminal->console);
     if (terminal->console.has_status)
@@ -187,14 +185,13 @@ static bool show_result(Terminal *terminal, Str result) {
 /* Writes the recording and the files, and leaves in `screen` what is for standard output. */
 static int conclude(Terminal *terminal, const Options *options, Buf *screen) {
     Console *console = &terminal->console;
-    Report report;
     Buf errors = {0};
     console_hide_status(console);
-    bool input_was_fine = live_finish(terminal->live, &report, &errors);
+    Report report = live_finish(terminal->live, &errors);
     if (console->has_lines && console->fd == STDOUT_FILENO)
         console_write_result(console, STR("\n"));
     say_last(terminal, &errors);
-    int status = deliver_report_files(options, report, !input_was_fine, screen, &errors);
+    int status = deliver_report_files(options, report, screen, &errors);
     say_last(terminal, &errors);
     buf_free(&errors);
     return status;
@@ -207,7 +204,7 @@ static int run(Terminal *terminal, const Options *options) {
         terminal->live,
         (LiveDriver){.before_wait = before_wait, .after_wait = after_wait, .context = terminal});
     int status = conclude(terminal, options, &screen);
-    int program_status = terminal->has_ended_program ? 0 : live_program_status(terminal->live);
+    int program_status = live_program_status(terminal->live);
     live_free(terminal->live);
     if (!show_result(terminal, buf_str(&screen)))
         status = STATUS_ERROR;

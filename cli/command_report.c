@@ -16,7 +16,8 @@ int command_report(Options *options) {
         Report report = {.results = analysis_results(batch.analysis),
                          .actions = &batch.actions,
                          .timeline = timeline};
-        status = deliver_report(&batch.options, report, batch_say_errors(&batch));
+        batch_say_errors(&batch);
+        status = deliver_report(&batch.options, report);
     } else {
         status = say_error(&error);
     }

@@ -14,7 +14,7 @@ typedef struct {
 static void note_window(void *context, Record *record) {
     During *during = context;
     const Evidence *evidence = &analysis_results(during->batch->analysis)->evidence;
-    if (!record_has_duration(record) || record_is_ours(record) ||
+    if (!record_has_extent(record) || record_is_ours(record) ||
         !str_list_has(&during->batch->options.during, record->topic->name))
         return;
     VEC_PUSH(during->windows,

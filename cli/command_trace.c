@@ -89,7 +89,7 @@ static void step_program(Session *session) {
         session->program = 0;
     if (session->recorder.phase == TRACE_RECORDING)
         session->recorded_ns = monotonic_now_ns();
-    else if (session->program && !session->stops && !session->options->time_ns)
+    else if (session->program && !session->stops && !session->recorder.has_reached_limit)
         session->was_outlasted = monotonic_now_ns() - session->recorded_ns > WINDING_UP_NS;
     if (session->has_run_program && !session->program)
         trace_recorder_stop(&session->recorder);
@@ -197,16 +197,17 @@ static int explain_no_trace(TraceRecorder *recorder) {
 
 static int report(Options *options, const Session *session) {
     const char *path = session->recorder.request.path;
+    Problems *problems = options->settings.problems;
+    Str failure = trace_output_failure(buf_str(&session->recorder.output));
+    if (failure.n)
+        problems_note(problems, PROBLEM_RECORDING_FAILED, (ProblemPlace){0}, failure);
     if (session->was_outlasted)
-        problems_note(options->settings.problems, PROBLEM_TRACE_OUTLASTED, (ProblemPlace){0},
-                      (Str){0});
+        problems_note(problems, PROBLEM_TRACE_OUTLASTED, (ProblemPlace){0}, (Str){0});
+    if (options->program.n && !session->has_run_program)
+        problems_note(problems, PROBLEM_COMMAND_NOT_RUN, (ProblemPlace){0}, (Str){0});
+    problems_note_command(problems, session->program_status);
     int status = report_or_keep(options, path);
-    bool missed_program = options->program.n && !session->has_run_program;
-    if (missed_program) {
-        say("%s was not run, since the recording ended too soon", options->program.at[0]);
-        status = STATUS_ERROR;
-    }
-    bool is_good = (status == STATUS_OK || status == STATUS_FAILED) && !session->program_status;
+    bool is_good = status == STATUS_OK || status == STATUS_FAILED;
     if (is_good && !options->keep)
         trace_remove(path);
     else

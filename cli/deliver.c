@@ -103,15 +103,10 @@ int deliver(const Options *options, const OutputSubject *subject, int status) {
     return print(options, subject, status);
 }
 
-static int status_of(const Options *options, const Results *results) {
-    if (options->fail_on == FAIL_ON_NEVER)
-        return STATUS_OK;
-    if (results->verdict == VERDICT_FAIL ||
-        (results->verdict == VERDICT_WARN && options->fail_on == FAIL_ON_WARN))
-        return STATUS_FAILED;
-    if (results_are_empty(results) || (options->strict && results_have_doubts(results)))
-        return STATUS_NOTHING;
-    return STATUS_OK;
+static bool has_read_nothing(const Evidence *evidence) {
+    const uint64_t *counts = evidence->problems.counts;
+    return (counts[PROBLEM_INPUT_REFUSED] || counts[PROBLEM_TOOL_FAILED]) &&
+           !evidence_records(evidence);
 }
 
 void deliver_fit_terminal(Report *report, int fd) {
@@ -119,25 +114,32 @@ void deliver_fit_terminal(Report *report, int fd) {
     report->screen_width = terminal_width(fd);
 }
 
-int deliver_report_files(const Options *options, Report report, bool had_error, Buf *screen,
-                         Buf *errors) {
-    if (had_error && !evidence_records(&report.results->evidence))
+int deliver_report_files(const Options *options, Report report, Buf *screen, Buf *errors) {
+    FailOn fail_on = options->settings.strictness.fail_on;
+    if (has_read_nothing(&report.results->evidence))
         return STATUS_ERROR;
-    report.status = had_error ? STATUS_ERROR : status_of(options, report.results);
+    report.status = report.results->status;
+    if (fail_on == FAIL_ON_NEVER && report.status != STATUS_ERROR)
+        report.status = STATUS_OK;
     report.labels = options->labels;
-    report.warnings_fail = options->fail_on == FAIL_ON_WARN;
+    report.warnings_fail = fail_on == FAIL_ON_WARN;
     OutputSubject for_files = {.kind = subject_of_files(options), .report = &report};
-    int status = write_files(options, &for_files, errors) ? report.status : STATUS_ERROR;
+    if (!write_files(options, &for_files, errors)) {
+        Buf repeated = {0};
+        report.status = STATUS_ERROR; /* which the files that could be written must say too */
+        write_files(options, &for_files, &repeated);
+        buf_free(&repeated);
+    }
 
     deliver_fit_terminal(&report, STDOUT_FILENO);
     OutputSubject for_screen = {.kind = options->command->subject, .report = &report};
     write_subject(screen, options, chosen_format(options), &for_screen);
-    return status;
+    return (int)report.status;
 }
 
-int deliver_report(const Options *options, Report report, bool had_error) {
+int deliver_report(const Options *options, Report report) {
     Buf screen = {0}, errors = {0};
-    int status = deliver_report_files(options, report, had_error, &screen, &errors);
+    int status = deliver_report_files(options, report, &screen, &errors);
     if (errors.n)
         say_error(&errors);
     return print_result(&screen, status);

@@ -15,12 +15,11 @@ bool deliver_needs_timeline(const Options *options);
 /* Writes each -o, then standard output. Gives `status`, or STATUS_ERROR if a write failed. */
 int deliver(const Options *options, const OutputSubject *subject, int status);
 
-/* Also decides the status. `report` needs its results, actions and timeline. With `had_error` the
- * status is 2, and a report is written only if something was read. */
-int deliver_report(const Options *options, Report report, bool had_error);
+/* `report` needs its results, actions and timeline. Gives the exit status. If an error kept
+ * everything from being read, no report is written. */
+int deliver_report(const Options *options, Report report);
 /* The same, but leaves it to the caller to print `screen` and say `errors`. */
-int deliver_report_files(const Options *options, Report report, bool had_error, Buf *screen,
-                         Buf *errors);
+int deliver_report_files(const Options *options, Report report, Buf *screen, Buf *errors);
 /* For the report as it is printed to `fd`. */
 void deliver_fit_terminal(Report *report, int fd);
 

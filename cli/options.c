@@ -181,7 +181,7 @@ static const Option table[OPT_COUNT] = {
                      .help = "what sets the exit status: fail, warn or never"},
     [OPT_STRICT] = {.name = "strict",
                     .commands = JUDGES | FOR_COMPARE,
-                    .help = "status 3 if anything could not be judged"},
+                    .help = "status 3 for every doubt, also one that could hide no failure"},
     [OPT_LABEL] = {.name = "label",
                    .value = "KEY=VALUE",
                    .commands = JUDGES | FOR_EXPORT | FOR_COMPARE,
@@ -468,11 +468,11 @@ static bool apply(Options *options, OptionId id, Str value, Buf *expected) {
         settings->redactor = options->stays_clear ? NULL : redactor_new(&options->arena);
         return true;
     case OPT_STREAM: options->stream = true; return true;
-    case OPT_STRICT: options->strict = true; return true;
+    case OPT_STRICT: options->settings.strictness.is_strict = true; return true;
     case OPT_HELP: options->wants_help = true; return true;
     case OPT_FORMAT: return read_format(options, value, expected);
     case OPT_INPUT_FORMAT: return read_input_format(options, value, expected);
-    case OPT_FAIL_ON: return read_fail_on(value, &options->fail_on, expected);
+    case OPT_FAIL_ON: return read_fail_on(value, &options->settings.strictness.fail_on, expected);
     case OPT_TRIGGERS: return read_trigger_mode(value, &options->trigger_mode, expected);
     case OPT_COUNT: break;
     }

@@ -4,8 +4,6 @@
 #include "report/formats/formats.h"
 #include "triggers/triggers.h"
 
-typedef enum { FAIL_ON_DEFAULT, FAIL_ON_FAIL, FAIL_ON_WARN, FAIL_ON_NEVER } FailOn;
-
 enum {
     FOR_REPORT = 1,
     FOR_LIVE = 2,
@@ -46,8 +44,7 @@ struct Options {
     Level level;
     const Zone *zone; /* of --start and --end: a recording's, or NULL */
     Settings settings;
-    FailOn fail_on;
-    bool strict, stream;
+    bool stream;
     bool stays_clear; /* set before parsing, it makes --redact do nothing */
     TriggerMode trigger_mode;
     double replay_speed, tolerance;

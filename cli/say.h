@@ -2,9 +2,7 @@
 #pragma once
 
 #include "analyzer/base/buf.h"
-#include "analyzer/model/problems.h"
-
-enum { STATUS_OK = 0, STATUS_FAILED = 1, STATUS_ERROR = 2, STATUS_NOTHING = 3 };
+#include "rules/status.h"
 
 /* "spwatch: " and the text, escaped for a terminal. */
 void say(const char *format, ...) PRINTF_LIKE(1);

@@ -26,6 +26,7 @@ struct Live {
     Watch watch;
     Program program;
     bool was_interrupted, is_aborting;
+    bool has_ended_program; /* because the output failed, so its status says nothing */
     bool has_stopped_early;
     ProblemKind early_stop; /* why */
     int64_t silence_ns;     /* when to say why nothing comes */
@@ -97,11 +98,13 @@ static void step_program(Live *live, int64_t now_ns) {
         int status;
         if (is_due)
             child_signal(program->pid, SIGKILL);
-        if (child_reap(program->pid, is_due, &status))
-            *program = (Program){.state = PROGRAM_DONE,
-                                 .leftovers = program->pid,
-                                 .status = status,
-                                 .deadline_ns = now_ns + DRAIN_NS};
+        if (!child_reap(program->pid, is_due, &status))
+            return;
+        watch_end_capture(&live->watch);
+        *program = (Program){.state = PROGRAM_DONE,
+                             .leftovers = program->pid,
+                             .status = status,
+                             .deadline_ns = now_ns + DRAIN_NS};
     } else if (program->state == PROGRAM_DONE && is_due) {
         watch_stop(&live->watch, now_ns + DRAIN_NS);
         kill_leftovers(program);
@@ -133,6 +136,7 @@ void live_abort(Live *live) {
 }
 
 void live_lose_output(Live *live) {
+    live->has_ended_program = !live->program.status;
     if (!live->is_aborting)
         stop_early(live, PROBLEM_OUTPUT_LOST);
     live_abort(live);
@@ -231,21 +235,23 @@ static void note_how_input_ended(Live *live) {
     buf_free(&death);
 }
 
-bool live_finish(Live *live, Report *report, Buf *errors) {
+Report live_finish(Live *live, Buf *errors) {
     Watch *watch = &live->watch;
     note_how_input_ended(live);
-    *report = watch_report(watch);
+    problems_note_command(analysis_problems(watch->verdicts), live_program_status(live));
+    Report report = watch_report(watch);
     Buf cause = {0};
-    if (!recorder_finish(watch->recorder, report, &cause)) {
+    if (!recorder_finish(watch->recorder, &report, &cause)) {
         buf_separate(errors, "\n");
         buf_add(errors, buf_str(&cause));
     } else if (watch->recorder) {
         narrate_note(&watch->narrator, "recorded in %s", watch->plan->recording.folder);
     }
     buf_free(&cause);
-    return !problems_write_errors(errors, &report->results->evidence.problems);
+    problems_write_errors(errors, &report.results->evidence.problems);
+    return report;
 }
 
 int live_program_status(const Live *live) {
-    return live->program.status;
+    return live->has_ended_program ? 0 : live->program.status;
 }

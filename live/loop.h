@@ -40,8 +40,8 @@ void live_lose_output(Live *live);
 /* Finishes the analysis, so only a copy of the process can ask for it and have the loop go on. */
 Report live_report(Live *live);
 
-/* After live_run: gives the report and closes the recording. False if the input failed. Either
- * way, `errors` gets a line for each thing that went wrong. */
-bool live_finish(Live *live, Report *report, Buf *errors);
+/* After live_run: gives the report and closes the recording. `errors` gets a line for each thing
+ * that went wrong. */
+Report live_finish(Live *live, Buf *errors);
 /* The command's exit status; 0 if there was none. */
 int live_program_status(const Live *live);

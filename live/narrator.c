@@ -3,6 +3,7 @@
 #include "analyzer/base/child.h"
 #include "analyzer/model/shown.h"
 
+#include "live/recorded.h"
 #include "report/summary.h"
 #include "rules/engine/name_glob.h"
 
@@ -172,6 +173,14 @@ void narrate_finished(Narrator *narrator, const ActionResult *action) {
               : is_trouble             ? VERDICT_WARN
                                        : VERDICT_PASS,
               action_label(action));
+}
+
+void narrate_exit(Narrator *narrator, int32_t pid, int64_t time_ns) {
+    JsonOut json = start_json(narrator, RECORDED_EXIT);
+    json_count(&json, "pid", (uint64_t)pid);
+    json_big(&json, "timeNs", (uint64_t)MAX_OF(time_ns, 0));
+    json_close(&json, '}');
+    send_json(narrator, false);
 }
 
 void narrate_own_event(Narrator *narrator, OwnEvent event) {

@@ -27,6 +27,8 @@ void narrate_alert(Narrator *narrator, const Alert *alert);
 void narrate_closed(Narrator *narrator, Record *interval);
 void narrate_started(Narrator *narrator, const ActionResult *action);
 void narrate_finished(Narrator *narrator, const ActionResult *action);
+/* Only a recording hears of it. */
+void narrate_exit(Narrator *narrator, int32_t pid, int64_t time_ns);
 void narrate_own_event(Narrator *narrator, OwnEvent event);
 
 void narrate_note(Narrator *narrator, const char *format, ...) PRINTF_LIKE(2);

@@ -38,8 +38,20 @@ bool recorded_is_one(const char *path) {
     return exists;
 }
 
+/* Nanoseconds are strings, since no double holds them. */
+static bool read_ns(const Json *object, const char *key, int64_t *ns) {
+    Str digits = json_get_text(object, key);
+    uint64_t value;
+    bool ok = eat_decimal(&digits, &value) && value <= TIME_LIMIT_NS;
+    if (ok)
+        *ns = (int64_t)value;
+    return ok;
+}
+
 static void read_manifest(Recorded *recorded) {
     Arena *arena = &recorded->arena;
+    if (read_ns(recorded->manifest, "knownEndNs", &recorded->known_end.ns))
+        recorded->known_end.kind = END_ON_LOG_CLOCK;
     /* Compact style's stamps have no zone, and marks and samples must still line up with them. */
     Str zone = json_get_text(recorded->manifest, "timeZone");
     if (zone.n)
@@ -121,16 +133,6 @@ void recorded_list_files(const char *folder, TextList *paths) {
     buf_free(&ignored);
 }
 
-/* Nanoseconds are strings, since no double holds them. */
-static bool read_ns(const Json *object, const char *key, int64_t *ns) {
-    Str digits = json_get_text(object, key);
-    uint64_t value;
-    bool ok = eat_decimal(&digits, &value) && value <= TIME_LIMIT_NS;
-    if (ok)
-        *ns = (int64_t)value;
-    return ok;
-}
-
 static void replay_line(const Recorded *recorded, size_t number, const Json *line,
                         Analysis *analysis, Actions *actions) {
     Str type = json_get_text(line, "type");
@@ -152,14 +154,17 @@ static void replay_line(const Recorded *recorded, size_t number, const Json *lin
                                         : -1;
     OwnEvent event = {.edge = (Edge)MAX_OF(edge, 0),
                       .id = str_hash(json_get_text(line, "id"), number)};
-    if (edge <= 0 || !read_ns(line, "timeNs", &event.time_ns))
+    if (!read_ns(line, "timeNs", &event.time_ns))
         return;
     if (!stamp_parse(json_get_text(line, "time"), &event.stamp))
         event.stamp = (Stamp){.ns = event.time_ns, .kind = STAMP_RELATIVE, .digits = 3};
     double pid = json_get_number(line, "pid");
     if (pid > 0 && pid <= INT32_MAX)
         event.pid = (int32_t)pid;
-    analysis_inject(analysis, event);
+    if (str_is(type, RECORDED_EXIT))
+        analysis_note_exit(analysis, event.pid, event.time_ns);
+    else if (edge > 0)
+        analysis_inject(analysis, event);
 }
 
 static void note(const Recorded *recorded, Problems *problems, ProblemKind kind, Str text) {
@@ -192,9 +197,7 @@ static void check_manifest(const Recorded *recorded, Problems *problems) {
 void recorded_replay(const Recorded *recorded, size_t number, Analysis *analysis,
                      Actions *actions) {
     check_manifest(recorded, analysis_problems(analysis));
-    int64_t end_ns;
-    if (read_ns(recorded->manifest, "knownEndNs", &end_ns))
-        analysis_extend(analysis, end_ns);
+
     char *path = path_in(recorded->folder, STR(RECORDED_FINDINGS));
     Buf text = {0}, ignored = {0};
     Arena scratch = {0};

@@ -7,12 +7,14 @@
 #define RECORDED_MANIFEST "manifest.json"
 #define RECORDED_INPUT "input.log.gz"
 #define RECORDED_FINDINGS "findings.ndjson"
+#define RECORDED_EXIT "exit"
 
 typedef struct {
     Arena arena;
     Str folder;
     Json *manifest;
     Zone *zone; /* that it was recorded in; NULL if it does not say */
+    KnownEnd known_end;
     StrList rule_paths;
     StrList options; /* those that shape verdicts, each as "--name=value" */
 } Recorded;

@@ -105,8 +105,9 @@ static bool write_manifest(Recorder *recorder, const Results *finished, Buf *err
     json_strings(&json, "missingEvidence", &recorder->missing);
     if (finished)
         write_doubts(&json, &finished->evidence.problems);
-    if (finished && finished->known_end_ns >= 0 && !recorder->missing.n)
-        json_big(&json, "knownEndNs", (uint64_t)finished->known_end_ns);
+    KnownEnd end = finished ? finished->evidence.inputs.at[0]->known_end : (KnownEnd){0};
+    if (end.kind == END_ON_LOG_CLOCK && end.ns >= 0 && !recorder->missing.n)
+        json_big(&json, "knownEndNs", (uint64_t)end.ns);
     if (finished)
         json_stamp(&json, "ended", stamp_local(wall_now_ns()));
     json_close(&json, '}');

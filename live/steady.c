@@ -2,7 +2,6 @@
 
 /* Stamps that differ by less are only early or late. */
 #define SLACK_NS NS_PER_S
-#define OLD_NS (30 * NS_PER_S)
 
 void steady_free(Steady *steady) {
     arena_free(&steady->arena);

@@ -5,6 +5,9 @@
 
 #include "analyzer/model/record.h"
 
+/* A record whose stamp is older than this when it arrives is from a saved capture. */
+#define OLD_NS (30 * NS_PER_S)
+
 typedef struct {
     DraftSink sink;
     int64_t shift_ns; /* added to the log's times, to make up for its steps */

@@ -83,6 +83,8 @@ static void take_for_alerts(void *context, Draft *draft) {
     analysis_take(watch->alerts, draft);
     if (evidence->kept > kept_before)
         note_process(watch, draft->record.pid);
+    if (evidence->kept > kept_before && draft->record.edge == EDGE_BEGIN && watch->steady.is_live)
+        exits_add(&watch->exits, draft->record.pid);
     if (!hangs_before && evidence->hangs_left_out.n && !evidence->has_process_in_scope) {
         Buf note = {0};
         hints_write_hangs_left_out(&note, evidence);
@@ -180,6 +182,7 @@ void watch_free(Watch *watch) {
     reading_free(&watch->reading);
     replay_free(watch->replay);
     steady_free(&watch->steady);
+    exits_free(&watch->exits);
     recorder_free(watch->recorder);
     timeline_free(watch->timeline);
     analysis_free(watch->alerts);
@@ -259,6 +262,8 @@ static void note_arrival(Watch *watch, int64_t now_ns) {
         watch->has_clock = true;
         watch->latest_ns = input->last_ns;
         watch->arrived_ns = now_ns;
+        int64_t age_ns = wall_now_ns() - input->last_stamp.ns;
+        watch->age_ns = age_ns > 0 && age_ns < OLD_NS && !watch->steady.shift_ns ? age_ns : 0;
     }
 }
 
@@ -287,6 +292,8 @@ void watch_wait_for(const Watch *watch, Waiting *waiting) {
         waiting_until(waiting, MIN_OF(replay_next_ns(watch->replay), watch->input.stop_ns));
     if (steady_is_holding(&watch->steady))
         waiting_until(waiting, watch->settled_ns);
+    if (watch->steady.open_intervals)
+        exits_wait_for(&watch->exits, waiting);
     if (watch->due_ns == INT64_MAX)
         return;
     int64_t wait_ns = (int64_t)fmin(
@@ -294,12 +301,39 @@ void watch_wait_for(const Watch *watch, Waiting *waiting) {
     waiting_until(waiting, MAX_OF(watch->arrived_ns + wait_ns, watch->settled_ns));
 }
 
-/* The capture is known to go on through a silence at its end, so timers run through it too. */
+/* A moment of the monotonic clock, on that of the log as it was written. */
+static int64_t as_logged_ns(const Watch *watch, int64_t monotonic_ns) {
+    return watch->latest_ns - watch->steady.shift_ns + watch->age_ns +
+           (monotonic_ns - watch->arrived_ns);
+}
+
+static void note_exits(Watch *watch, int64_t now_ns) {
+    for (int32_t pid; watch->has_clock && (pid = exits_take(&watch->exits, now_ns));) {
+        narrate_exit(&watch->narrator, pid, as_logged_ns(watch, now_ns));
+        analysis_note_exit(watch->verdicts, pid, as_logged_ns(watch, now_ns));
+    }
+}
+
+/* Whether the input was being written as it was read, and was read to the end of watching. */
+static bool has_seen_the_present(const Watch *watch) {
+    const LiveInput *input = &watch->input;
+    bool was_asked = input->stop_ns != INT64_MAX;
+    if (!watch->has_clock || watch->replay || input->has_unread || input->was_killed)
+        return false;
+    if (input->has_log)
+        return was_asked || !input->ended;
+    if (stamp_has_date(watch->alerts_input->last_stamp))
+        return watch->steady.is_live;
+    return was_asked || watch->capture_end_ns - watch->record_ns >= REAL_SILENCE_NS;
+}
+
+void watch_end_capture(Watch *watch) {
+    if (!watch->capture_end_ns)
+        watch->capture_end_ns = monotonic_now_ns();
+}
+
 static void finish_reading(Watch *watch) {
-    Now now = watch_now(watch);
-    if (watch->has_clock && !watch->replay &&
-        now.monotonic_ns - watch->record_ns >= REAL_SILENCE_NS)
-        analysis_extend(watch->verdicts, now.log_ns - watch->steady.shift_ns);
+    watch_end_capture(watch);
     /* A report so far is of a stream that is still open. */
     watch->verdicts_input->may_stay_open = watch->input.stop_ns != INT64_MAX || !watch->input.ended;
     reader_finish(watch->reader);
@@ -329,6 +363,7 @@ static void advance(Watch *watch, const Waiting *ready) {
     }
     if (watch->has_clock)
         watch->due_ns = analysis_advance(watch->alerts, is_silent ? now.log_ns : watch->latest_ns);
+    note_exits(watch, now.monotonic_ns);
     if (!has_read_all(watch))
         return;
     watch->input.has_unread |= watch->replay && replay_has_more(watch->replay);
@@ -350,6 +385,7 @@ void watch_step(Watch *watch, const Waiting *ready) {
 }
 
 void watch_stop(Watch *watch, int64_t until_ns) {
+    watch_end_capture(watch);
     if (watch->replay)
         watch->input.stop_ns = 0;
     else
@@ -392,9 +428,14 @@ Report watch_report(Watch *watch) {
         watch->ended = true; /* what the reader still holds must set off no action */
         finish_reading(watch);
     }
+
+    if (has_seen_the_present(watch))
+        watch->verdicts_input->known_end =
+            (KnownEnd){END_ON_LOG_CLOCK, as_logged_ns(watch, watch->capture_end_ns)};
     analysis_finish(watch->verdicts);
     return (Report){.results = analysis_results(watch->verdicts),
                     .actions = triggers_actions(watch->triggers),
                     .timeline = watch->timeline,
-                    .labels = watch->plan->labels};
+                    .labels = watch->plan->labels,
+                    .status = analysis_results(watch->verdicts)->status};
 }

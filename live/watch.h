@@ -4,6 +4,7 @@
  * moves; so the two commands cannot disagree. */
 #pragma once
 
+#include "live/exits.h"
 #include "live/input.h"
 #include "live/narrator.h"
 #include "live/replay.h"
@@ -35,6 +36,10 @@ typedef struct {
     bool has_new_record;
     int64_t due_ns; /* on the log's clock: when the alerts next have work to do */
 
+    int64_t age_ns;         /* of the latest stamp when it arrived; 0 unless it was fresh */
+    int64_t capture_end_ns; /* when watching ended, on the monotonic clock; 0 until then */
+    Exits exits;
+
     VEC(OwnEvent) own_events;     /* held until the analyses are between records */
     VEC(OwnEvent) open_samplings; /* their begins, on the clock of the log as it was written */
     uint64_t marks;
@@ -51,6 +56,8 @@ Now watch_now(const Watch *watch);
 void watch_wait_for(const Watch *watch, Waiting *waiting);
 /* Reads what has arrived, or else runs the timers; then sees to actions and the recording. */
 void watch_step(Watch *watch, const Waiting *ready);
+/* Says that what was to be watched is over, although more of its records may arrive. */
+void watch_end_capture(Watch *watch);
 /* Lets what is on its way arrive until `until_ns`, and then ends the input. */
 void watch_stop(Watch *watch, int64_t until_ns);
 /* After the process was stopped: what writes its input may need time to catch up. */

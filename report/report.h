@@ -17,15 +17,13 @@ typedef struct {
     const Actions *actions;
     const Timeline *timeline; /* only HTML needs it */
     Labels labels;
-    int status; /* the exit status that goes with it */
+    Status status; /* the exit status that goes with it */
     bool warnings_fail;
     bool colour;
     size_t screen_width; /* 0 unless it goes to a terminal */
 } Report;
 
-enum { STATUS_NOTHING_TO_JUDGE = 3 };
-
-/* Whether it has a verdict, which --strict does not accept. */
-static inline bool report_is_refused(const Report *report) {
-    return report->status == STATUS_NOTHING_TO_JUDGE && !results_are_empty(report->results);
+/* Whether the run gives no answer that can be trusted, whatever --fail-on never makes of that. */
+static inline bool report_is_unsure(const Report *report) {
+    return report->status == STATUS_ERROR || report->results->status == STATUS_UNKNOWN;
 }

@@ -19,6 +19,24 @@ const char *verdict_colour(Verdict verdict) {
     return codes[verdict];
 }
 
+Headline summary_headline(const Report *report) {
+    const Results *results = report->results;
+    if (report->status == STATUS_ERROR)
+        return (Headline){"ERROR", VERDICT_FAIL};
+    Verdict verdict = results->status == STATUS_UNKNOWN ? VERDICT_UNKNOWN : results->verdict;
+    if (verdict == VERDICT_PASS && !results_count(results, VERDICT_PASS))
+        verdict = VERDICT_INFO;
+    return (Headline){verdict_shout(verdict), verdict};
+}
+
+static uint64_t count_hangs(const Tables *tables) {
+    uint64_t count = 0;
+    VEC_EACH (Tally *const, tally, tables->sorted)
+        if (str_is((*tally)->topic->name, "hang"))
+            count += tally_intervals(*tally);
+    return count;
+}
+
 static void add_even_zero(Buf *list, uint64_t count, const char *word) {
     buf_separate(list, ", ");
     write_count(list, count);
@@ -42,6 +60,10 @@ void summary_counts(Buf *out, const Report *report) {
     summary_add_count(&list, results_count(results, VERDICT_WARN), "warned");
     summary_add_count(&list, results_count(results, VERDICT_UNKNOWN), "unknown");
     summary_add_count(&list, results_count(results, VERDICT_PASS), "passed");
+    if (!list.n && count_hangs(&results->tables)) {
+        write_counted(out, count_hangs(&results->tables), "hang");
+        buf_adds(out, "; ");
+    }
     if (!list.n)
         buf_adds(&list, results_are_empty(results) ? "nothing to judge"
                         : results->rules->rules.n  ? "no rule warns or fails"
@@ -51,8 +73,7 @@ void summary_counts(Buf *out, const Report *report) {
     else if (results_have_doubts(results) && !results_count(results, VERDICT_UNKNOWN) &&
              results->verdict != VERDICT_FAIL)
         buf_adds(&list, "; not all was judged");
-    if (report_is_refused(report))
-        buf_adds(&list, "; refused by --strict");
+
     move_to(out, &list);
 }
 
@@ -140,7 +161,8 @@ static char *finding_text(const RuleResult *result, const Row *row, bool is_firs
 static void add_findings(Findings *findings, const RuleResult *result, size_t most) {
     RowList rows = rows_worst_first(result);
     for (size_t i = 0; i < MIN_OF(rows.n, most) && row_is_finding(rows.at[i]); i++) {
-        Finding finding = {.result = result,
+        Finding finding = {.id = result->rule->id,
+                           .result = result,
                            .row = rows.at[i],
                            .verdict = rows.at[i]->verdict,
                            .is_first = i == 0};
@@ -150,46 +172,78 @@ static void add_findings(Findings *findings, const RuleResult *result, size_t mo
     free(rows.at);
 }
 
-static void add_unknown_rule(Findings *findings, const RuleResult *result) {
-    bool only_acts = !rule_judges(result->rule) && !result->rule->show.n;
-    if (only_acts)
-        return;
-    Finding finding = {.result = result,
-                       .verdict = VERDICT_UNKNOWN,
-                       .is_first = true,
-                       .text = str_dup(str_of(result->why_unknown))};
-    VEC_PUSH(*findings, finding);
+/* Takes the text, unless it is empty. */
+static void add_doubt(Findings *findings, const RuleResult *result, Buf *text) {
+    if (text->n)
+        VEC_PUSH(*findings, (Finding){.id = result ? result->rule->id : STR("capture"),
+                                      .result = result,
+                                      .verdict = VERDICT_UNKNOWN,
+                                      .is_first = true,
+                                      .text = buf_take(text)});
+}
+
+static const RuleResult *result_of(const Results *results, const Problem *problem) {
+    VEC_EACH (const RuleResult *const, result, results->by_rule)
+        if (str_eq((*result)->rule->id, problem->place.rule))
+            return *result;
+    return NULL;
+}
+
+static void add_refusals(Findings *findings, const Results *results) {
+    VEC_EACH (Problem *const, problem, results->evidence.problems.all) {
+        if (!(*problem)->is_refusal)
+            continue;
+        Buf text = {0};
+        problem_write(&text, *problem, results->evidence.redactor);
+        const RuleResult *result = result_of(results, *problem);
+        if (result && result->verdict != VERDICT_UNKNOWN && result->counts[VERDICT_UNKNOWN]) {
+            buf_adds(&text, " (");
+            result_write_unknown_rows(&text, result);
+            buf_addc(&text, ')');
+        }
+        add_doubt(findings, result, &text);
+    }
 }
 
 /* The first line of a failing rule counts its unknown rows already. */
 static void add_unjudged(Findings *findings, const RuleResult *result) {
+    bool only_acts = !rule_judges(result->rule) && !result->rule->show.n;
+    if (only_acts || result->lacks_records || result_refusal(result))
+        return;
     Buf text = {0};
-    if (result->verdict != VERDICT_FAIL)
+    if (result->verdict == VERDICT_UNKNOWN)
+        buf_adds(&text, result->why_unknown);
+    else if (result->verdict != VERDICT_FAIL)
         result_write_unjudged(&text, result);
-    if (text.n)
-        VEC_PUSH(*findings, (Finding){.result = result,
-                                      .verdict = VERDICT_UNKNOWN,
-                                      .is_first = true,
-                                      .text = buf_take(&text)});
+    add_doubt(findings, result, &text);
 }
 
 Findings summary_findings(const Report *report, size_t rows_per_rule) {
-    static const Verdict order[] = {VERDICT_FAIL, VERDICT_WARN, VERDICT_UNKNOWN};
+    const Results *results = report->results;
     Findings findings = {0};
-    for (size_t i = 0; i < COUNT_OF(order); i++) {
-        VEC_EACH (const RuleResult *const, each, report->results->by_rule) {
-            const RuleResult *result = *each;
-            if (result->verdict != order[i])
-                continue;
-            if (result->verdict == VERDICT_UNKNOWN)
-                add_unknown_rule(&findings, result);
-            else
-                add_findings(&findings, result, rows_per_rule);
-        }
-    }
-    VEC_EACH (const RuleResult *const, result, report->results->by_rule)
+    for (Verdict verdict = VERDICT_FAIL; verdict_is_finding(verdict); verdict++)
+        VEC_EACH (const RuleResult *const, result, results->by_rule)
+            if ((*result)->verdict == verdict)
+                add_findings(&findings, *result, rows_per_rule);
+    add_refusals(&findings, results);
+    VEC_EACH (const RuleResult *const, result, results->by_rule)
         add_unjudged(&findings, *result);
     return findings;
+}
+
+void summary_skipped(Buf *out, const Report *report) {
+    size_t count = 0;
+    VEC_EACH (const RuleResult *const, result, report->results->by_rule)
+        if (result_is_skipped(*result))
+            buf_printf(out, "%s%.*s", count++ ? ", " : "", STR_ARG((*result)->rule->id));
+    if (count)
+        buf_printf(out, " (nothing here for %s to judge)", count == 1 ? "it" : "them");
+}
+
+TextList summary_hints(const Report *report) {
+    TextList hints = report->results->hints;
+    size_t said = report->results->refusal_hints;
+    return (TextList){.at = said ? hints.at + said : hints.at, .n = hints.n - said};
 }
 
 size_t findings_count_rows(const Findings *findings) {
@@ -236,7 +290,7 @@ void summary_values(Buf *out, const Row *row) {
 static void add_values(Grid *grid, NamedList names, const Value *values, size_t *room) {
     for (size_t i = 0; i < names.n && *room; i++) {
         *room -= 1;
-        if (value_is_known(values[i]))
+        if (value_is_known(values[i]) || values[i].is_lower_bound)
             value_write_readable(grid_cell(grid), values[i], names.at[i].expr->time_power == 1);
         else
             grid_text(grid, STR("-"));

@@ -8,6 +8,13 @@
 const char *verdict_shout(Verdict verdict);
 const char *verdict_colour(Verdict verdict);
 
+/* The report's first word, and the verdict whose colour it has. */
+typedef struct {
+    const char *word;
+    Verdict verdict;
+} Headline;
+Headline summary_headline(const Report *report);
+
 /* Adds "3 failed" to a list with commas; nothing for a count of 0. */
 void summary_add_count(Buf *list, uint64_t count, const char *word);
 /* "1 failed, 1 warned, 9 passed" */
@@ -19,20 +26,25 @@ void summary_health(Buf *out, const Report *report);
 /* The share of the capture during which an action ran; NAN if it has no length. */
 double summary_sampled_share(const Report *report);
 
-/* One line of the findings: a row that warns or fails, or a rule that is unknown in
+/* One line of the findings: a row that warns or fails, a refusal, or a rule that is unknown in
  * whole or in part. */
 typedef struct {
-    const RuleResult *result;
-    const Row *row; /* NULL for an unknown rule */
+    Str id;
+    const RuleResult *result; /* NULL for a refusal of the whole capture */
+    const Row *row;           /* NULL unless it warns or fails */
     Verdict verdict;
     bool is_first; /* of its rule */
     char *text;    /* the first has the rule's counts before it */
 } Finding;
 typedef VEC(Finding) Findings;
 
-/* Failures, then warnings, then unknown rules; within a rule, its worst `rows_per_rule`. */
+/* Failures, warnings, refusals, then unknown rules; within a rule, its worst `rows_per_rule`. */
 Findings summary_findings(const Report *report, size_t rows_per_rule);
 void findings_free(Findings *findings);
+/* "hangs, hitch-ratio (nothing here for them to judge)"; nothing if no rule was skipped. */
+void summary_skipped(Buf *out, const Report *report);
+/* Those that no finding repeats. It borrows. */
+TextList summary_hints(const Report *report);
 /* "14:02:19.021  drag.ndjson:30114" */
 void summary_place(Buf *out, const Row *row);
 

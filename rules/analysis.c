@@ -22,7 +22,7 @@ static void to_engine(void *engine, Record *record) {
 Analysis *analysis_new(const RuleSet *rules, const Settings *settings, Observer observer) {
     Analysis *analysis = NEW(Analysis);
     Results *results = &analysis->results;
-    *results = (Results){.rules = rules, .known_end_ns = INT64_MIN};
+    *results = (Results){.rules = rules};
     analysis->settings = *settings;
     analysis->scopes = settings_scopes(settings, rules);
     analysis->mappings = mappings_of(rules);
@@ -56,6 +56,7 @@ Analysis *analysis_new(const RuleSet *rules, const Settings *settings, Observer 
         .filter = &analysis->settings.filter,
         .reorder_ns = settings->reorder_ns,
         .never_waits = observer.alert != NULL,
+        .derives_intervals = rules->derived.n > 0,
         .evidence = &results->evidence,
         .topics = &analysis->topics,
         .sink = {to_engine, analysis->engine},
@@ -125,8 +126,8 @@ void analysis_add_sampled_cause(Analysis *analysis, const SampledCause *sampled)
     causes_add_sampled(&analysis->results.causes, &shown);
 }
 
-void analysis_extend(Analysis *analysis, int64_t end_ns) {
-    analysis->results.known_end_ns = MAX_OF(analysis->results.known_end_ns, end_ns);
+void analysis_note_exit(Analysis *analysis, int32_t pid, int64_t time_ns) {
+    lives_note_exit(&analysis->results.evidence.lives, pid, time_ns);
 }
 
 Problems *analysis_problems(Analysis *analysis) {
@@ -160,9 +161,7 @@ static void give_rows_sampled_causes(Results *results) {
 void analysis_finish(Analysis *analysis) {
     Results *results = &analysis->results;
     pipeline_finish(analysis->pipeline);
-    if (results->known_end_ns != INT64_MIN)
-        results->known_end_ns = pipeline_time_ns(analysis->pipeline, results->known_end_ns);
-    engine_finish(analysis->engine, results->known_end_ns, &results->by_rule, &results->hints);
+    engine_finish(analysis->engine, &results->by_rule, &results->hints);
     tables_finish(&results->tables);
     results->hitches =
         hitch_time_of(&results->evidence, &results->tables, analysis->settings.import.span_ns);
@@ -172,6 +171,8 @@ void analysis_finish(Analysis *analysis) {
     regex_limits_note(&results->evidence.problems, results->rules,
                       &analysis->settings.filter.needs);
     problems_sort(&results->evidence.problems);
+    results->status = status_decide(analysis->settings.strictness, results->verdict, results->rules,
+                                    &results->evidence.problems);
     hints_add(results, (HintFacts){.settings = &analysis->settings,
                                    .scope = &analysis->scopes.at[0],
                                    .has_mappings = analysis->mappings.n > 0});

@@ -44,8 +44,8 @@ void analysis_inject(Analysis *analysis, OwnEvent event);
 
 /* What `sample` found for one of its intervals. */
 void analysis_add_sampled_cause(Analysis *analysis, const SampledCause *sampled);
-/* Says that the capture goes on to that moment, past its last record. */
-void analysis_extend(Analysis *analysis, int64_t end_ns);
+/* Says that a process was gone by that moment on the log's clock. */
+void analysis_note_exit(Analysis *analysis, int32_t pid, int64_t time_ns);
 /* For noting the problems that lie outside the inputs. */
 Problems *analysis_problems(Analysis *analysis);
 /* The likeliest reason why no signpost has come, and its cure. */

@@ -14,13 +14,6 @@ static bool has_generic_input(const Evidence *evidence) {
     return false;
 }
 
-static bool has_export(const Evidence *evidence) {
-    VEC_EACH (Input *const, input, evidence->inputs)
-        if (FORMAT_HAS(*input, is_export))
-            return true;
-    return false;
-}
-
 static bool process_leaves_nothing(const Evidence *evidence) {
     return evidence->other_process && !evidence->kept;
 }
@@ -175,17 +168,20 @@ static bool expects_signposts(const Results *results, bool has_mappings) {
         evidence->problems.counts[PROBLEM_ZSH_BUILTIN])
         return false;
     if (evidence->unified)
-        return !evidence->named || !has_mappings || results_count(results, VERDICT_UNKNOWN);
+        return !evidence->named || !has_mappings || results_count(results, VERDICT_UNKNOWN) ||
+               results_are_empty(results);
     return evidence->other_subsystem || process_leaves_nothing(evidence) ||
-           (!evidence->named && !has_export(evidence) && results->verdict == VERDICT_UNKNOWN);
+           (!evidence->named && !evidence_has_export(evidence) &&
+            results->verdict == VERDICT_UNKNOWN);
 }
 
 /* What a rule could not judge is among the findings already. */
-static void hint_problems(Results *results) {
+static void hint_problems(Results *results, bool of_refusals) {
     VEC_EACH (Problem *const, problem, results->evidence.problems.all) {
         Str rule = (*problem)->place.rule;
         Buf hint = {0};
-        if (rule.n && problem_severity(*problem) < SEVERITY_INCOMPLETE)
+        if ((*problem)->is_refusal != of_refusals ||
+            (rule.n && problem_severity(*problem) < SEVERITY_INCOMPLETE))
             continue;
         if (rule.n)
             buf_printf(&hint, "%.*s finds the evidence incomplete: ", STR_ARG(rule));
@@ -195,12 +191,14 @@ static void hint_problems(Results *results) {
 }
 
 void hints_add(Results *results, HintFacts facts) {
+    hint_problems(results, true);
+    results->refusal_hints = results->hints.n;
     if (!results->evidence.signposts && expects_signposts(results, facts.has_mappings)) {
         Buf hint = {0};
         hints_write_silence(&hint, &results->evidence, facts.scope);
         VEC_PUSH(results->hints, buf_take(&hint));
     }
-    hint_problems(results);
+    hint_problems(results, false);
     hint_hangs(results);
     hint_clocks(results);
     hint_predicate(results, facts.settings);

@@ -4,12 +4,11 @@
 #include "analyzer/stats/tables.h"
 #include "rules/engine/engine.h"
 #include "rules/hitch_time.h"
+#include "rules/status.h"
 
 typedef struct {
     const RuleSet *rules;
     Evidence evidence; /* grows as records are read */
-
-    int64_t known_end_ns; /* how far the capture went on past its last record; else INT64_MIN */
 
     /* These are set by analysis_finish. */
     Tables tables;
@@ -17,7 +16,9 @@ typedef struct {
     Causes causes;
     RuleResults by_rule;
     TextList hints;
-    Verdict verdict;
+    size_t refusal_hints; /* so many come first, and repeat a refusal */
+    Verdict verdict;      /* of the rules alone */
+    Status status;        /* before --fail-on never */
 
 } Results;
 
@@ -38,7 +39,8 @@ static inline bool results_are_empty(const Results *results) {
 static inline size_t results_count(const Results *results, Verdict verdict) {
     size_t count = 0;
     VEC_EACH (const RuleResult *const, result, results->by_rule)
-        if ((*result)->verdict == verdict && rule_judges((*result)->rule))
+        if ((*result)->verdict == verdict && rule_judges((*result)->rule) &&
+            !result_is_skipped(*result))
             count++;
     return count;
 }

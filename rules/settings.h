@@ -3,7 +3,7 @@
 
 #include "analyzer/model/importer.h"
 #include "analyzer/pipeline/intake.h"
-#include "rules/engine/ruleset.h"
+#include "rules/status.h"
 
 typedef struct {
     ImportSettings import;
@@ -11,6 +11,7 @@ typedef struct {
     Scope scope; /* in place of the rule files' own, if it has anything */
     Filter filter;
     StrList app_images; /* in place of the guess at which code is the app's */
+    Strictness strictness;
     bool keeps_passing_rows;
     Redactor *redactor; /* NULL without --redact */
     Problems *problems; /* that are known before any input is read; may be NULL */

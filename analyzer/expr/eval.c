@@ -29,7 +29,9 @@ static Value absent_field(const Expr *expr, Env *env, bool at_begin) {
         kind = !at_begin && env->record->pairing != PAIRING_PAIRED ? GAP_UNPAIRED : GAP_NONE;
     else if (builtin == BUILTIN_NONE ? !env->takes_any_name : is_from_message(builtin))
         kind = gap_of_absence(env->record, at_begin);
-    return note_gap(env, kind, expr) && env->is_wary ? value_lost() : value_absent();
+    Value value = note_gap(env, kind, expr) && env->is_wary ? value_lost() : value_absent();
+    bool has_bound = builtin == BUILTIN_DURATION && !at_begin && record_is_unended(env->record);
+    return has_bound ? value_at_least(value, record_duration_ms(env->record)) : value;
 }
 
 static Value text_field(const Expr *expr, Env *env, bool at_begin, Value value) {
@@ -51,11 +53,20 @@ static void examine(Field *field, const Expr *expr, const Record *record, bool a
     field->is_whole = !gap_of_text(record, at_begin, (Builtin)expr->detail, field->text);
 }
 
+/* Nobody saw what it waited for, so any cause may be the true one. */
+static bool only_waited(const Record *record) {
+    const Cause *cause = explanation_cause(record->explanation);
+    return cause && cause->thread == CAUSE_NO_THREAD;
+}
+
 static OUT_OF_LINE Value eval_field(const Expr *expr, Env *env) {
     Record *record = env->record;
     if (expr->of_begin && (record->kind != RECORD_INTERVAL || record->pairing == PAIRING_ORPHAN))
         return absent_field(expr, env, record->kind != RECORD_INTERVAL);
     bool at_begin = env->at_begin || expr->of_begin;
+    if (builtin_is_of_cause((Builtin)expr->detail) && !at_begin && only_waited(record) &&
+        note_gap(env, GAP_UNSAMPLED, expr) && env->is_wary)
+        return value_lost();
     if (expr->detail) {
         Value value = builtin_value((Builtin)expr->detail, record, at_begin, env->inputs);
         if (value.kind == VALUE_TEXT && is_from_message((Builtin)expr->detail))
@@ -208,6 +219,29 @@ double expr_number(const Expr *expr, Env *env) {
     return isnan(number) ? number_of_value(expr, env) : number;
 }
 
+static bool may_meet_bound(const Env *env) {
+    return env->group || (env->record && record_is_unended(env->record));
+}
+
+/* For arithmetic that has no answer: the least that it can be, where it only grows with a duration
+ * that has not ended. Otherwise NAN. */
+static OUT_OF_LINE double lower_bound(const Expr *expr, Env *env) {
+    if (expr->count != 2)
+        return NAN;
+    Value left = expr_eval(expr->args[0], env);
+    Value right = expr_eval(expr->args[1], env);
+    if (expr->op == OP_MULTIPLY && right.is_lower_bound)
+        return value_as_number(left) > 0 ? value_as_number(left) * right.number : NAN;
+    double least = value_least_number(left);
+    double exact = value_as_number(right);
+    switch (expr->op) {
+    case OP_ADD: return least + value_least_number(right);
+    case OP_SUBTRACT: return least - exact;
+    case OP_MULTIPLY: return exact > 0 ? least * exact : NAN;
+    default: return exact > 0 ? least / exact : NAN;
+    }
+}
+
 Value expr_eval(const Expr *expr, Env *env) {
     switch (expr->op) {
     case OP_CONSTANT: return expr->constant;
@@ -233,7 +267,10 @@ Value expr_eval(const Expr *expr, Env *env) {
     case OP_NEGATE:
     case OP_ABS: {
         double number = expr_number(expr, env);
-        return isnan(number) ? unknown_so_far(env) : value_number(number);
+        if (!isnan(number))
+            return value_number(number);
+        return value_at_least(unknown_so_far(env),
+                              may_meet_bound(env) ? lower_bound(expr, env) : NAN);
     }
     default: {
         Truth truth = expr_truth(expr, env);
@@ -332,15 +369,39 @@ static OUT_OF_LINE Truth test_match(const Expr *expr, Env *env) {
 static OUT_OF_LINE Truth test_equal(const Expr *expr, Env *env) {
     const Expr *right = expr->args[1];
     bool is_with_text = right->op == OP_CONSTANT && right->constant.kind == VALUE_TEXT;
+    if (env->is_wary && is_with_text && expr->args[0]->op == OP_FIELD &&
+        expr->args[0]->detail == BUILTIN_CAUSE_CLASS &&
+        str_is(right->constant.text, CLASS_WAITING)) {
+        Env trusting = *env; /* whether it was waiting is never in doubt */
+        trusting.is_wary = false;
+        if (env->record->pairing == PAIRING_PAIRED)
+            return test_match(expr, &trusting);
+    }
     Str left = is_with_text && !expr->matcher ? plain_text(expr->args[0], env) : (Str){0};
     return left.n ? truth_of(str_eq(left, right->constant.text)) : test_match(expr, env);
+}
+
+/* A lower bound decides a comparison once it has passed the other side. */
+static OUT_OF_LINE Truth test_bound(const Expr *expr, Env *env) {
+    bool asks_if_above = expr->op == OP_GREATER || expr->op == OP_AT_LEAST;
+    bool allows_equal = expr->op == OP_AT_LEAST || expr->op == OP_AT_MOST;
+    Value high = expr_eval(expr->args[asks_if_above ? 0 : 1], env);
+    Value low = expr_eval(expr->args[asks_if_above ? 1 : 0], env);
+    if (high.is_lower_bound) {
+        double limit = value_as_number(low);
+        return high.number > limit || (allows_equal && high.number == limit) ? TRUTH_TRUE
+                                                                             : TRUTH_UNKNOWN;
+    }
+    double limit = low.is_lower_bound ? value_as_number(high) : NAN;
+    return low.number > limit || (!allows_equal && low.number == limit) ? TRUTH_FALSE
+                                                                        : TRUTH_UNKNOWN;
 }
 
 static OUT_OF_LINE Truth test_order(const Expr *expr, Env *env) {
     double left = operand(expr->args[0], env);
     double right = operand(expr->args[1], env);
     if (isnan(left) || isnan(right))
-        return TRUTH_UNKNOWN;
+        return may_meet_bound(env) ? test_bound(expr, env) : TRUTH_UNKNOWN;
     switch (expr->op) {
     case OP_LESS: return truth_of(left < right);
     case OP_AT_MOST: return truth_of(left <= right);

@@ -57,7 +57,13 @@ Str gap_known_start(Str text) {
 static ProblemKind kind_of_unpaired(const Record *interval) {
     if (interval->pairing == PAIRING_ORPHAN)
         return PROBLEM_NO_BEGIN;
-    return interval->pairing == PAIRING_RESTARTED ? PROBLEM_RESTARTED : PROBLEM_NO_END;
+    if (interval->pairing == PAIRING_RESTARTED)
+        return PROBLEM_RESTARTED;
+    if (interval->reach == REACH_PROCESS_END)
+        return PROBLEM_PROCESS_GONE;
+    bool is_brief = interval->time_ns - interval->start_ns < EDGE_GRACE_NS;
+    return interval->reach == REACH_OUTERMOST_RECORD && is_brief ? PROBLEM_OPEN_AT_LAST_RECORD
+                                                                 : PROBLEM_NO_END;
 }
 
 ProblemKind gap_problem_kind(const Gap *gap) {
@@ -71,6 +77,10 @@ ProblemKind gap_problem_kind(const Gap *gap) {
 }
 
 static void write_detail(Buf *out, const Gap *gap) {
+    if (gap_problem_kind(gap) == PROBLEM_NO_END) {
+        record_describe_unended(out, gap->record);
+        return;
+    }
     if (gap->kind == GAP_UNPAIRED || gap->kind == GAP_UNSAMPLED) {
         buf_add(out, gap->record->topic->name);
         return;

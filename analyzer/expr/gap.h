@@ -4,6 +4,9 @@
 #include "analyzer/expr/builtins.h"
 #include "analyzer/expr/expr.h"
 
+/* An interval that the capture's edge cut after less than this is taken to be healthy. */
+#define EDGE_GRACE_NS NS_PER_S
+
 typedef enum {
     GAP_NONE,
     GAP_UNPAIRED, /* the value may have been in a begin or an end that is missing */

@@ -79,6 +79,10 @@ void value_write(Buf *out, Value value) {
 }
 
 void value_write_readable(Buf *out, Value value, bool is_duration) {
+    if (value.is_lower_bound) {
+        buf_adds(out, "at least ");
+        value = value_number(value.number);
+    }
     if (!value_is_known(value))
         buf_adds(out, "unknown");
     else if (value.kind == VALUE_LIST && !value.list.n)

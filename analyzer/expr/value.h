@@ -28,9 +28,10 @@ _Static_assert(TEXT_FIGURE == 0, "a value that is given no kind is one that a ru
 
 typedef struct {
     ValueKind kind;
-    bool is_partial;   /* all or part of it is hidden, or may be cut off */
-    uint8_t text_kind; /* a TextKind: how much of its text --redact keeps */
-    double number;     /* of a text: what it starts with, or NAN if that is not worked out */
+    bool is_partial;     /* all or part of it is hidden, or may be cut off */
+    bool is_lower_bound; /* it is not known, but is at least `number` */
+    uint8_t text_kind;   /* a TextKind: how much of its text --redact keeps */
+    double number;       /* of a text: what it starts with, or NAN if that is not worked out */
     union {
         Str text; /* borrowed */
         uint64_t id;
@@ -57,6 +58,12 @@ static inline Value value_unknown(void) {
 static inline Value value_lost(void) {
     return (Value){.kind = VALUE_UNKNOWN, .is_partial = true};
 }
+/* `unknown` is any value that is not known. */
+static inline Value value_at_least(Value unknown, double number) {
+    unknown.is_lower_bound = isfinite(number);
+    unknown.number = number;
+    return unknown;
+}
 static inline Value value_bool(bool is) {
     return (Value){.kind = VALUE_BOOL, .number = is ? 1 : 0};
 }
@@ -82,6 +89,10 @@ static inline double value_as_number(Value value) {
     if (value.kind == VALUE_TEXT && isnan(value.number))
         return number_in(value.text);
     return value_is_known(value) && value.kind != VALUE_LIST ? value.number : NAN;
+}
+/* The same, or else its lower bound. */
+static inline double value_least_number(Value value) {
+    return value.is_lower_bound ? value.number : value_as_number(value);
 }
 Truth value_as_truth(Value value);
 

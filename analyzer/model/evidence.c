@@ -11,8 +11,7 @@ void evidence_free(Evidence *evidence) {
     problems_free(&evidence->problems);
     free(evidence->other_subsystem);
     free(evidence->other_process);
-    for (size_t i = 0; i < PID_PAGES; i++)
-        free(evidence->last_heard_ns[i]);
+    lives_free(&evidence->lives);
 }
 
 /* Even a file's base name may be a person's or a machine's. */
@@ -38,6 +37,13 @@ uint64_t evidence_records(const Evidence *evidence) {
     VEC_EACH (Input *const, input, evidence->inputs)
         total += (*input)->records;
     return total;
+}
+
+bool evidence_has_export(const Evidence *evidence) {
+    VEC_EACH (Input *const, input, evidence->inputs)
+        if (FORMAT_HAS(*input, is_export))
+            return true;
+    return false;
 }
 
 static Input extent_of(const Evidence *evidence, bool lacks_clock) {

@@ -2,10 +2,8 @@
 #pragma once
 
 #include "analyzer/model/input.h"
+#include "analyzer/model/lives.h"
 #include "analyzer/model/profiles.h"
-
-enum { PID_SLOTS = 1 << 17 }; /* macOS's pids stop at 99,999 */
-enum { PIDS_IN_PAGE = 1024, PID_PAGES = PID_SLOTS / PIDS_IN_PAGE };
 
 typedef struct {
     Redactor *redactor; /* borrowed; NULL without --redact */
@@ -24,13 +22,14 @@ typedef struct {
 
     uint64_t hangs_forgotten; /* those that had no room there */
 
-    int64_t *last_heard_ns[PID_PAGES]; /* by pid, modulo its size; a page is made when needed */
+    Lives lives;
 } Evidence;
 
 void evidence_free(Evidence *evidence);
 Input *evidence_add_input(Evidence *evidence, const char *name);
 
 uint64_t evidence_records(const Evidence *evidence);
+bool evidence_has_export(const Evidence *evidence);
 /* For a problem that has no place and no detail. */
 static inline void evidence_note(Evidence *evidence, ProblemKind kind) {
     problems_note(&evidence->problems, kind, (ProblemPlace){0}, (Str){0});
@@ -42,15 +41,3 @@ bool evidence_extent(const Evidence *evidence, int64_t *first_ns, int64_t *last_
 void evidence_write_source(Buf *out, const Evidence *evidence, const Record *record);
 
 void evidence_write_line(Buf *out, const Evidence *evidence, size_t input, uint64_t line);
-
-static inline void evidence_hear(Evidence *evidence, int32_t pid, int64_t time_ns) {
-    int64_t **page = &evidence->last_heard_ns[(uint32_t)pid / PIDS_IN_PAGE % PID_PAGES];
-    if (!*page)
-        *page = mem_zeroed(PIDS_IN_PAGE, sizeof(int64_t));
-    int64_t *last_ns = &(*page)[(uint32_t)pid % PIDS_IN_PAGE];
-    *last_ns = MAX_OF(*last_ns, time_ns);
-}
-static inline bool evidence_heard_after(const Evidence *evidence, int32_t pid, int64_t time_ns) {
-    const int64_t *page = evidence->last_heard_ns[(uint32_t)pid / PIDS_IN_PAGE % PID_PAGES];
-    return page && page[(uint32_t)pid % PIDS_IN_PAGE] > time_ns;
-}

@@ -17,14 +17,32 @@ typedef struct {
     Str process, subsystem, category;
 } Speaker;
 
+/* When a capture is known to have ended, from outside its records. That of `live` is on the log's
+ * clock, and what was logged within --reorder of it may not have been delivered. */
+typedef struct {
+    enum { END_UNKNOWN, END_ON_LOG_CLOCK, END_AS_STAMPED } kind;
+    int64_t ns;
+} KnownEnd;
+
+/* All that an input covers, whatever the slice. Its times are on the merged time line. */
+typedef struct {
+    bool has_time;
+    int64_t first_ns, last_ns;
+    Stamp last_stamp;
+    Reach reach;        /* what last_ns is, once the input has ended */
+    int64_t watched_ns; /* how far past that `live` ran its timers */
+} Capture;
+
 typedef struct {
     char *name;
     uint16_t index;
     const Format *format; /* of its latest record; NULL until there is one */
     const Zone *zone;     /* of its stamps that name none */
 
+    Capture capture;
+    KnownEnd known_end;
     bool has_time;
-    int64_t first_ns, last_ns; /* on the merged time line */
+    int64_t first_ns, last_ns; /* of what lies in the slice, on the merged time line */
     Stamp last_stamp;
     bool lacks_clock; /* an Instruments export with no table of contents: no clock, no length */
     StrList declared; /* record names of the tables it holds, even empty ones */

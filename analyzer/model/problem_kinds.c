@@ -5,7 +5,8 @@
 #define HINT .severity = SEVERITY_HINT
 #define UNJUDGED .severity = SEVERITY_UNJUDGED, .category = "unjudged"
 #define INCOMPLETE(name) .severity = SEVERITY_INCOMPLETE, .category = (name)
-#define ERROR .severity = SEVERITY_ERROR, .category = "cut"
+#define RULES_UNREAD .severity = SEVERITY_RULES_UNREAD, .category = "rule-file"
+#define ERROR(name) .severity = SEVERITY_ERROR, .category = (name)
 
 #define MORE_LINES "{n} more lines are in doubt"
 #define MAKE_PUBLIC "log it with `privacy: .public` or %{public}s"
@@ -13,20 +14,28 @@
 
 /* clang-format off */
 const ProblemType problem_types[PROBLEM_KIND_COUNT] = {
-    [PROBLEM_INPUT_REFUSED] = {ERROR,
+    [PROBLEM_INPUT_REFUSED] = {ERROR("cut"),
         .message = "{}"},
-    [PROBLEM_TOOL_FAILED] = {ERROR,
+    [PROBLEM_TOOL_FAILED] = {ERROR("cut"),
         .message = "{}",
         .more = "{n} more of Apple's tools failed",
         .detail_is_personal = true},
+    [PROBLEM_RECORDING_FAILED] = {ERROR("cut"),
+        .message = "xctrace said that the recording went wrong: {}",
+        .cure = "record again",
+        .detail_is_personal = true},
+    [PROBLEM_COMMAND_FAILED] = {ERROR("command"),
+        .message = "the command exited with status {}, so it may not have done all its work"},
+    [PROBLEM_COMMAND_NOT_RUN] = {ERROR("command"),
+        .message = "the command was not run, since the recording ended too soon"},
 
-    [PROBLEM_RULES_MISNAMED] = {INCOMPLETE("rule-file"),
+    [PROBLEM_RULES_MISNAMED] = {RULES_UNREAD,
         .message = "./{} was not read",
         .cure = "rename it to spwatch.yaml, or pass -r {}"},
-    [PROBLEM_RULES_DANGLING] = {INCOMPLETE("rule-file"),
+    [PROBLEM_RULES_DANGLING] = {RULES_UNREAD,
         .message = "./{} is a link to nothing",
         .cure = "mend it, or pass -r"},
-    [PROBLEM_RULES_UNREAD_WHEN_RECORDED] = {INCOMPLETE("rule-file"),
+    [PROBLEM_RULES_UNREAD_WHEN_RECORDED] = {RULES_UNREAD,
         .message = "{}"},
 
     [PROBLEM_MALFORMED] = {INCOMPLETE("unreadable"),
@@ -73,6 +82,13 @@ const ProblemType problem_types[PROBLEM_KIND_COUNT] = {
     [PROBLEM_CUT_STACKS] = {INCOMPLETE("cut"),
         .message = "the report is cut off here, so stacks may be missing or too short",
         .cure = "copy all of it"},
+    [PROBLEM_WINDOWED] = {INCOMPLETE("cut"),
+        .message = "this recording is windowed, and kept only about its last {}",
+        .cure = "record with a template that keeps everything, such as Time Profiler"},
+    [PROBLEM_CLOCK_STEPPED] = {INCOMPLETE("unreadable"),
+        .message = "the clock steps back here while an interval is open, so its length is not known",
+        .cure = "capture with --style ndjson, whose ticks never step, and pass joined captures "
+                "as separate files"},
 
     [PROBLEM_LOG_KILLED] = {INCOMPLETE("cut"),
         .message = "`log` was killed before it had flushed, so the last records may be missing",
@@ -155,8 +171,16 @@ const ProblemType problem_types[PROBLEM_KIND_COUNT] = {
     [PROBLEM_TOO_MUCH_HELD] = {INCOMPLETE("limit"),
         .message = "a limit on open intervals, names or held records was reached",
         .cure = "narrow the scope"},
+    [PROBLEM_OPEN_AT_LAST_RECORD] = {UNJUDGED,
+        .message = "the input ends while {} is open, which is how a freeze looks in a saved log",
+        .cure = "say how long the capture went on with --end or --span, or allow it with "
+                "`unfinished: pass`"},
+    [PROBLEM_PROCESS_GONE] = {UNJUDGED,
+        .message = "{} never ended, and its process exited or was replaced",
+        .cure = "look for a crash or a force quit, or allow it with `unfinished: pass`"},
     [PROBLEM_NO_END] = {UNJUDGED,
-        .message = "{} never ended"},
+        .message = "{}",
+        .cure = "find it with --slow, or allow it with `unfinished: pass`"},
     [PROBLEM_RESTARTED] = {UNJUDGED,
         .message = "{} was begun again before it ended",
         .cure = "give each its own signpost id, or allow it with `unfinished: pass`"},
@@ -169,8 +193,17 @@ const ProblemType problem_types[PROBLEM_KIND_COUNT] = {
     [PROBLEM_ROW_UNKNOWN] = {UNJUDGED,
         .message = "{}",
         .cure = "if such rows are expected, excuse them with `need`"},
+    [PROBLEM_NO_RECORDS] = {UNJUDGED,
+        .message = "{}",
+        .cure = "if a healthy run can have none, give the rule `optional: true`"},
+    [PROBLEM_WHOSE_HANG] = {UNJUDGED,
+        .message = "the log has a hang, and nothing in scope tells whose app is meant",
+        .cure = "name the app with --process"},
     [PROBLEM_RULE_UNKNOWN] = {UNJUDGED,
         .message = "{}"},
+    [PROBLEM_NOT_GIVEN] = {.severity = SEVERITY_NOT_GIVEN, .category = "not-given",
+        .message = "{}",
+        .cure = "give that input too, or give the rule `optional: true`"},
 
     [PROBLEM_ZSH_BUILTIN] = {HINT,
         .message = "zsh ran its own `log` builtin",

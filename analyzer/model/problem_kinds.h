@@ -5,9 +5,11 @@
 
 /* From the mildest. All but a hint are doubts. */
 typedef enum {
-    SEVERITY_HINT,       /* nothing is missing */
-    SEVERITY_UNJUDGED,   /* the evidence is whole, but a rule could not judge all of it */
-    SEVERITY_INCOMPLETE, /* evidence is missing */
+    SEVERITY_HINT,         /* nothing is missing */
+    SEVERITY_NOT_GIVEN,    /* a rule is for a kind of input that the run has none of */
+    SEVERITY_UNJUDGED,     /* the evidence is whole, but a rule could not judge all of it */
+    SEVERITY_INCOMPLETE,   /* evidence is missing */
+    SEVERITY_RULES_UNREAD, /* so it is not known what could have failed */
     SEVERITY_ERROR,
 } Severity;
 
@@ -15,6 +17,9 @@ typedef enum {
 typedef enum {
     PROBLEM_INPUT_REFUSED,
     PROBLEM_TOOL_FAILED,
+    PROBLEM_RECORDING_FAILED,
+    PROBLEM_COMMAND_FAILED,
+    PROBLEM_COMMAND_NOT_RUN,
 
     PROBLEM_RULES_MISNAMED,
     PROBLEM_RULES_DANGLING,
@@ -33,6 +38,8 @@ typedef enum {
     PROBLEM_OPEN_ARRAY,
     PROBLEM_EMPTY_INPUT,
     PROBLEM_CUT_STACKS,
+    PROBLEM_WINDOWED,
+    PROBLEM_CLOCK_STEPPED,
 
     PROBLEM_LOG_KILLED,
     PROBLEM_INPUT_UNREAD,
@@ -60,12 +67,17 @@ typedef enum {
     PROBLEM_TOO_MUCH_TEXT,
     PROBLEM_TOO_MANY_WINDOWS,
     PROBLEM_TOO_MUCH_HELD,
+    PROBLEM_OPEN_AT_LAST_RECORD,
+    PROBLEM_PROCESS_GONE,
     PROBLEM_NO_END,
     PROBLEM_RESTARTED,
     PROBLEM_NO_BEGIN,
     PROBLEM_UNSAMPLED,
     PROBLEM_ROW_UNKNOWN,
+    PROBLEM_NO_RECORDS,
+    PROBLEM_WHOSE_HANG,
     PROBLEM_RULE_UNKNOWN,
+    PROBLEM_NOT_GIVEN,
 
     PROBLEM_ZSH_BUILTIN,
     PROBLEM_NO_LAST_NEWLINE,

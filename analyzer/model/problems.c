@@ -85,6 +85,14 @@ void problems_note(Problems *problems, ProblemKind kind, ProblemPlace place, Str
     problem->count++;
 }
 
+void problems_note_command(Problems *problems, int status) {
+    if (!status)
+        return;
+    char *number = format_new("%d", status);
+    problems_note(problems, PROBLEM_COMMAND_FAILED, (ProblemPlace){0}, str_of(number));
+    free(number);
+}
+
 void problems_note_all(Problems *problems, const Problems *others) {
     VEC_EACH (Problem *const, other, others->all)
         problems_note(problems, (*other)->kind, (*other)->place, str_of((*other)->detail));

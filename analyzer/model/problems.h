@@ -23,7 +23,8 @@ typedef struct {
     ProblemPlace place;
     char *detail;
     uint64_t count;
-    bool is_rest; /* it only counts those that are not named */
+    bool is_rest;    /* it only counts those that are not named */
+    bool is_refusal; /* it is a reason for exit status 3 */
     size_t order;
 } Problem;
 
@@ -41,6 +42,8 @@ void problems_free(Problems *problems);
 
 /* Copies the detail, which may be empty. */
 void problems_note(Problems *problems, ProblemKind kind, ProblemPlace place, Str detail);
+/* For the COMMAND of `live` or `trace`. A status of 0 is no problem. */
+void problems_note_command(Problems *problems, int status);
 void problems_note_all(Problems *problems, const Problems *others);
 /* Gives them an order that does not depend on when they were noted. */
 void problems_sort(Problems *problems);

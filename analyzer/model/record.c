@@ -198,6 +198,9 @@ Record *record_outline(const Record *record) {
                         .input = record->input,
                         .kind = record->kind,
                         .pairing = record->pairing,
+                        .reach = record->reach,
+                        .life = record->life,
+                        .is_chain_link = record->is_chain_link,
                         .states_duration = record->states_duration,
                         .spans_loss = record->spans_loss};
     if (record->explanation) {
@@ -225,6 +228,8 @@ Record *interval_new(const Topic *topic, Record *begin, Record *end) {
     interval->has_fields = interval->ordered_by_start = interval->spans_loss = false;
     interval->states_duration = false;
     interval->is_hang = false;
+    interval->is_chain_link = false;
+    interval->reach = REACH_NOTHING;
     interval->begin = record_ref(begin);
     interval->end = record_ref(end);
     return interval;

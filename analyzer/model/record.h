@@ -10,6 +10,7 @@
 
 enum { NO_PID = -1 };
 #define PRIVATE_TEXT "<private>"
+#define TEST_METRIC "xctest-metric"
 
 typedef enum { RECORD_LOG, RECORD_SIGNPOST, RECORD_INTERVAL, RECORD_DATA, RECORD_LOSS } RecordKind;
 typedef enum { EDGE_NONE, EDGE_BEGIN, EDGE_END, EDGE_EVENT } Edge;
@@ -22,6 +23,15 @@ typedef enum {
     PAIRING_EVICTED,
     PAIRING_COUNT
 } PairingState;
+/* What an interval that lacks its end, or its begin, is known to reach to on that side. */
+typedef enum {
+    REACH_NOTHING,
+    REACH_OUTERMOST_RECORD, /* of a capture that may have gone on */
+    REACH_EDGE,             /* of the capture */
+    REACH_PROCESS_END,
+} Reach;
+/* Where a record lies, as --start, --end and --last see it. */
+typedef enum { SLICE_INSIDE, SLICE_BEFORE, SLICE_AFTER } SliceSide;
 typedef enum { LEVEL_NONE, LEVEL_DEFAULT, LEVEL_INFO, LEVEL_DEBUG, LEVEL_ERROR, LEVEL_FAULT } Level;
 typedef enum {
     EVENT_NONE,
@@ -77,8 +87,9 @@ typedef struct Record {
     uint32_t field_count, refs;
     uint32_t size, fields_size; /* of its two blocks */
     int32_t pid, resolution_ns;
+    uint32_t life; /* its process's number in lives.h, or 0 */
     uint16_t input, boot;
-    uint8_t kind, edge, scope, pairing, level, event_type;
+    uint8_t kind, edge, scope, pairing, level, event_type, reach, slice_side;
     bool has_thread, has_fields;
     bool ordered_by_start; /* an interval that takes its place in the order at its start */
     bool may_be_cut;       /* the input ends with its message, and with no newline */
@@ -87,6 +98,7 @@ typedef struct Record {
     bool spans_loss;       /* a loss notice came while it was open */
     bool states_duration;  /* its own text does, so it needs no stamp for that */
     bool is_hang;          /* as the system reported it, and not only by name */
+    bool is_chain_link;    /* the next of its name would end it, so the last is always open */
     bool was_held_back;    /* it is out of order through no fault of the input's */
 } Record;
 
@@ -175,6 +187,14 @@ static inline int64_t record_order_ns(const Record *record) {
 static inline bool record_has_duration(const Record *record) {
     return record->kind == RECORD_INTERVAL && record->pairing == PAIRING_PAIRED &&
            (record->stamp.kind != STAMP_NONE || record->states_duration);
+}
+/* Whether it is still open, and has lasted at least its record_duration_ms. */
+static inline bool record_is_unended(const Record *record) {
+    return record->pairing == PAIRING_OPEN && record->reach != REACH_NOTHING &&
+           record->stamp.kind != STAMP_NONE;
+}
+static inline bool record_has_extent(const Record *record) {
+    return record_has_duration(record) || record_is_unended(record);
 }
 static inline double record_duration_ms(const Record *record) {
     return ns_to_ms(record->time_ns - record->start_ns);

@@ -70,10 +70,21 @@ static void describe_field(void *context, const Field *field) {
                STR_ARG(shown.text.p ? shown.text : STR("null")));
 }
 
+void record_describe_unended(Buf *out, const Record *interval) {
+    buf_printf(out, "%.*s has not ended", STR_ARG(interval->topic->name));
+    if (interval->time_ns == interval->start_ns)
+        return;
+    buf_adds(out, " after ");
+    write_duration(out, record_duration_ms(interval));
+}
+
 void record_describe(Buf *out, Record *record) {
     enum { LONGEST = 300 };
     Buf text = {0};
-    buf_add(&text, record->topic->name);
+    if (record_is_unended(record))
+        record_describe_unended(&text, record);
+    else
+        buf_add(&text, record->topic->name);
     if (record_is_edge(record))
         buf_printf(&text, " %s", edge_names[record->edge]);
     if (record_has_duration(record)) {

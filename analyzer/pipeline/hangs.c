@@ -49,9 +49,10 @@ bool hangs_read_line(Hangs *hangs, Draft *draft) {
         return true;
     draft_set_duration(draft, ms_to_ns(ms));
     draft->record.resolution_ns = 10 * NS_PER_MS;
-    draft->may_be_others_hang =
-        draft->scoped && !draft->record.format->is_of_one_app && hangs->narrow_scopes &&
-        !(scopes_allowing(hangs->scopes, draft->subsystem, draft->category) & hangs->narrow_scopes);
+    uint64_t scopes =
+        draft->scoped ? scopes_allowing(hangs->scopes, draft->subsystem, draft->category) : 0;
+    draft->may_be_others_hang = !draft->record.format->is_of_one_app && hangs->narrow_scopes &&
+                                !(scopes & hangs->narrow_scopes);
     fields_clear(&hangs->fields);
     draft_make_hang(draft, &hangs->fields);
     return draft->record.stamp.kind == STAMP_NONE || !is_repeat(hangs, &draft->record);

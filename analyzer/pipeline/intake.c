@@ -37,9 +37,13 @@ void intake_note_exports(Intake *intake) {
     }
 }
 
-static bool in_slice(const Slice *slice, Stamp stamp) {
-    return !(slice->has_start && stamp.ns < slice->start_ns) &&
-           !(slice->has_end && stamp.ns > slice->end_ns);
+static SliceSide side_of(const Slice *slice, const Record *record) {
+    if (slice->has_end && record->stamp.ns > slice->end_ns)
+        return SLICE_AFTER;
+    if (!slice->has_start || record->pairing == PAIRING_OPEN)
+        return SLICE_INSIDE;
+    int64_t length_ns = record->kind == RECORD_INTERVAL ? record->time_ns - record->start_ns : 0;
+    return record->stamp.ns + length_ns < slice->start_ns ? SLICE_BEFORE : SLICE_INSIDE;
 }
 
 static bool process_is_wanted(const StrList *processes, const Record *record) {
@@ -58,7 +62,7 @@ static Record *take_loss(Intake *intake, Draft *draft, Input *input) {
         record->stamp = input->last_stamp;
         record->time_ns = input->last_ns;
     }
-    if (!in_slice(&intake->filter->slice, record->stamp))
+    if (side_of(&intake->filter->slice, record) != SLICE_INSIDE)
         return NULL;
     input_note(input, PROBLEM_LOSS, record->line, NULL);
     evidence->lost += MIN_OF(record->id, UINT32_MAX);
@@ -73,7 +77,8 @@ static bool export_has_it(const Intake *intake, const Draft *draft) {
     if (FORMAT_HAS(record, is_export) || (!is_hang && record->kind != RECORD_SIGNPOST))
         return false;
     VEC_EACH (Input *const, input, intake->suppliers)
-        if (record->time_ns >= (*input)->first_ns && record->time_ns <= (*input)->last_ns &&
+        if (record->time_ns >= (*input)->capture.first_ns &&
+            record->time_ns <= (*input)->capture.last_ns &&
             map_find((*input)->supplied_names, draft->name))
             return true;
     return false;
@@ -91,30 +96,79 @@ static void count_in_input(const Draft *draft, Input *input) {
     }
 }
 
-/* Counts a draft and extends its input; false if it lies outside the slice. */
-static bool count(Intake *intake, const Draft *draft, Input *input) {
+static void note_step(const Intake *intake, const Life *life) {
+    input_note(intake->evidence->inputs.at[life->behind_input], PROBLEM_CLOCK_STEPPED,
+               life->behind_line, NULL);
+}
+
+/* One record that is far behind its process's latest only came late. When the next is too, or
+ * there is no next, the clock has stepped back. Ticks never do. */
+static void watch_clock(const Intake *intake, const Draft *draft, Life *life) {
+    const Record *record = &draft->record;
+    bool is_behind = record->time_ns < life->last_ns - intake->reorder_ns && !draft->ticks;
+    if (is_behind && life->behind_line)
+        note_step(intake, life);
+    bool matters = is_behind && life->open_signposts && !life->behind_line;
+    life->behind_line = matters ? record->line : 0;
+    life->behind_input = record->input;
+    if (is_behind && !matters)
+        life->open_signposts = 0;
+    else if (record->edge == EDGE_BEGIN)
+        life->open_signposts++;
+    else if (record->edge == EDGE_END && life->open_signposts)
+        life->open_signposts--;
+}
+
+void intake_finish(Intake *intake) {
+    hangs_finish(&intake->hangs);
+    VEC_EACH (const Life, life, intake->evidence->lives.all)
+        if (life->behind_line)
+            note_step(intake, life);
+}
+
+/* The system's own rows can be stamped long before the capture. */
+static bool tells_time(const Record *record) {
+    return record->stamp.kind != STAMP_NONE && !record->format->is_export &&
+           record->event_type != EVENT_TIMESYNC;
+}
+
+static void hear(Intake *intake, Draft *draft, Capture *capture) {
+    Record *record = &draft->record;
+    Life *life = lives_find(&intake->evidence->lives, record);
+    if (life && tells_time(record))
+        watch_clock(intake, draft, life);
+    if (life)
+        life->last_ns = MAX_OF(life->last_ns, record->time_ns);
+    if (!tells_time(record))
+        return;
+    if (!capture->has_time || record->time_ns < capture->first_ns)
+        capture->first_ns = record->time_ns;
+    if (!capture->has_time || record->time_ns >= capture->last_ns) {
+        capture->last_ns = record->time_ns;
+        capture->last_stamp = record_end_stamp(record);
+    }
+    capture->has_time = true;
+}
+
+/* Counts a draft and extends its input. */
+static void count(Intake *intake, Draft *draft, Input *input) {
     Evidence *evidence = intake->evidence;
     const Record *record = &draft->record;
     count_in_input(draft, input);
-    if (!in_slice(&intake->filter->slice, record->stamp)) {
+    hear(intake, draft, &input->capture);
+    if (side_of(&intake->filter->slice, record) != SLICE_INSIDE) {
         evidence->sliced++;
-        return false;
+        return;
     }
     if (record->format->is_from_log)
         evidence->unified++;
     if (record->event_type == EVENT_SIGNPOST)
         evidence->signposts_anywhere++;
-    if (record->pid != NO_PID)
-        evidence_hear(evidence, record->pid, record->time_ns);
-    if (record->stamp.kind == STAMP_NONE || record->format->is_export)
-        return true;
-    /* The system's own rows can be stamped long before the capture. */
-    if (record->event_type == EVENT_TIMESYNC)
-        return true;
+    if (!tells_time(record))
+        return;
     if (!input->has_time || record->time_ns >= input->last_ns)
         input->last_stamp = record_end_stamp(record);
     input_cover(input, record->time_ns, record->time_ns);
-    return true;
 }
 
 static bool passes_predicate(Intake *intake, Record *record) {
@@ -170,16 +224,34 @@ static void note_left_out(Evidence *evidence, const Draft *draft, bool is_of_oth
     evidence->other_subsystem = buf_take(&text);
 }
 
+static Record *take_outside_slice(Intake *intake, Draft *draft) {
+    bool refused = false;
+    if (!(record_is_edge(&draft->record) || intake->derives_intervals) ||
+        !process_is_wanted(&intake->filter->processes, &draft->record))
+        return NULL;
+    const Topic *topic = topics_find(intake->topics, draft, &refused);
+    if (refused)
+        evidence_note(intake->evidence, PROBLEM_TOO_MANY_NAMES);
+    Record *record = topic ? record_keep(draft, topic) : NULL;
+    if (!record || passes_predicate(intake, record))
+        return record;
+    record_unref(record);
+    return NULL;
+}
+
 Record *intake_take(Intake *intake, Draft *draft) {
     Evidence *evidence = intake->evidence;
     Input *input = evidence->inputs.at[draft->record.input];
     if (draft->record.kind == RECORD_LOSS)
         return take_loss(intake, draft, input);
-    if (!count(intake, draft, input) || intake->only_counts ||
-        !hangs_read_line(&intake->hangs, draft))
+    count(intake, draft, input);
+    if (intake->only_counts || !hangs_read_line(&intake->hangs, draft))
         return NULL;
     if (intake->suppliers.n && export_has_it(intake, draft))
         return NULL;
+    draft->record.slice_side = (uint8_t)side_of(&intake->filter->slice, &draft->record);
+    if (draft->record.slice_side != SLICE_INSIDE)
+        return take_outside_slice(intake, draft);
 
     bool refused = false;
     bool is_wanted = process_is_wanted(&intake->filter->processes, &draft->record);

@@ -18,12 +18,14 @@ typedef struct {
     Needs needs; /* the predicate's */
 } Filter;
 
-/* Zeroed but for the first four is ready for intake_start. */
+/* Zeroed but for the first six is ready for intake_start. */
 typedef struct {
     const Filter *filter;
     const Mappings *mappings;
     Topics *topics;
     Evidence *evidence;
+    int64_t reorder_ns;
+    bool derives_intervals;
 
     bool only_counts; /* it keeps no record */
     Inputs suppliers; /* the exports that have signposts or hangs, and a clock */
@@ -34,6 +36,8 @@ typedef struct {
 void intake_start(Intake *intake, RecordSink late);
 /* Once the exports are loaded, and before any of their records. */
 void intake_note_exports(Intake *intake);
-/* The record to keep, or NULL. `draft->record.input` says where it is from. */
+/* The record to keep, or NULL. `draft->record.input` says where it is from. One that lies outside
+ * the slice is kept, and marked, if it may begin or end an interval that reaches into it. */
 Record *intake_take(Intake *intake, Draft *draft);
+void intake_finish(Intake *intake);
 void intake_free(Intake *intake);

@@ -107,6 +107,7 @@ static void open_file(Merge *merge, const InputFile *file, size_t file_count) {
     Reading *reading = merge->plan.reading;
     Input *input = evidence_add_input(merge->plan.intake->evidence, file->name);
     input->zone = file->zone;
+    input->known_end = file->known_end;
     input->may_stay_open = file->is_recorded;
     input->has_company = file_count > 1;
     Source *source = source_new(file->fd);

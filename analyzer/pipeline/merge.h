@@ -12,6 +12,7 @@ typedef struct {
     int fd;
     unsigned group;   /* exports with the same number are of one recording */
     const Zone *zone; /* of its stamps that name none */
+    KnownEnd known_end;
     bool is_recorded;
 } InputFile;
 typedef VEC(InputFile) InputFiles;

@@ -2,12 +2,13 @@
 
 #include "analyzer/base/queue.h"
 #include "analyzer/base/table.h"
+#include "analyzer/pipeline/ends.h"
 
 enum { RECENT_ORPHANS = 64, NEAR_IDS = 256 };
 
 typedef struct {
     const Topic *topic;
-    uint64_t id, thread;
+    uint64_t id, thread, life;
     int32_t pid;
     uint32_t boot;
 } Key;
@@ -27,6 +28,7 @@ typedef struct Open {
 typedef struct {
     Open *oldest, *newest;
     Open *bookmark; /* where the last search ended, since the next is for a start near it */
+    bool has_opened;
 } List;
 
 typedef struct {
@@ -48,6 +50,7 @@ struct Pairing {
     bool unsorted;
     Record *orphans[RECENT_ORPHANS];
     size_t orphan_count;
+    uint64_t orphan_line; /* of the latest */
 };
 
 static bool due_before(const void *left, const void *right) {
@@ -92,6 +95,7 @@ static void list_add(List *list, Open *open, int which) {
     else
         list->oldest = open;
     list->newest = open;
+    list->has_opened = true;
 }
 
 static void list_remove(List *list, Open *open, int which) {
@@ -172,17 +176,18 @@ static void make_room(Pairing *pairing, int64_t now_ns) {
         finish(pairing, pairing->by_age.oldest, PAIRING_EVICTED, NULL, now_ns);
 }
 
-static void begin_keyed(Pairing *pairing, const Key *key, Record *begin) {
+static void begin_keyed(Pairing *pairing, const Key *key, Record *begin, bool is_chain_link) {
     Open *earlier = find(pairing, key);
     if (earlier)
         finish(pairing, earlier, PAIRING_RESTARTED, NULL, begin->time_ns);
     make_room(pairing, begin->time_ns);
     Record *interval = interval_new(key->topic, begin, NULL);
+    interval->is_chain_link = is_chain_link;
     track(pairing, interval, key);
     pairing->sink.opened(pairing->sink.context, interval);
 }
 
-/* An end from before the begin can only be a late one of an earlier interval. */
+/* An end from before the begin is not its end, unless the clock has stepped. */
 static bool end_keyed(Pairing *pairing, const Key *key, Record *end) {
     Open *open = find(pairing, key);
     if (!open || end->time_ns < open->interval->start_ns)
@@ -196,42 +201,67 @@ static Key key_of(const Record *signpost) {
                  .id = signpost->id,
                  .thread = signpost->scope == SCOPE_THREAD ? signpost->thread : 0,
                  .pid = signpost->scope == SCOPE_SYSTEM ? NO_PID : signpost->pid,
+                 .life = signpost->scope == SCOPE_SYSTEM ? 0 : signpost->life,
                  .boot = signpost->boot};
+}
+
+/* For an end that is stamped before the open interval's begin, and was written after it. */
+static void close_if_stepped(Pairing *pairing, Open *open, const Record *end) {
+    const Record *interval = open->interval;
+    if (pairing->unsorted || FORMAT_HAS(end, is_export) || end->input != interval->input ||
+        end->line <= interval->line)
+        return;
+    input_note(pairing->evidence->inputs.at[end->input], PROBLEM_CLOCK_STEPPED, end->line, NULL);
+    finish(pairing, open, PAIRING_OPEN, NULL, interval->start_ns);
 }
 
 static void claim_early_end(Pairing *pairing, const Key *key) {
     for (size_t i = 0; i < MIN_OF(pairing->orphan_count, (size_t)RECENT_ORPHANS); i++) {
         Record *end = pairing->orphans[i];
         Key other = end ? key_of(end) : (Key){0};
-        const Open *open = memcmp(&other, key, sizeof other) ? NULL : find(pairing, key);
-        if (!open || !end || end->time_ns <= open->interval->start_ns)
+        Open *open = memcmp(&other, key, sizeof other) ? NULL : find(pairing, key);
+        if (!open || !end)
             continue;
-        pairing->orphans[i] = NULL;
-        end_keyed(pairing, key, end);
-        record_unref(end);
+        if (end->time_ns <= open->interval->start_ns) {
+            close_if_stepped(pairing, open, end);
+        } else if (pairing->unsorted) {
+            pairing->orphans[i] = NULL;
+            end_keyed(pairing, key, end);
+            record_unref(end);
+        }
     }
+}
+
+static void take_orphan(Pairing *pairing, const Key *key, Record *end) {
+    Open *open = find(pairing, key);
+    if (open)
+        close_if_stepped(pairing, open, end);
+    Record *orphan = interval_new(end->topic, NULL, end);
+
+    bool is_first = !VEC_SLOT(pairing->by_topic, end->topic->index)->has_opened;
+    orphan->reach = is_first ? REACH_EDGE : REACH_NOTHING;
+    pairing->sink.closed(pairing->sink.context, orphan);
+    record_unref(orphan);
+    Record **slot = &pairing->orphans[pairing->orphan_count++ % RECENT_ORPHANS];
+    record_unref(*slot);
+    *slot = record_ref(end);
+    pairing->orphan_line = end->line;
 }
 
 void pairing_edge(Pairing *pairing, Record *signpost) {
     Key key = key_of(signpost);
     if (signpost->edge == EDGE_BEGIN) {
-        begin_keyed(pairing, &key, signpost);
-        if (pairing->orphan_count)
+        begin_keyed(pairing, &key, signpost, false);
+        if (pairing->unsorted || signpost->line < pairing->orphan_line)
             claim_early_end(pairing, &key);
     } else if (!end_keyed(pairing, &key, signpost)) {
-        Record *orphan = interval_new(signpost->topic, NULL, signpost);
-        pairing->sink.closed(pairing->sink.context, orphan);
-        record_unref(orphan);
-        if (!pairing->unsorted)
-            return;
-        Record **slot = &pairing->orphans[pairing->orphan_count++ % RECENT_ORPHANS];
-        record_unref(*slot);
-        *slot = record_ref(signpost);
+        take_orphan(pairing, &key, signpost);
     }
 }
 
-void pairing_begin(Pairing *pairing, const Topic *topic, uint64_t key, Record *begin) {
-    begin_keyed(pairing, &(Key){.topic = topic, .id = key}, begin);
+void pairing_begin(Pairing *pairing, const Topic *topic, uint64_t key, Record *begin,
+                   bool is_chain_link) {
+    begin_keyed(pairing, &(Key){.topic = topic, .id = key}, begin, is_chain_link);
 }
 
 void pairing_end(Pairing *pairing, const Topic *topic, uint64_t key, Record *end) {
@@ -266,14 +296,29 @@ void pairing_advance(Pairing *pairing, int64_t now_ns) {
     }
 }
 
-void pairing_close_all(Pairing *pairing, int64_t end_ns) {
+void pairing_close_all(Pairing *pairing) {
     while (pairing->count) {
-        pairing_advance(pairing, end_ns);
-        if (pairing->by_age.oldest)
-            finish(pairing, pairing->by_age.oldest, PAIRING_OPEN, NULL, end_ns);
-        else
+        Open *open = pairing->by_age.oldest;
+        if (!open) {
             pairing_advance(pairing, INT64_MAX);
+            continue;
+        }
+        int64_t end_ns = ends_reach(pairing->evidence, open->interval);
+        if (pairing_next_ns(pairing) <= end_ns) {
+            pairing_advance(pairing, end_ns);
+            continue;
+        }
+        if (pairing->unsorted)
+            open->interval->reach = REACH_NOTHING;
+        finish(pairing, open, PAIRING_OPEN, NULL, end_ns);
     }
+}
+
+void pairing_visit_open(Pairing *pairing, void (*visit)(void *, Record *), void *context) {
+    for (Open *open = pairing->by_age.oldest; open; open = open->newer[BY_AGE])
+        visit(context, open->interval);
+    for (size_t i = 0; i < pairing->scheduled.n; i++)
+        visit(context, HEAP_AT(Due, &pairing->scheduled, i).open->interval);
 }
 
 int64_t pairing_earliest_open(Pairing *pairing, const Topic *topic, int64_t from_ns) {

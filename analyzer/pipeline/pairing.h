@@ -22,7 +22,8 @@ void pairing_free(Pairing *pairing);
 /* A signpost's begin or end. */
 void pairing_edge(Pairing *pairing, Record *signpost);
 /* For intervals that rules define. An end with nothing open is ignored. */
-void pairing_begin(Pairing *pairing, const Topic *topic, uint64_t key, Record *begin);
+void pairing_begin(Pairing *pairing, const Topic *topic, uint64_t key, Record *begin,
+                   bool is_chain_link);
 void pairing_end(Pairing *pairing, const Topic *topic, uint64_t key, Record *end);
 /* Opens an interval whose end is known already; it closes when the clock gets there. */
 void pairing_schedule(Pairing *pairing, Record *interval);
@@ -32,8 +33,11 @@ void pairing_note_loss(Pairing *pairing);
 int64_t pairing_next_ns(const Pairing *pairing);
 /* Closes the scheduled intervals that end at or before `now_ns`. */
 void pairing_advance(Pairing *pairing, int64_t now_ns);
-/* Closes everything; what has no end stays `open` and reaches to `end_ns`. */
-void pairing_close_all(Pairing *pairing, int64_t end_ns);
+/* Closes everything. What has no end stays `open`, and reaches as far as ends.h says; with
+ * `unsorted` it reaches nowhere, since its end may be on its way. */
+void pairing_close_all(Pairing *pairing);
+/* `visit` must not open or close any. */
+void pairing_visit_open(Pairing *pairing, void (*visit)(void *, Record *), void *context);
 
 /* The earliest start, at or after `from_ns`, of an open interval of that topic; or INT64_MAX. */
 int64_t pairing_earliest_open(Pairing *pairing, const Topic *topic, int64_t from_ns);

@@ -1,5 +1,6 @@
 #include "analyzer/pipeline/pipeline.h"
 
+#include "analyzer/pipeline/ends.h"
 #include "analyzer/pipeline/order.h"
 
 struct Pipeline {
@@ -22,6 +23,8 @@ Pipeline *pipeline_new(PipelinePlan plan) {
     pipeline->intake = (Intake){.filter = plan.filter,
                                 .mappings = plan.mappings,
                                 .topics = plan.topics,
+                                .reorder_ns = plan.reorder_ns,
+                                .derives_intervals = plan.derives_intervals,
                                 .evidence = plan.evidence};
     pipeline->order = order_new(plan.reorder_ns, plan.evidence, plan.sink);
     intake_start(&pipeline->intake, (RecordSink){add_to_order, pipeline->order});
@@ -41,16 +44,12 @@ void pipeline_free(Pipeline *pipeline) {
     free(pipeline);
 }
 
-int64_t pipeline_time_ns(const Pipeline *pipeline, int64_t time_ns) {
-    return clocks_joined_ns(pipeline->clocks, time_ns);
-}
-
 static void release_own_records(Pipeline *pipeline) {
     if (clocks_are_waiting(pipeline->clocks))
         return;
     VEC_EACH (Record *, each, pipeline->own_records) {
         Record *record = *each;
-        record->time_ns = pipeline_time_ns(pipeline, record->time_ns);
+        record->time_ns = clocks_joined_ns(pipeline->clocks, record->time_ns);
         record->start_ns = record->time_ns;
         order_add(pipeline->order, record);
     }
@@ -97,8 +96,9 @@ void pipeline_flush(Pipeline *pipeline) {
 void pipeline_finish(Pipeline *pipeline) {
     clocks_stop_waiting(pipeline->clocks);
     release_waiting(pipeline, true);
-    hangs_finish(&pipeline->intake.hangs);
+    intake_finish(&pipeline->intake);
     order_flush(pipeline->order);
+    ends_settle(&pipeline->intake, pipeline->clocks, pipeline->reading.settings->span_ns);
 }
 
 static void ignore_record(void *context, Record *record) {

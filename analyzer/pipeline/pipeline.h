@@ -9,7 +9,8 @@ typedef struct {
     const Mappings *mappings;
     const Filter *filter;
     int64_t reorder_ns;
-    bool never_waits; /* for the record that joins two clocks */
+    bool never_waits;       /* for the record that joins two clocks */
+    bool derives_intervals; /* so any record outside the slice may begin or end one */
     Evidence *evidence;
     Topics *topics;
     RecordSink sink;
@@ -30,8 +31,6 @@ void pipeline_add_own(Pipeline *pipeline, Record *record);
 /* Passes on what the reordering window holds. */
 void pipeline_flush(Pipeline *pipeline);
 void pipeline_finish(Pipeline *pipeline);
-/* A time on the clock that the input began with, as records are now timed. */
-int64_t pipeline_time_ns(const Pipeline *pipeline, int64_t time_ns);
 
 /* Finds the latest stamp in the files, and keeps no record. False if they have none. */
 bool pipeline_find_end(const ImportSettings *import, const Mappings *mappings, const Filter *filter,

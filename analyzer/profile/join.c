@@ -199,7 +199,7 @@ static bool choose_threads(Join *join, const Stretch *stretch, int64_t own_ns, G
 
 bool join_explain(Join *join, Record *record, Grounds *grounds) {
     Stretch stretch;
-    if (!record_has_duration(record) || record_is_ours(record) ||
+    if (!record_has_extent(record) || record_is_ours(record) ||
         !find_stretch(join, record, &stretch))
         return false;
     int64_t length_ns = stretch.to_ns - stretch.from_ns;
@@ -210,7 +210,9 @@ bool join_explain(Join *join, Record *record, Grounds *grounds) {
     *grounds = (Grounds){.whole_weight = (uint64_t)length_ns};
     OwnTime own = gather_own(&join->classifier, &stretch, &grounds->profile);
     bool is_measured = !stretch.run->is_in_cycles && stretch.unseen_ns <= period_ns;
-    NameProfile *name = is_measured ? name_profile_for(&join->by_name, record) : NULL;
+    NameProfile *name = is_measured && record_has_duration(record)
+                            ? name_profile_for(&join->by_name, record)
+                            : NULL;
     if (name)
         intervals_profile_add(&name->own, length_ns, &grounds->profile);
     explanation->own = stretch.own;

@@ -39,7 +39,7 @@ static TestMetric *metric_for(TestMetrics *metrics, Record *record) {
 }
 
 void test_metrics_add(TestMetrics *metrics, Record *record) {
-    if (record->kind != RECORD_DATA || !str_is(record->topic->name, "xctest-metric"))
+    if (record->kind != RECORD_DATA || !str_is(record->topic->name, TEST_METRIC))
         return;
     double value = number_in(text_of(record, "value"));
     TestMetric *metric = isnan(value) ? NULL : metric_for(metrics, record);

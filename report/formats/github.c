@@ -12,7 +12,7 @@ static const char *level_of(Verdict verdict) {
 }
 
 static const char *level_of_evidence(const Report *report) {
-    if (report_is_refused(report))
+    if (report->status == STATUS_UNKNOWN || report->status == STATUS_ERROR)
         return "error";
     return results_are_complete(report->results) && !results_are_empty(report->results) ? "notice"
                                                                                         : "warning";
@@ -40,7 +40,7 @@ static void write_finding(Buf *out, const Finding *finding, Buf *message) {
         row_write_source(message, row);
         buf_addc(message, ')');
     }
-    annotate(out, level_of(finding->verdict), finding->result->rule->id, place, message);
+    annotate(out, level_of(finding->verdict), finding->id, place, message);
 }
 
 static void write_causes(Buf *out, const Report *report, Buf *message) {
@@ -57,7 +57,6 @@ static void write_causes(Buf *out, const Report *report, Buf *message) {
 }
 
 void report_write_github(Buf *out, const Report *report) {
-    const Results *results = report->results;
     Buf message = {0};
     Findings findings = summary_findings(report, ROWS_PER_RULE);
     size_t rows = findings_count_rows(&findings);
@@ -70,13 +69,14 @@ void report_write_github(Buf *out, const Report *report) {
     write_causes(out, report, &message);
     for (size_t i = rows; i < findings.n; i++)
         write_finding(out, &findings.at[i], &message);
-    buf_printf(&message, "%s: ", verdict_shout(results->verdict));
+    buf_printf(&message, "%s: ", summary_headline(report).word);
     summary_counts(&message, report);
     buf_addc(&message, '\n');
     summary_inputs(&message, report);
     buf_adds(&message, "; ");
     summary_health(&message, report);
-    VEC_EACH (char *const, hint, results->hints)
+    TextList hints = summary_hints(report);
+    VEC_EACH (char *const, hint, hints)
         buf_printf(&message, "\nhint: %s", *hint);
     annotate(out, level_of_evidence(report), STR("spwatch"), (Place){0}, &message);
     findings_free(&findings);

@@ -11,7 +11,9 @@ enum { MOST_ACTIONS = 50, MOST_CAUSES = 50, LONGEST_OUTPUT = 4000 };
 
 static void write_heading(HtmlReport *page) {
     buf_adds(&page->body, "<header><h1>");
-    html_badge(page, page->report->results->verdict);
+    Headline headline = summary_headline(page->report);
+    buf_printf(&page->body, "<span class=\"badge %s\">%s</span> ", verdict_names[headline.verdict],
+               headline.word);
     summary_counts(&page->text, page->report);
     html_element(page, "span", NULL);
     buf_adds(&page->body, "</h1>\n");
@@ -104,7 +106,7 @@ void report_write_html(Buf *out, const Report *report) {
     html_write_tables(&page);
     if (page.has_timeline)
         write_data(&page, &causes);
-    buf_printf(&page.text, "%s: ", verdict_shout(report->results->verdict));
+    buf_printf(&page.text, "%s: ", summary_headline(report).word);
     summary_counts(&page.text, report);
     page_write(out, buf_str(&page.text), buf_str(&page.body));
     cause_lines_free(&causes);

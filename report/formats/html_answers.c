@@ -169,13 +169,13 @@ static void write_unknown(HtmlReport *page, const Findings *findings) {
     if (first == findings->n)
         return;
     buf_printf(&page->body, "<details class=\"unknown\"%s><summary>",
-               results_are_empty(page->report->results) ? " open" : "");
-    write_counted(&page->body, findings->n - first, "rule");
-    buf_adds(&page->body, " could not judge everything</summary>\n");
+               report_is_unsure(page->report) ? " open" : "");
+    write_counted(&page->body, findings->n - first, "doubt");
+    buf_adds(&page->body, "</summary>\n");
     for (size_t i = first; i < findings->n; i++) {
         buf_adds(&page->body, "<div class=\"line\">");
         html_badge(page, findings->at[i].verdict);
-        page_element(&page->body, "b", NULL, findings->at[i].result->rule->id);
+        page_element(&page->body, "b", NULL, findings->at[i].id);
         buf_adds(&page->text, findings->at[i].text);
         html_element(page, "span", "says");
         buf_adds(&page->body, "</div>\n");
@@ -192,7 +192,14 @@ static void write_evidence(HtmlReport *page) {
     buf_adds(&page->text, is_complete ? "Evidence: " : "Evidence is incomplete: ");
     summary_health(&page->text, page->report);
     html_element(page, "p", NULL);
-    VEC_EACH (char *const, hint, results->hints) {
+    summary_skipped(&page->text, page->report);
+    if (page->text.n) {
+        buf_adds(&page->body, "<p class=\"faint\">Skipped: ");
+        html_element(page, "span", NULL);
+        buf_adds(&page->body, "</p>\n");
+    }
+    TextList hints = summary_hints(page->report);
+    VEC_EACH (char *const, hint, hints) {
         buf_adds(&page->text, *hint);
         html_element(page, "p", "faint");
     }

@@ -140,6 +140,7 @@ static void write_rule(JsonOut *json, const RuleResult *result) {
     json_text(json, "id", result->rule->id);
     json_string(json, "verdict", verdict_names[result->verdict]);
     json_string(json, "message", result_reason(result));
+    json_bool(json, "skipped", result_is_skipped(result));
     Buf unjudged = {0};
     result_write_unjudged(&unjudged, result);
     json_string(json, "unjudged", unjudged.n ? buf_cstr(&unjudged) : NULL);
@@ -177,7 +178,8 @@ static void write_actions(JsonOut *json, const Actions *actions) {
 static void write_report(JsonOut *json, const Report *report) {
     const Results *results = report->results;
     json_count(json, "version", 1);
-    json_string(json, "verdict", verdict_names[results->verdict]);
+    bool is_unsure = results->verdict == VERDICT_PASS && report_is_unsure(report);
+    json_string(json, "verdict", verdict_names[is_unsure ? VERDICT_UNKNOWN : results->verdict]);
     labels_write_json(json, report->labels);
     write_health(json, report);
     write_causes(json, report);

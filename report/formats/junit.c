@@ -50,18 +50,15 @@ void report_write_junit(Buf *out, const Report *report) {
     summary_inputs(&health, report);
     buf_adds(&health, results_are_complete(results) ? "; " : "; evidence incomplete; ");
     summary_health(&health, report);
-    VEC_EACH (char *const, hint, results->hints)
+    TextList hints = summary_hints(report);
+    VEC_EACH (char *const, hint, hints)
         buf_printf(&health, "\nhint: %s", *hint);
     /* A suite in which everything was skipped would look green. */
-    bool is_error = report->status == STATUS_NOTHING_TO_JUDGE;
+    bool is_error = report->status == STATUS_UNKNOWN || report->status == STATUS_ERROR;
     if (is_error || !suite.tests) {
-        VEC_EACH (Problem *const, problem, results->evidence.problems.all) {
-            if (problem_severity(*problem) != SEVERITY_UNJUDGED)
-                continue;
-            buf_printf(&details, "%.*s: ", STR_ARG((*problem)->place.rule));
-            problem_write(&details, *problem, results->evidence.redactor);
-            buf_addc(&details, '\n');
-        }
+        VEC_EACH (const Finding, finding, findings)
+            if (!finding->row)
+                buf_printf(&details, "%.*s: %s\n", STR_ARG(finding->id), finding->text);
         buf_add(&details, buf_str(&health));
         suite_add(&suite, (TestCase){.class = STR("capture"),
                                      .name = STR("evidence"),

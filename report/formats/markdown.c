@@ -28,7 +28,7 @@ static void add_findings(Grid *grid, const Findings *findings, size_t from, size
     for (size_t i = from; i < to; i++) {
         const Finding *finding = &findings->at[i];
         grid_text(grid, str_of(verdict_shout(finding->verdict)));
-        grid_text(grid, finding->result->rule->id);
+        grid_text(grid, finding->id);
         grid_text(grid, str_of(finding->text));
         summary_place(grid_cell(grid), finding->row);
     }
@@ -60,7 +60,7 @@ static void write_findings(Buf *out, const Report *report, Buf *text) {
         if (!finding->is_first || !finding->row || !finding->row->context.n)
             continue;
         Grid context = {0};
-        buf_printf(text, "Around %.*s", STR_ARG(finding->result->rule->id));
+        buf_printf(text, "Around %.*s", STR_ARG(finding->id));
         grid_column(&context, buf_str(text), false);
         text->n = 0;
         VEC_EACH (char *const, line, finding->row->context)
@@ -89,16 +89,13 @@ static void write_actions(Buf *out, const Actions *actions, Buf *text) {
 
 void report_write_markdown(Buf *out, const Report *report) {
     static const char *const marks[] = {
-        [VERDICT_FAIL] = "\u274c",
-        [VERDICT_WARN] = "\u26a0\ufe0f",
-        [VERDICT_PASS] = "\u2705",
-        [VERDICT_UNKNOWN] = "\u2754",
+        [VERDICT_FAIL] = "\u274c",    [VERDICT_WARN] = "\u26a0\ufe0f", [VERDICT_PASS] = "\u2705",
+        [VERDICT_UNKNOWN] = "\u2754", [VERDICT_INFO] = "\u2139\ufe0f",
     };
     const Results *results = report->results;
     Buf text = {0};
-    buf_printf(out,
-               "## %s %s: ", marks[report_is_refused(report) ? VERDICT_UNKNOWN : results->verdict],
-               verdict_shout(results->verdict));
+    Headline headline = summary_headline(report);
+    buf_printf(out, "## %s %s: ", marks[headline.verdict], headline.word);
     summary_counts(&text, report);
     write_line(out, "", &text, "\n\n");
     write_findings(out, report, &text);
@@ -108,10 +105,13 @@ void report_write_markdown(Buf *out, const Report *report) {
     write_line(out,
                results_are_complete(results) ? "**Evidence:** " : "**Evidence is incomplete:** ",
                &text, "\n\n");
-    VEC_EACH (char *const, hint, results->hints) {
+    summary_skipped(&text, report);
+    if (text.n)
+        write_line(out, "**Skipped:** ", &text, "\n\n");
+    TextList hints = summary_hints(report);
+    VEC_EACH (char *const, hint, hints) {
         buf_adds(&text, *hint);
-        write_line(out, "- Hint: ", &text,
-                   hint + 1 == results->hints.at + results->hints.n ? "\n\n" : "\n");
+        write_line(out, "- Hint: ", &text, hint + 1 == hints.at + hints.n ? "\n\n" : "\n");
     }
     write_actions(out, report->actions, &text);
     write_grid(out, summary_interval_grid(report, MOST_NAMES, false));

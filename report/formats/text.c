@@ -102,7 +102,7 @@ static void write_findings(Page *page, const Findings *findings, size_t from, si
         const Finding *finding = &findings->at[place];
         bool repeats = !finding->is_first && finding[-1].verdict == finding->verdict;
         size_t indent = lead(page, finding->verdict, repeats ? "" : verdict_shout(finding->verdict),
-                             finding->is_first ? finding->result->rule->id : STR(""));
+                             finding->is_first ? finding->id : STR(""));
         buf_adds(&page->text, finding->text);
         flow(page, indent);
         summary_place(&page->text, finding->row);
@@ -220,7 +220,7 @@ void report_write_text(Buf *out, const Report *report) {
     Page page = {.out = out, .report = report};
     Findings findings = summary_findings(report, ROWS_PER_RULE);
     VEC_EACH (const Finding, finding, findings)
-        widen(&page, finding->result->rule->id);
+        widen(&page, finding->id);
     CauseLines causes = summary_causes(report, MOST_CAUSES);
     VEC_EACH (const CauseLine, line, causes.shown)
         widen(&page, line->group->worst.name);
@@ -228,7 +228,8 @@ void report_write_text(Buf *out, const Report *report) {
         if (summary_has_values(*result))
             widen(&page, (*result)->rule->id);
 
-    shout(&page, results->verdict, verdict_shout(results->verdict));
+    Headline headline = summary_headline(report);
+    shout(&page, headline.verdict, headline.word);
     buf_adds(out, "  ");
     summary_counts(&page.text, report);
     flow(&page, 6);
@@ -257,7 +258,11 @@ void report_write_text(Buf *out, const Report *report) {
     start_section(&page);
     summary_health(&page.text, report);
     write_note(&page, "capture: ");
-    VEC_EACH (char *const, hint, results->hints) {
+    summary_skipped(&page.text, report);
+    if (page.text.n)
+        write_note(&page, "skipped: ");
+    TextList hints = summary_hints(report);
+    VEC_EACH (char *const, hint, hints) {
         buf_adds(&page.text, *hint);
         write_note(&page, "hint: ");
     }

@@ -139,6 +139,21 @@ static void add_number(Accumulator *accumulator, const Expr *aggregate, Env *env
     }
 }
 
+static void add_lower_bound(Accumulator *accumulator, Value value) {
+    if (!value.is_lower_bound)
+        return;
+    accumulator->lower_bound =
+        accumulator->has_lower_bound ? fmax(accumulator->lower_bound, value.number) : value.number;
+    accumulator->has_lower_bound = true;
+}
+
+static Value max_with_bound(const Accumulator *accumulator, bool may_grow) {
+    if (!accumulator->count)
+        return value_at_least(value_unknown(), accumulator->lower_bound);
+    double most = fmax(accumulator->number, accumulator->lower_bound);
+    return may_grow ? value_at_least(value_unknown(), most) : value_number(most);
+}
+
 void accumulator_add(Accumulator *accumulator, const Expr *aggregate, Env *env, Record *baseline) {
     Aggregate kind = (Aggregate)aggregate->detail;
     if (kind == AGG_COUNT)
@@ -157,6 +172,8 @@ void accumulator_add(Accumulator *accumulator, const Expr *aggregate, Env *env, 
         return;
     }
     double number = expr_number(aggregate_value(aggregate), env);
+    if (isnan(number) && kind == AGG_MAX && record_is_unended(env->record))
+        add_lower_bound(accumulator, expr_eval(aggregate_value(aggregate), env));
     if (isnan(number) || (kind == AGG_INCREASE && !baseline))
         return;
     if (kind == AGG_INCREASE) {
@@ -166,8 +183,10 @@ void accumulator_add(Accumulator *accumulator, const Expr *aggregate, Env *env, 
     add_number(accumulator, aggregate, env, number);
 }
 
-Value accumulator_value(Accumulator *accumulator, const Expr *aggregate) {
+Value accumulator_value(Accumulator *accumulator, const Expr *aggregate, bool may_grow) {
     Aggregate kind = (Aggregate)aggregate->detail;
+    if (accumulator->has_lower_bound)
+        return max_with_bound(accumulator, may_grow);
     if (kind == AGG_COUNT)
         return value_number((double)accumulator->count);
     if (kind == AGG_QUANTILE)

@@ -12,6 +12,8 @@ typedef struct {
 
 typedef struct {
     uint64_t count;
+    bool has_lower_bound; /* only max() keeps one: of the values that are not yet known */
+    double lower_bound;
     union {
         double number;
         Spread spread;
@@ -31,8 +33,9 @@ bool aggregate_has_reading(const Expr *aggregate, Env *env);
 
 /* Adds env->record, whose condition has held. `baseline` may be NULL. */
 void accumulator_add(Accumulator *accumulator, const Expr *aggregate, Env *env, Record *baseline);
-/* `aggregate` may be any that shares the state. The value borrows from the accumulator. */
-Value accumulator_value(Accumulator *accumulator, const Expr *aggregate);
+/* `aggregate` may be any that shares the state. The value borrows from the accumulator. With
+ * `may_grow`, an interval that has not ended leaves a maximum unknown. */
+Value accumulator_value(Accumulator *accumulator, const Expr *aggregate, bool may_grow);
 /* Of the text that it keeps. */
 size_t accumulator_bytes(const Accumulator *accumulator, const Expr *aggregate);
 void accumulator_free(Accumulator *accumulator, const Expr *aggregate);

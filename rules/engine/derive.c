@@ -85,7 +85,7 @@ Gap deriver_take(Deriver *deriver, Pairing *pairing, Env *env) {
     if (ends)
         close_interval(deriver, pairing, key, env);
     if (begins && derived->end.expr)
-        pairing_begin(pairing, deriver->topic, key, record);
+        pairing_begin(pairing, deriver->topic, key, record, ends);
     else if (begins)
         open_around(deriver, pairing, record);
     return gap;

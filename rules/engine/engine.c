@@ -19,6 +19,7 @@ struct Engine {
     History history;
     int64_t retire_ns, clockless_end_ns;
     bool has_windows, declared, clockless;
+    bool has_entered_slice;
 };
 
 static const Mode reporting = {.sink = &report_sink, .fills_tables = true};
@@ -66,7 +67,9 @@ static void deliver(Engine *engine, const Route *route, Record *record, Phase ph
                .previous = past ? past : no_previous};
     bool is_whole = phase == PHASE_RECORD && record->pairing == PAIRING_PAIRED;
     double duration_ms = builtin_ms(BUILTIN_DURATION, record, false, env.inputs);
-    VEC_EACH (RuleRun *const, run, route->runs) {
+    bool is_in_slice = record->slice_side == SLICE_INSIDE;
+    for (size_t i = 0; is_in_slice && i < route->runs.n; i++) {
+        RuleRun *const *run = &route->runs.at[i];
         if (is_whole && plain_pass_take(*run, &env, duration_ms))
             continue;
         const Rule *rule = (*run)->rule;
@@ -76,7 +79,7 @@ static void deliver(Engine *engine, const Route *route, Record *record, Phase ph
     env.ignores_unpaired = true;
     VEC_EACH (Deriver *const, deriver, route->derivers) {
         Gap gap = deriver_take(*deriver, engine->shared.pairing, &env);
-        if (gap.kind)
+        if (gap.kind && is_in_slice)
             doubt_users(engine, *deriver, &gap);
     }
     if (past)
@@ -85,6 +88,8 @@ static void deliver(Engine *engine, const Route *route, Record *record, Phase ph
 
 static void on_opened(void *context, Record *interval) {
     Engine *engine = context;
+    if (interval->slice_side != SLICE_INSIDE)
+        return;
     const Route *route = route_of(&engine->routes, interval->topic);
     VEC_EACH (const Tracker, tracker, route->trackers) {
         Span *span = track_open(tracker->track, interval);
@@ -97,6 +102,34 @@ static void on_opened(void *context, Record *interval) {
         busy_change(&engine->shared.tables->sampling, true, interval->start_ns);
     if (route->openers.n)
         deliver_opening(engine, route, interval);
+}
+
+static void hear(Engine *engine, const Record *record) {
+    if (record->topic->owner == OWNER_INPUT)
+        engine->shared.files_heard |= record->topic->files;
+}
+
+static void open_in_slice(Engine *engine, Record *interval) {
+    interval->slice_side = SLICE_INSIDE;
+    hear(engine, interval);
+    on_opened(engine, interval);
+}
+
+static void carry_into_slice(void *context, Record *interval) {
+    Engine *engine = context;
+    const Evidence *evidence = engine->shared.evidence;
+    int64_t death_ns = lives_end_ns(&evidence->lives, interval->life);
+    const Input *input = evidence->inputs.at[interval->input];
+    bool is_over = death_ns != INT64_MAX && !(input->has_time && death_ns >= input->first_ns);
+    if (interval->slice_side == SLICE_BEFORE && !is_over)
+        open_in_slice(engine, interval);
+}
+
+/* What is open when the slice starts belongs to it, whole. */
+static void enter_slice(Engine *engine) {
+    if (!engine->has_entered_slice)
+        pairing_visit_open(engine->shared.pairing, carry_into_slice, engine);
+    engine->has_entered_slice = true;
 }
 
 /* The records that a signpost with a missing half should have taken in, or kept out, are unknown.
@@ -115,6 +148,13 @@ static void doubt_trackers(const Route *route, Record *interval) {
 static void on_whole(void *context, Record *record) {
     Engine *engine = context;
     const Route *route = route_of(&engine->routes, record->topic);
+    if (record->slice_side == SLICE_BEFORE && record->end &&
+        record->end->slice_side != SLICE_BEFORE)
+        open_in_slice(engine, record);
+    if (record->slice_side != SLICE_INSIDE) {
+        deliver(engine, route, record, PHASE_RECORD);
+        return;
+    }
     const Observer *observer = &engine->shared.observer;
     bool was_open = record->kind == RECORD_INTERVAL && record->pairing != PAIRING_ORPHAN;
     if (was_open && (engine->shared.evidence->profiles.runs.n || engine->causes->sampled.entries.n))
@@ -250,7 +290,7 @@ int64_t engine_advance(Engine *engine, int64_t now_ns) {
 /* An export with no clock shares no time with other inputs, so its intervals end with it. */
 static void cross_clocks(Engine *engine, const Input *input) {
     if (engine->clockless && (!input->lacks_clock || input->first_ns > engine->clockless_end_ns))
-        pairing_close_all(engine->shared.pairing, engine->clockless_end_ns);
+        pairing_close_all(engine->shared.pairing);
     engine->clockless = input->lacks_clock;
     engine->clockless_end_ns = input->last_ns;
 }
@@ -274,6 +314,14 @@ static OUT_OF_LINE void examine_cut(Engine *engine, Record *record) {
     }
 }
 
+static void note_record(Engine *engine, Record *record) {
+    hear(engine, record);
+    if (record->may_be_cut)
+        examine_cut(engine, record);
+    if (engine->shared.context.reach_ns)
+        context_add(&engine->shared.context, record);
+}
+
 void engine_take(Engine *engine, Record *record) {
     SharedState *shared = &engine->shared;
     if (record->kind == RECORD_LOSS) {
@@ -291,10 +339,10 @@ void engine_take(Engine *engine, Record *record) {
         history_trim(&engine->history);
         engine_advance(engine, record_order_ns(record));
     }
-    if (record->may_be_cut)
-        examine_cut(engine, record);
-    if (shared->context.reach_ns)
-        context_add(&shared->context, record);
+    if (record->slice_side != SLICE_BEFORE && !record_is_ours(record))
+        enter_slice(engine);
+    if (record->slice_side == SLICE_INSIDE)
+        note_record(engine, record);
     if (record_is_edge(record)) {
         const Route *route = route_of(&engine->routes, record->topic);
         if (route->wants_edges)
@@ -319,17 +367,18 @@ static void hint_derived(const Deriver *deriver, TextList *hints) {
     }
 }
 
-void engine_finish(Engine *engine, int64_t known_end_ns, RuleResults *results, TextList *hints) {
+void engine_finish(Engine *engine, RuleResults *results, TextList *hints) {
     SharedState *shared = &engine->shared;
     int64_t first_ns, last_ns;
     if (!engine->declared)
         declare_tables(engine);
     bool has_time = evidence_extent(shared->evidence, &first_ns, &last_ns);
+    enter_slice(engine);
     if (engine->clockless)
-        pairing_close_all(shared->pairing, engine->clockless_end_ns);
+        pairing_close_all(shared->pairing);
     if (has_time)
         engine_advance(engine, MAX_OF(last_ns, shared->now_ns));
-    pairing_close_all(shared->pairing, MAX_OF(last_ns, known_end_ns));
+    pairing_close_all(shared->pairing);
     shared->seen = seen_names_new(shared->rules, shared->topics, &shared->evidence->inputs);
     VEC_EACH (RuleRun *, each, engine->runs) {
         RuleRun *run = *each;

@@ -28,6 +28,5 @@ void engine_take(Engine *engine, Record *record);
 /* Moves the log's clock with no record, and gives the moment after which there is more to do. */
 int64_t engine_advance(Engine *engine, int64_t now_ns);
 
-/* Timers run to the last record or to `known_end_ns`, whichever is later. The results last as long
- * as the engine; `hints` gets those about derived intervals. */
-void engine_finish(Engine *engine, int64_t known_end_ns, RuleResults *results, TextList *hints);
+/* The results last as long as the engine; `hints` gets those about derived intervals. */
+void engine_finish(Engine *engine, RuleResults *results, TextList *hints);

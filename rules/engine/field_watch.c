@@ -29,7 +29,8 @@ void field_watch_look(FieldWatch *watch, Record *record, const Inputs *inputs) {
     VEC_EACH (const FieldUse *, use, watch->unseen) {
         const Expr *field = (*use)->field;
         bool is_null = !field->of_begin && record_field(record, field->name);
-        if (!is_null && expr_eval(field, &env).kind == VALUE_ABSENT)
+        Value value = expr_eval(field, &env);
+        if (!is_null && value.kind == VALUE_ABSENT && !value.is_lower_bound)
             watch->unseen.at[kept++] = *use;
     }
     watch->unseen.n = kept;

@@ -36,18 +36,41 @@ void gaps_free(RuleRun *run) {
     free(run->aggregate_decides);
 }
 
-/* How long it is known to have lasted. The edge of a capture never explains a restart. */
-static int64_t least_length_ns(const RuleRun *run, const Record *interval) {
+/* How long it is known to have lasted; INT64_MAX if no length could excuse it. */
+static int64_t excusable_length_ns(const RuleRun *run, const Record *interval) {
+    const Input *input = run->shared->evidence->inputs.at[interval->input];
     if (interval->pairing == PAIRING_ORPHAN)
-        return interval->time_ns - run->shared->evidence->inputs.at[interval->input]->first_ns;
-    return interval->pairing == PAIRING_OPEN ? interval->time_ns - interval->start_ns : INT64_MAX;
+        return interval->time_ns - input->capture.first_ns;
+    return interval->pairing == PAIRING_OPEN && interval->reach == REACH_EDGE
+               ? interval->time_ns - interval->start_ns
+               : INT64_MAX;
+}
+
+/* One that reaches nowhere was cut by a clock step, which is a doubt of the whole capture. */
+static bool is_waived(const RuleRun *run, const Record *interval) {
+    return (interval->pairing == PAIRING_OPEN &&
+            (interval->is_chain_link || interval->reach == REACH_NOTHING)) ||
+           (run->rule->unfinished_passes && interval->pairing != PAIRING_ORPHAN);
+}
+
+bool gaps_excuse(const RuleRun *run, const Record *interval) {
+    const Record *longest = tables_slowest(run->shared->tables, interval->topic);
+    int64_t length_ns = excusable_length_ns(run, interval);
+    return is_waived(run, interval) ||
+           (interval->reach == REACH_EDGE && length_ns < EDGE_GRACE_NS) ||
+           (longest && length_ns < longest->time_ns - longest->start_ns);
+}
+
+bool gaps_is_graver(const RuleRun *run, const Record *interval, const Record *other) {
+    return !other || excusable_length_ns(run, interval) > excusable_length_ns(run, other);
 }
 
 void gaps_note_unpaired(RuleRun *run, Record *interval) {
-    if (!rule_decides(run->rule))
+    if (!rule_decides(run->rule) || is_waived(run, interval))
         return;
-    MapEntry *entry = map_put(&run->unpaired, KEY_OF(interval->topic->index));
-    if (entry->value && least_length_ns(run, entry->value) >= least_length_ns(run, interval))
+    size_t key = 2 * interval->topic->index + (interval->pairing == PAIRING_ORPHAN);
+    MapEntry *entry = map_put(&run->unpaired, KEY_OF(key));
+    if (!gaps_is_graver(run, interval, entry->value))
         return;
     record_unref(entry->value);
     entry->value = record_outline(interval);
@@ -108,14 +131,8 @@ void gaps_check_aggregate(RuleRun *run, size_t slot, Env env) {
         gaps_note(run, &env.gap);
 }
 
-static bool was_cut_by_edge(const RuleRun *run, const Record *interval) {
-    const Record *longest = tables_slowest(run->shared->tables, interval->topic);
-    int64_t least_ns = least_length_ns(run, interval);
-    return longest && (least_ns < longest->time_ns - longest->start_ns || least_ns == 0);
-}
-
 void gaps_settle(RuleRun *run) {
     VEC_EACH (MapEntry *, entry, run->unpaired.entries)
-        if (!was_cut_by_edge(run, (*entry)->value))
+        if (!gaps_excuse(run, (*entry)->value))
             add_doubt(run, &(Gap){.kind = GAP_UNPAIRED, .record = (*entry)->value});
 }

@@ -12,6 +12,11 @@ void gaps_note(RuleRun *run, const Gap *gap);
  * only when the input has ended. */
 void gaps_note_unpaired(RuleRun *run, Record *interval);
 
+/* Whether nothing need be known of its missing half. Ask only once its name's others have ended. */
+bool gaps_excuse(const RuleRun *run, const Record *interval);
+/* Of two that lack the same half, whether the first is the harder to excuse. */
+bool gaps_is_graver(const RuleRun *run, const Record *interval, const Record *other);
+
 /* Each is for an expression that met a gap in `env`. */
 Gap gap_in_condition(const Expr *condition, Env env);
 void gaps_check_key(RuleRun *run, const Expr *key, Env env);

@@ -33,6 +33,7 @@ static void period_free(RuleRun *run, Period *period) {
         for (size_t i = 0; i < rule->by.n; i++)
             value_free(&group->keys[i]);
         record_unref(group->anchor);
+        record_unref(group->unended);
         run->shared->group_bytes -= group->bytes;
         run->group_count--;
         run->range_count -= group->covered.n;
@@ -127,12 +128,17 @@ static void add_to_aggregate(RuleRun *run, Group *group, size_t slot, const Cand
 
 static void accumulate(RuleRun *run, Group *group, const Candidate *candidate, Env *env) {
     Record *record = candidate->record, *anchor = group->anchor;
-    bool is_slower = anchor && record_has_duration(record) &&
+    bool is_slower = anchor && record_has_extent(record) &&
                      record->time_ns - record->start_ns > anchor->time_ns - anchor->start_ns;
     if (!anchor || is_slower) {
         /* A row needs only its place and, if it has one, its cause. */
         group->anchor = record->explanation ? record_ref(record) : record_outline(record);
         record_unref(anchor);
+    }
+    if (record_is_unended(record) && !run->rule->at_begin &&
+        gaps_is_graver(run, record, group->unended)) {
+        record_unref(group->unended);
+        group->unended = record_outline(record);
     }
     for (size_t slot = 0; slot < run->rule->needs.aggregates.n; slot++)
         add_to_aggregate(run, group, slot, candidate, env);
@@ -201,7 +207,7 @@ static Value group_value(void *context, const Expr *expr) {
         return value_number(span_ms);
     if (expr->op == OP_COVERED)
         return value_number(ns_to_ms(group->covered_ns));
-    return accumulator_value(&group->accumulators[expr->slot], expr);
+    return accumulator_value(&group->accumulators[expr->slot], expr, group->may_grow);
 }
 
 static void close_period(RuleRun *run, Period *period, int64_t end_ns) {
@@ -213,6 +219,7 @@ static void close_period(RuleRun *run, Period *period, int64_t end_ns) {
         group_new(run, period, NULL, 0);
     for (Group *group = period->first; group; group = group->next) {
         Record *anchor = period->interval ? period->interval : group->anchor;
+        group->may_grow = group->unended && !gaps_excuse(run, group->unended);
         Subject subject = {
             .env = {.inputs = &run->shared->evidence->inputs,
                     .per = period->interval,
@@ -220,6 +227,7 @@ static void close_period(RuleRun *run, Period *period, int64_t end_ns) {
                     .of_group = group_value,
                     .group = group,
                     .ignores_unpaired = run->env.ignores_unpaired},
+            .unended = group->unended,
             .saw_hidden = group->saw_hidden,
             .kind = group->capped || period->capped || run->refused ? CASE_CAPPED : CASE_JUDGE,
             .doubt = is_covered ? NULL

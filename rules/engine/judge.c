@@ -1,5 +1,7 @@
 #include "rules/engine/judge.h"
 
+#include "rules/engine/gaps.h"
+
 enum { FEW_LABELS = 16 };
 
 typedef struct {
@@ -8,16 +10,8 @@ typedef struct {
     bool might_fail;        /* it warns, and `fail` is unknown */
 } Ruling;
 
-static Ruling rule_on(const Rule *rule, Subject *subject) {
+static Ruling rule_on_conditions(const Rule *rule, Env *env) {
     Verdict fine = rule_judges(rule) ? VERDICT_PASS : VERDICT_INFO;
-    Env *env = &subject->env;
-    if (rule->unfinished_passes &&
-        (subject->kind == CASE_PENDING || subject->kind == CASE_RESTARTED))
-        return (Ruling){.verdict = fine};
-    if (subject->doubt || subject->kind == CASE_RESTARTED || subject->kind == CASE_CAPPED)
-        return (Ruling){.verdict = VERDICT_UNKNOWN};
-    if (subject->kind != CASE_JUDGE)
-        return (Ruling){.verdict = subject->kind == CASE_PENDING ? VERDICT_WARN : fine};
     if (rule->need.expr && condition_test(&rule->need, env) != TRUTH_TRUE)
         return (Ruling){.verdict = VERDICT_UNKNOWN, .cause = &rule->need};
     Truth fail = condition_test(&rule->fail, env);
@@ -33,13 +27,32 @@ static Ruling rule_on(const Rule *rule, Subject *subject) {
     return (Ruling){.verdict = fine};
 }
 
+static bool is_unfinished(const Subject *subject) {
+    const Record *record = subject->anchor;
+    return record && (record->pairing == PAIRING_OPEN || record->pairing == PAIRING_RESTARTED);
+}
+
+static Ruling rule_on(const Rule *rule, Subject *subject) {
+    Ruling fine = {.verdict = rule_judges(rule) ? VERDICT_PASS : VERDICT_INFO};
+    Ruling ruling = {.verdict = VERDICT_UNKNOWN};
+    if (subject->doubt || subject->kind == CASE_CAPPED)
+        return ruling;
+    if (subject->kind == CASE_IN_TIME)
+        return fine;
+    if (subject->kind == CASE_JUDGE)
+        ruling = rule_on_conditions(rule, &subject->env);
+    bool is_cut_short = subject->kind != CASE_JUDGE ||
+                        (ruling.verdict == VERDICT_UNKNOWN && !rule->grouped && !rule->at_begin);
+    return rule->unfinished_passes && is_cut_short && is_unfinished(subject) ? fine : ruling;
+}
+
 /* The worst row is the one furthest past a bound, or else the longest interval. */
 static double weight_of(Subject *subject, Ruling ruling) {
     const Expr *cause =
         verdict_is_finding(ruling.verdict) && ruling.cause ? ruling.cause->expr : NULL;
     if (!cause || !op_is_ordering(cause->op))
         return subject->anchor ? record_duration_ms(subject->anchor) : 0;
-    double measured = value_as_number(expr_eval(cause->args[0], &subject->env));
+    double measured = value_least_number(expr_eval(cause->args[0], &subject->env));
     return cause->op == OP_GREATER || cause->op == OP_AT_LEAST ? measured : -measured;
 }
 
@@ -67,6 +80,11 @@ bool judge_surely_passes(const Rule *rule, const Subject *subject) {
 /* The gap that the row's verdict rests on, if there is one. */
 static Gap deciding_gap(const Rule *rule, const Subject *subject, Ruling ruling) {
     Gap gap;
+    bool is_undecided = ruling.verdict == VERDICT_UNKNOWN || ruling.might_fail;
+    if (subject->kind == CASE_PENDING && is_undecided)
+        return (Gap){.kind = GAP_UNPAIRED, .record = subject->anchor};
+    if (subject->unended && is_undecided && ruling.cause && ruling.cause != &rule->need)
+        return (Gap){.kind = GAP_UNPAIRED, .record = subject->unended};
     if (!subject->env.gap.kind || subject->kind != CASE_JUDGE || ruling.verdict == VERDICT_FAIL)
         return (Gap){0};
     Ruling wary = rule_warily(rule, *subject, &gap);
@@ -87,11 +105,17 @@ void judge_row(RuleRun *run, Subject *subject) {
         run->result.largest[i] = fmax(run->result.largest[i], number);
     }
     Ruling ruling = rule_on(rule, subject);
+    Gap gap = deciding_gap(rule, subject, ruling);
+    if (ruling.verdict == VERDICT_PASS && gap.kind == GAP_UNSAMPLED && gap.field)
+        ruling = (Ruling){.verdict = VERDICT_UNKNOWN,
+                          .cause = rule->fail.expr ? &rule->fail : &rule->warn};
+    if (subject->kind == CASE_PENDING && gap.kind && !gaps_excuse(run, subject->anchor))
+        ruling.verdict = VERDICT_WARN;
     double weight = weight_of(subject, ruling);
     Judgement judgement = {.subject = subject,
                            .cause = ruling.cause,
                            .might_fail = ruling.might_fail,
-                           .gap = deciding_gap(rule, subject, ruling),
+                           .gap = gap,
                            .row = {.rule = rule,
                                    .verdict = ruling.verdict,
                                    .start_ns = subject->start_ns,

@@ -71,7 +71,11 @@ static void write_values(Buf *out, NamedList names, const Value *values, Redacto
 /* For a rule with no `say`. */
 static void write_default(Buf *out, const Rule *rule, const Subject *subject,
                           const Condition *cause, Redactor *redactor) {
-    if (rule->unfinished_passes && !rule->grouped && record_has_duration(subject->anchor)) {
+    if (rule->has_timer && !rule->grouped && record_is_unended(subject->anchor) &&
+        subject->anchor->time_ns >= subject->end_ns) {
+        record_describe_unended(out, subject->anchor);
+    } else if (rule->has_timer && rule->unfinished_passes && !rule->grouped &&
+               record_has_duration(subject->anchor)) {
         buf_printf(out, "%.*s took ", STR_ARG(subject->anchor->topic->name));
         write_duration(out, record_duration_ms(subject->anchor));
     } else if (rule->has_timer && !rule->grouped) {
@@ -79,7 +83,8 @@ static void write_default(Buf *out, const Rule *rule, const Subject *subject,
         write_duration(out, ns_to_ms(rule->delay_ns));
     } else if (!rule->grouped) {
         record_describe(out, subject->anchor);
-        if (subject->anchor->pairing != PAIRING_PAIRED && !rule->at_begin)
+        if (subject->anchor->pairing != PAIRING_PAIRED && !rule->at_begin &&
+            !record_is_unended(subject->anchor))
             buf_printf(out, " (%s)", pairing_names[subject->anchor->pairing]);
     }
     if (cause && (rule->grouped || cause->expr->op != OP_CONSTANT)) {
@@ -103,11 +108,18 @@ static void write_caveats(Buf *out, const RuleRun *run, const Record *interval) 
         return;
     if (interval->spans_loss)
         buf_adds(out, " (messages were lost while it was open)");
-    bool never_ended = interval->pairing == PAIRING_OPEN && !run->shared->mode.inputs_are_growing &&
-                       (!run->rule->at_begin || run->rule->has_timer);
-    if (never_ended && interval->pid != NO_PID &&
-        !evidence_heard_after(run->shared->evidence, interval->pid, interval->start_ns))
+    bool never_ended =
+        record_is_unended(interval) && (!run->rule->at_begin || run->rule->has_timer);
+    if (never_ended && interval->reach == REACH_PROCESS_END)
+        buf_adds(out, " (then its process was gone)");
+    else if (never_ended && interval->life &&
+             !lives_heard_after(&run->shared->evidence->lives, interval->life, interval->start_ns))
         buf_adds(out, " (its process never logged again)");
+}
+
+/* A timer, and the default message of one record, say so themselves. */
+static bool leaves_out_unended(const Rule *rule, const Record *anchor) {
+    return anchor && record_is_unended(anchor) && (rule->say.n || rule->grouped) && !rule->at_begin;
 }
 
 char *judgement_message(const RuleRun *run, const Judgement *judgement) {
@@ -116,14 +128,18 @@ char *judgement_message(const RuleRun *run, const Judgement *judgement) {
     Verdict verdict = judgement->row.verdict;
     Redactor *redactor = run->shared->evidence->redactor;
     Buf out = {0};
-    if (verdict == VERDICT_UNKNOWN) {
-        write_doubt(&out, run, judgement);
-    } else if (subject->kind == CASE_PENDING && verdict != VERDICT_PASS) {
+    if (subject->kind == CASE_PENDING && verdict != VERDICT_PASS) {
         buf_printf(&out, "%.*s was still open when the input ended, ",
                    STR_ARG(subject->anchor->topic->name));
         write_duration(&out, ns_to_ms(subject->end_ns - subject->start_ns));
         buf_adds(&out, " after it began");
+    } else if (verdict == VERDICT_UNKNOWN) {
+        write_doubt(&out, run, judgement);
     } else if (verdict != VERDICT_PASS) {
+        if (verdict_is_finding(verdict) && leaves_out_unended(rule, subject->anchor)) {
+            record_describe_unended(&out, subject->anchor);
+            buf_adds(&out, rule->say.n ? "; " : "");
+        }
         if (rule->say.n)
             template_write_message(&out, &rule->say, &subject->env, redactor);
         else

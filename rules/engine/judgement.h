@@ -10,6 +10,7 @@ typedef struct {
     Case kind;
     const char *doubt; /* why the row is unknown, whatever it computes; or NULL */
     Record *anchor;    /* where in the log it is; may be NULL */
+    Record *unended;   /* of a group's open intervals, the hardest to excuse; may be NULL */
     bool saw_hidden;   /* in one of a group's records */
     int64_t start_ns, end_ns;
 } Subject;

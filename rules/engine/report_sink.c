@@ -31,15 +31,20 @@ static void note_unjudged(RuleRun *run, const Judgement *judgement) {
     Record *anchor = judgement->subject->anchor;
     if (judgement->cause == &rule->need || !rule_judges(rule))
         return;
-    if (anchor && anchor->pairing != PAIRING_PAIRED && !run->whole) {
+    if (run->whole && !anchor && !run->table_declared) {
+        run->judged_empty_group = true;
+    } else if (anchor && anchor->pairing != PAIRING_PAIRED && !run->whole) {
         gaps_note_unpaired(run, anchor);
-    } else if (!result_unjudged(&run->result)) {
+    } else if (!problem_list_find(result_problems(&run->result), SEVERITY_NOT_GIVEN,
+                                  SEVERITY_UNJUDGED)) {
         Judgement unknown = *judgement;
         unknown.row.verdict = VERDICT_UNKNOWN;
         if (judgement->might_fail)
             unknown.cause = &rule->fail;
         char *message = judgement_message(run, &unknown);
-        run_note(run, PROBLEM_ROW_UNKNOWN, message);
+        bool lacks_export =
+            needs_samples(&rule->needs) && !evidence_has_export(run->shared->evidence);
+        run_note(run, lacks_export ? PROBLEM_NOT_GIVEN : PROBLEM_ROW_UNKNOWN, message);
         free(message);
     }
 }

@@ -149,16 +149,29 @@ uint64_t result_row_count(const RuleResult *result) {
     return total;
 }
 
+const Problem *result_refusal(const RuleResult *result) {
+    ProblemList problems = result_problems(result);
+    VEC_EACH (Problem *const, problem, problems)
+        if ((*problem)->is_refusal)
+            return *problem;
+    return NULL;
+}
+
+void result_write_unknown_rows(Buf *out, const RuleResult *result) {
+    write_count(out, result->counts[VERDICT_UNKNOWN]);
+    buf_adds(out, " of ");
+    write_counted(out, result_row_count(result), "row");
+    buf_adds(out, result->counts[VERDICT_UNKNOWN] == 1 ? " is unknown" : " are unknown");
+}
+
 void result_write_unjudged(Buf *out, const RuleResult *result) {
     const Problem *doubt = result_unjudged(result);
     uint64_t unknown = result->counts[VERDICT_UNKNOWN];
     if (result->verdict == VERDICT_UNKNOWN || !rule_judges(result->rule) || !(doubt || unknown))
         return;
     if (unknown) {
-        write_count(out, unknown);
-        buf_adds(out, " of ");
-        write_counted(out, result_row_count(result), "row");
-        buf_adds(out, unknown == 1 ? " is unknown: " : " are unknown: ");
+        result_write_unknown_rows(out, result);
+        buf_adds(out, ": ");
     } else {
         buf_adds(out, "it could not judge everything: ");
     }

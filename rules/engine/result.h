@@ -57,6 +57,7 @@ typedef struct {
     Verdict verdict;
     uint64_t counts[VERDICT_COUNT]; /* info rows count as passing */
     VEC(Row *) rows;                /* in time order, after result_sort */
+    bool lacks_records;             /* it is optional, or for a kind of input that was not given */
     char *why_unknown;              /* of the rule, or else of its first unknown row */
     const Problems *problems;       /* the run's */
     TextList hints;
@@ -83,10 +84,20 @@ static inline ProblemList result_problems(const RuleResult *result) {
     return problems_at(result->problems, (ProblemPlace){.rule = result->rule->id});
 }
 
+/* The first of its problems that is a reason for exit status 3; or NULL. */
+const Problem *result_refusal(const RuleResult *result);
+
+/* Whether it had nothing to judge, and needs nothing. */
+static inline bool result_is_skipped(const RuleResult *result) {
+    return result->lacks_records && !result_refusal(result);
+}
+
 /* The first problem that kept it from judging evidence that was whole; or NULL. */
 static inline const Problem *result_unjudged(const RuleResult *result) {
     return problem_list_find(result_problems(result), SEVERITY_UNJUDGED, SEVERITY_UNJUDGED);
 }
+/* "1 of 2 rows is unknown" */
+void result_write_unknown_rows(Buf *out, const RuleResult *result);
 /* For a rule that has a verdict: how many of its rows are unknown, and why. Nothing if it judged
  * everything. */
 void result_write_unjudged(Buf *out, const RuleResult *result);

@@ -161,8 +161,7 @@ Route *route_new(Routes *routes, const Topic *topic) {
         offer_run(route, routes->runs.at[*place], topic);
     VEC_EACH (const size_t, place, derivers)
         offer_deriver(route, routes->derivers.at[*place], topic);
-    if (topic->owner == OWNER_INPUT)
-        routes->shared->files_heard |= topic->files;
+
     free(runs.at);
     free(derivers.at);
     return route;

@@ -70,7 +70,8 @@ typedef struct {
     StrList from, during, outside;
     Expr *where;
     bool absent_passes, at_begin, has_timer;
-    bool unfinished_passes; /* an interval that is cut short of its timer */
+    bool is_optional;
+    bool unfinished_passes;
     int64_t delay_ns;
 
     bool grouped;

@@ -44,12 +44,14 @@ typedef struct RuleRun {
 
     bool occurs, refused; /* a `from` name came; one was turned away at the limit on names */
     bool table_declared;
-    ProblemKind limit; /* that makes its capped rows unknown */
-    VEC(bool) holders; /* by input: it holds a `from` name */
+    bool judged_empty_group; /* its only row had no records, and is unknown */
+    ProblemKind limit;       /* that makes its capped rows unknown */
+    VEC(bool) holders;       /* by input: it holds a `from` name */
     VEC(const Topic *) topics;
     FieldWatch watch;
     SelectionCounts where, *conditions;
     uint64_t offered;
+    uint64_t offered_unpaired; /* of those, unless it sees them as they began */
     struct {
         bool is_allowed;
         uint16_t input;
@@ -60,7 +62,7 @@ typedef struct RuleRun {
     Map baselines; /* by pid */
 
     bool *aggregate_decides; /* by slot: a condition reads it */
-    Map unpaired;            /* by topic: the one that the capture's edge explains least */
+    Map unpaired;            /* by topic and missing half: the one that is hardest to excuse */
 
     Tracks during, outside;
     Track per;

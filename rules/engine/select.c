@@ -138,6 +138,8 @@ void select_offer(RuleRun *run, Record *record, Record *const *previous, int64_t
     const Rule *rule = run->rule;
     Env env = run_env(run, record, previous);
     run->offered++;
+    if (record->pairing != PAIRING_PAIRED && !rule->at_begin)
+        run->offered_unpaired++;
     if (run->watch.unseen.n)
         field_watch_look(&run->watch, record, env.inputs);
     Record **baselines = run->has_counters ? swap_baselines(run, &env) : NULL;

@@ -19,7 +19,10 @@ static void run_out(RuleRun *run, Record *interval, Record *const *previous) {
 static Case case_of(const RuleRun *run, const Record *interval) {
     if (interval->pairing == PAIRING_PAIRED)
         return closed_in_time(run, interval) ? CASE_IN_TIME : CASE_JUDGE;
-    if (interval->time_ns >= deadline_of(run, interval))
+    /* One that `live` saw run out counts, as its alert said. */
+    const Capture *capture = &run->shared->evidence->inputs.at[interval->input]->capture;
+    int64_t watched_ns = interval->reach == REACH_EDGE ? capture->watched_ns : 0;
+    if (interval->time_ns + watched_ns >= deadline_of(run, interval))
         return CASE_JUDGE;
     switch (interval->pairing) {
     case PAIRING_RESTARTED: return CASE_RESTARTED;
@@ -32,8 +35,7 @@ void timers_closed(RuleRun *run, Record *interval, Record *const *previous) {
     if (run->shared->mode.decides_early || interval->pairing == PAIRING_ORPHAN)
         return;
     Case kind = case_of(run, interval);
-    /* A signpost that the input cut short may be a hang; a derived interval is just the last. */
-    bool may_be_hang = interval->topic->owner == OWNER_INPUT && rule_judges(run->rule);
+    bool may_be_hang = !interval->is_chain_link && rule_judges(run->rule);
     if (kind == CASE_JUDGE)
         run_out(run, interval, previous);
     else if (kind != CASE_PENDING || may_be_hang)

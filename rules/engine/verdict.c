@@ -1,4 +1,5 @@
 #include "rules/engine/verdict.h"
+#include "analyzer/import/xctrace/tables.h"
 #include "rules/engine/gaps.h"
 #include "rules/engine/name_glob.h"
 
@@ -6,6 +7,7 @@
 typedef struct {
     Buf text;
     bool names_what_is_missing; /* and so needs no hint to explain it */
+    bool lacks_records;         /* as opposed to a value */
 } Reason;
 
 /* Only `from` takes globs; elsewhere a star is itself. */
@@ -23,8 +25,6 @@ static Str suggestion_for(const RuleRun *run, Str name) {
 }
 
 static void write_missing(Buf *out, const RuleRun *run, Str name) {
-    static const char *const from_instruments[] = {"hitch", "swiftui-update-group",
-                                                   "swiftui-update", NULL};
     bool is_derived = ruleset_derived(run->shared->rules, run->rule->file, name) != NULL;
     bool occurred = !is_derived && name_occurred(run, name);
     buf_printf(out, "no \"%.*s\" %s", STR_ARG(name),
@@ -34,7 +34,7 @@ static void write_missing(Buf *out, const RuleRun *run, Str name) {
     Str suggestion = occurred ? (Str){0} : suggestion_for(run, name);
     if (occurred)
         buf_adds(out, " in this rule's scope");
-    else if (str_index(name, from_instruments) >= 0)
+    else if (trace_table_is_named(name) && !str_is(name, "hang"))
         buf_adds(out, ": add an Instruments export");
     else if (suggestion.n)
         buf_printf(out, "; saw \"%.*s\"", STR_ARG(suggestion));
@@ -60,6 +60,9 @@ static bool write_missed_field(Buf *out, const RuleRun *run, const FieldUse *use
     bool is_required = (use->is_required || use->is_optional) && !run->rule->absent_passes;
     if (!run->offered || !(is_silent || is_required))
         return false;
+    /* Among records of any name, `where` may just have found none of the kind that has it. */
+    if (use->field->detail && !is_silent && !run->rule->from.n && !result_row_count(&run->result))
+        return false;
     if (use->is_optional && !is_silent && !field_watch_saw_typo(&run->watch, use))
         return false;
     if (!field_watch_describe(out, &run->watch, use) && !use->field->detail && !is_silent)
@@ -74,6 +77,7 @@ static void doubt_selection(RuleRun *run, Reason *reason) {
     if (run->during.n && !rule->absent_passes &&
         !any_occurred(run, run->during.at, run->during.n)) {
         write_missing(out, run, rule->during.at[0]);
+        reason->lacks_records = true;
         reason->names_what_is_missing = true;
         return;
     }
@@ -105,6 +109,7 @@ static void doubt_emptiness(const RuleRun *run, Reason *reason) {
         (!rule->grouped && run->offered))
         return;
     reason->names_what_is_missing = true;
+    reason->lacks_records = true;
     if (lacks_per)
         write_missing(out, run, rule->per);
     else if (rule->at_begin && !run->offered)
@@ -131,6 +136,10 @@ static void make_unknown(RuleResult *result, Buf *reason, bool keeps_values) {
     result->why_unknown = buf_take(reason);
 }
 
+static bool may_lack_records(const Rule *rule) {
+    return rule->absent_passes || rule->is_optional;
+}
+
 static void hint_names(RuleRun *run, const StrList *names) {
     VEC_EACH (const Str, name, *names) {
         bool is_ours = str_is(*name, SAMPLING) || str_is(*name, MARK) ||
@@ -138,7 +147,7 @@ static void hint_names(RuleRun *run, const StrList *names) {
         if (is_ours || name_occurred(run, *name) || was_declared(run, *name))
             continue;
         Buf hint = {0};
-        if (!run->rule->absent_passes || suggestion_for(run, *name).n)
+        if (!may_lack_records(run->rule) || suggestion_for(run, *name).n)
             write_missing(&hint, run, *name);
         if (hint.n)
             VEC_PUSH(run->result.hints, buf_take(&hint));
@@ -160,6 +169,8 @@ static void add_hints(RuleRun *run) {
     hint_names(run, &rule->from);
     hint_names(run, &rule->during);
     hint_names(run, &rule->outside);
+    if (rule->is_optional && !result_row_count(result))
+        return;
     VEC_EACH (const FieldUse *, use, run->watch.unseen) {
         Buf hint = {0};
         bool is_near = field_watch_describe(&hint, &run->watch, *use);
@@ -188,6 +199,58 @@ static Verdict verdict_of_rows(const RuleResult *result) {
     return result->counts[VERDICT_PASS] ? VERDICT_PASS : VERDICT_UNKNOWN;
 }
 
+static bool is_of_input_not_given(const RuleRun *run, Str name) {
+    if (name_occurred(run, name) || ruleset_derived(run->shared->rules, run->rule->file, name))
+        return false;
+    return str_is(name, TEST_METRIC) ||
+           (trace_table_is_named(name) && !evidence_has_export(run->shared->evidence));
+}
+
+static bool all_are_not_given(const RuleRun *run, const StrList *names) {
+    VEC_EACH (const Str, name, *names)
+        if (!is_of_input_not_given(run, *name))
+            return false;
+    return names->n > 0;
+}
+
+static bool has_respelled_name(const RuleRun *run) {
+    VEC_EACH (const Str, name, run->rule->from)
+        if (!name_occurred(run, *name) && seen_names_respelled(&run->shared->seen, *name).n)
+            return true;
+    return false;
+}
+
+static bool may_have_missed_hang(const RuleRun *run) {
+    const Evidence *evidence = run->shared->evidence;
+    return evidence->hangs_left_out.n && !evidence->has_process_in_scope &&
+           str_list_has(&run->rule->from, STR("hang"));
+}
+
+/* gaps_settle has then noted all that the capture's edges do not excuse. */
+static bool saw_only_halves(const RuleRun *run) {
+    return run->offered && run->offered == run->offered_unpaired;
+}
+
+/* Notes the problem that the rule's being unknown is, if it is one. */
+static void note_unknown(RuleRun *run, bool lacks_records) {
+    const Rule *rule = run->rule;
+    RuleResult *result = &run->result;
+    bool is_skipped = lacks_records && rule->is_optional && !has_respelled_name(run);
+    bool is_not_given = lacks_records && (all_are_not_given(run, &rule->from) ||
+                                          all_are_not_given(run, &rule->during) ||
+                                          is_of_input_not_given(run, rule->per));
+    bool must_answer = rule_judges(rule) || (rule->regress.n && !rule->absent_passes);
+    if (must_answer && may_have_missed_hang(run)) {
+        run_note(run, PROBLEM_WHOSE_HANG, NULL);
+        return;
+    }
+    result->lacks_records = (is_skipped || is_not_given) && !result_problems(result).n;
+    if (is_skipped || !must_answer || saw_only_halves(run) || result_unjudged(result))
+        return;
+    ProblemKind kind = lacks_records ? PROBLEM_NO_RECORDS : PROBLEM_RULE_UNKNOWN;
+    run_note(run, is_not_given ? PROBLEM_NOT_GIVEN : kind, result->why_unknown);
+}
+
 static void decide(RuleRun *run) {
     const Rule *rule = run->rule;
     RuleResult *result = &run->result;
@@ -201,6 +264,9 @@ static void decide(RuleRun *run) {
         else
             buf_adds(&reason.text, "no records");
         make_unknown(result, &reason.text, false);
+        if (rule->is_optional)
+            hint_names(run, &rule->from);
+        note_unknown(run, true);
         return;
     }
     result->verdict = verdict_of_rows(result);
@@ -211,11 +277,19 @@ static void decide(RuleRun *run) {
             doubt_emptiness(run, &reason);
         result->verdict = rule_judges(rule) ? VERDICT_PASS : VERDICT_INFO;
     }
-    if (reason.text.n)
+    if (run->judged_empty_group) {
+        doubt_selection(run, &reason);
+        if (!reason.text.n)
+            doubt_emptiness(run, &reason);
+    }
+    bool has_reason = reason.text.n > 0;
+    if (has_reason)
         make_unknown(result, &reason.text, true);
     add_hints(run);
     if (!reason.names_what_is_missing)
         explain_doubt_with_hint(result);
+    if (has_reason)
+        note_unknown(run, reason.lacks_records);
 }
 
 /* A name among several that never came, beside one that is spelled nearly like it. */
@@ -225,8 +299,8 @@ static void doubt_renamed(RuleRun *run) {
         if (ruleset_derived(run->shared->rules, run->rule->file, *name) ||
             name_occurred(run, *name) || was_declared(run, *name))
             continue;
-        bool is_suspect = run->rule->absent_passes ? seen_names_respelled(seen, *name).n > 0
-                                                   : seen_names_may_be_misspelt(seen, *name);
+        bool is_suspect = may_lack_records(run->rule) ? seen_names_respelled(seen, *name).n > 0
+                                                      : seen_names_may_be_misspelt(seen, *name);
         if (!is_suspect)
             continue;
         Buf text = {0};
@@ -237,8 +311,8 @@ static void doubt_renamed(RuleRun *run) {
     }
 }
 
-/* A warning keeps its verdict, but what makes a pass unknown could also have hidden a failure. */
-static void doubt_warning(RuleRun *run) {
+/* What makes a pass unknown could also have hidden a failure behind a warning, or behind `need`. */
+static void doubt_other_verdict(RuleRun *run) {
     Reason reason = {0};
     doubt_selection(run, &reason);
     if (reason.text.n)
@@ -248,16 +322,14 @@ static void doubt_warning(RuleRun *run) {
 
 void verdict_settle(RuleRun *run) {
     RuleResult *result = &run->result;
-    decide(run);
-    bool must_measure = run->rule->regress.n && !run->rule->absent_passes;
-    if (result->verdict == VERDICT_UNKNOWN && (rule_judges(run->rule) || must_measure) &&
-        !result_unjudged(result))
-        run_note(run, PROBLEM_RULE_UNKNOWN, result->why_unknown);
-    if (!rule_judges(run->rule))
-        return;
-    if (result->verdict == VERDICT_WARN && run->rule->fail.expr)
-        doubt_warning(run);
     gaps_settle(run);
+    decide(run);
+    if (!rule_judges(run->rule) || result->lacks_records)
+        return;
+    bool is_waived =
+        result->verdict == VERDICT_UNKNOWN && !result_problems(result).n && !saw_only_halves(run);
+    if (is_waived || (result->verdict == VERDICT_WARN && run->rule->fail.expr))
+        doubt_other_verdict(run);
     if (!result_unjudged(result))
         doubt_renamed(run);
 }

@@ -133,6 +133,8 @@ bool ruleset_finish(RuleSet *set, const StrList *only, const StrList *skip, Buf 
         if ((only->n && !is_listed(set, rule, only)) || is_listed(set, rule, skip))
             continue;
         set->rules.at[kept++] = rule;
+        if (only->n)
+            rule->is_optional = false;
         want(set, &rule->from);
         want(set, &rule->during);
         want(set, &rule->outside);

@@ -3,9 +3,9 @@
 enum { DEFAULT_LIMIT = 20, LARGEST_LIMIT = 100000 };
 
 static const char *const keys[] = {
-    "from", "where",   "absent",   "during", "outside",    "at",         "by",      "per",
-    "show", "need",    "warn",     "fail",   "say",        "incomplete", "context", "sample",
-    "run",  "timeout", "cooldown", "limit",  "unfinished", "regress",    NULL};
+    "from", "where",   "absent",   "during", "outside",    "at",         "by",       "per",
+    "show", "need",    "warn",     "fail",   "say",        "incomplete", "context",  "sample",
+    "run",  "timeout", "cooldown", "limit",  "unfinished", "regress",    "optional", NULL};
 
 static void load_at(Loader *loader, const Node *node, Rule *rule) {
     Str text = load_text(loader, node), rest = str_trim(text);
@@ -163,6 +163,7 @@ static void load_action(Loader *loader, const Node *node, Rule *rule, const Bind
 
 void load_rule(Loader *loader, const Node *node) {
     static const char *const absences[] = {"pass", NULL};
+    static const char *const truths[] = {"false", "true", NULL};
     if (!load_map(loader, node, keys))
         return;
     Rule *rule = ARENA_NEW(loader->arena, Rule);
@@ -174,6 +175,7 @@ void load_rule(Loader *loader, const Node *node) {
     rule->during = load_names(loader, node_get(node, "during"));
     rule->outside = load_names(loader, node_get(node, "outside"));
     rule->absent_passes = load_word(loader, node_get(node, "absent"), absences, -1) == 0;
+    rule->is_optional = load_word(loader, node_get(node, "optional"), truths, 0) == 1;
     load_at(loader, node_get(node, "at"), rule);
     rule->unfinished_passes = load_word(loader, node_get(node, "unfinished"), absences, -1) == 0;
     load_per(loader, node_get(node, "per"), rule);

@@ -1,4 +1,4 @@
-# Any app: Apple's hitch ratio, hangs by tier, and intervals that never end.
+# Any app: Apple's hitch ratio, hangs by tier, freezes, and intervals that never end.
 #
 #   spwatch report -r apple App.trace
 #   xcodebuild test ... | spwatch report -r apple
@@ -10,10 +10,13 @@ let:
   good: 10
   warning: 25
   critical: 50
+  frozen: 2s
+  longest_ended: max(duration, pairing == "paired")
 
 rules:
   hitch-ratio:
     from: hitch
+    optional: true
     show:
       ratio: sum(duration) / span() * 1000
       band: if(ratio <= good, "good", ratio <= warning, "warning", ratio <= critical, "critical", "severe")
@@ -25,6 +28,7 @@ rules:
     say: "{ratio} ms/s of hitches is {band}: {commit} in commit, {render} in render"
   xctest-hitch-ratio:
     from: xctest-metric
+    optional: true
     where: metric BEGINSWITH "Hitch Time Ratio"
     by: [test, metric]
     show:
@@ -35,6 +39,7 @@ rules:
     say: "{test}: {ratio} ms/s of hitches is {band}"
   hangs:   # a log with no hang line proves nothing; an exported table with no rows does
     from: hang
+    optional: true
     by: [tier]
     show: {n: count(), worst: max(duration)}
     regress: {n: up}
@@ -43,7 +48,8 @@ rules:
     say: "{n} of tier {tier}; the worst took {worst}"
   hang-cause:   # it has something to judge only in a trace with the Time Profiler
     from: hang
-    where: cause.class != nil
+    optional: true
+    need: cause.class != nil
     warn: cause.class IN {"file-io", "locks", "sleep"} AND cause.thread == "main"
     say: "a hang of {duration} was taken up by {cause.class}; move that off the main thread"
   signpost-counts:   # for `compare`: the same work should not be done more often
@@ -52,7 +58,14 @@ rules:
     absent: pass
     show: {n: count()}
     regress: {n: up}
+  frozen:   # a name that never ends, or that can take as long, may be meant to stay open
+    optional: true
+    where: signpostName != nil AND pairing != nil AND NOT subsystem BEGINSWITH "com.apple."
+    by: [name]
+    fail: count(pairing == "paired") > 0 AND max(duration) > frozen AND max(duration) > longest_ended
+    say: "the others of its name took at most {longest_ended}"
   never-ended:   # only a warning: the end of the capture cuts pairs too
+    optional: true
     where: signpostName != nil AND pairing != nil
     by: [name]
     show:
@@ -79,3 +92,20 @@ tests:
       xctest-hitch-ratio: {verdict: fail, values: {ratio: 30, band: critical}}
       hangs: {verdict: fail, values: {tier: severe, worst: 2.4s}}
       never-ended: warn
+      frozen: pass
+  a drop that stays open for far longer than the one before:
+    span: 10s
+    log: |
+      2026-03-02 14:00:00.000 Sp App[7:1] [com.example.app:ui] [spid 0x1, process, begin] drop
+      2026-03-02 14:00:00.020 Sp App[7:1] [com.example.app:ui] [spid 0x1, process,   end] drop
+      2026-03-02 14:00:01.000 Sp App[7:1] [com.example.app:ui] [spid 0x2, process, begin] drop
+    expect:
+      frozen: fail
+  an import that is open for less time than the one before took:
+    span: 10s
+    log: |
+      2026-03-02 14:00:00.000 Sp App[7:1] [com.example.app:ui] [spid 0x1, process, begin] import
+      2026-03-02 14:00:06.000 Sp App[7:1] [com.example.app:ui] [spid 0x1, process,   end] import
+      2026-03-02 14:00:07.000 Sp App[7:1] [com.example.app:ui] [spid 0x2, process, begin] import
+    expect:
+      frozen: pass

@@ -38,6 +38,7 @@ rules:
       gaps: count(name IN {"video_gap", "receive_gap"})
     regress: {discards: up, gaps: up}
   present-latency:
+    optional: true
     where: output_to_present_ms != nil
     outside: [hidden]
     show: {p50: p50(latency), p99: p99(latency)}
@@ -45,6 +46,7 @@ rules:
     say: "output to present is {p99} at p99"
   # Histograms and counters are cumulative: a phase is their difference, never a percentile's.
   audio-decode:
+    optional: true
     where: audio_decode_schedule_count != nil
     by: [phase]
     show:
@@ -52,6 +54,7 @@ rules:
     fail: p99 >= audio_p99
     say: "audio decode p99 is {p99} in the {phase} phase"
   audio-underruns:
+    optional: true
     where: audio_render_underrun_total != nil
     by: [phase]
     show: {underruns: increase(audio_render_underrun_total)}

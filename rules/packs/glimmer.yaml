@@ -38,12 +38,14 @@ intervals:
 rules:
   decode-time:   # a dropped or evicted frame's length is not decode time
     from: DecodeFrame
+    optional: true
     where: outcome == "ok" AND NOT idr
     show: {frames: count(), p50: p50(duration), p99: p99(duration)}
     fail: p99 >= decode_p99
     say: "decode p99 is {p99}; the target is under {decode_p99}"
   idr-decode-time:
     from: DecodeFrame
+    optional: true
     where: outcome == "ok" AND idr
     show: {frames: count(), p50: p50(duration), max: max(duration)}
   decode-shares:   # for `compare`
@@ -55,6 +57,7 @@ rules:
     regress: {not_ok: up}
   enqueue-time:
     from: EnqueueFrame
+    optional: true
     show: {p50: p50(duration), p99: p99(duration)}
     need: max(resolution) < enqueue_p99   # compact style is too coarse: use ndjson
     fail: p99 >= enqueue_p99
@@ -69,6 +72,7 @@ rules:
     say: "{frames} dropped for {reason}"
   no-picture:   # only a warning: nothing in the log marks a normal stop
     from: picture-gap
+    optional: true
     at: begin + no_picture
     outside: [gated]
     warn: true
@@ -83,6 +87,7 @@ rules:
     regress: {gaps: up}
   connection-stages:
     from: connection-stage
+    optional: true
     show:
       slowest: top(3, duration, stage)
     warn: max(duration) > slow_stage

@@ -41,6 +41,7 @@ intervals:
 rules:
   slow-frame:
     from: paint
+    optional: true
     outside: [start-up]
     show:
       blame: if(toolkit > platform, "toolkit", "platform")
@@ -48,10 +49,12 @@ rules:
     say: "a frame took {total} in the {blame}: paint {toolkit}, buffer and present {platform}"
   frame-time:
     from: paint
+    optional: true
     outside: [start-up]
     show: {toolkit_p95: p95(toolkit), platform_p95: p95(platform)}
   slow-cascade:
     from: [stages, wrapped-stages]
+    optional: true
     outside: [start-up]
     show:
       each: cascade * 1ms / resolved
@@ -60,6 +63,7 @@ rules:
     say: "frame {frame}: the cascade took {cascade} ms for {resolved} of {elements} elements: {cause}"
   restyles:
     from: [stages, wrapped-stages]
+    optional: true
     outside: [start-up]
     show: {most: max(restyled)}
     regress: {most: up}
@@ -72,6 +76,7 @@ rules:
     say: a wrapped frame has lost one of its lines
   late-frames:
     from: summary
+    optional: true
     show: {late: max(late), painted: max(painted)}
     regress: {late: up}
     fail: late > late_budget

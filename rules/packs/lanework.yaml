@@ -39,18 +39,26 @@ rules:
     sample: 10s
   still-frozen:
     from: drop-release-pause
+    optional: true
     at: begin + frozen   # a timer: a hung app logs nothing
     warn: true
+  frozen-in-drag:   # these run on the main thread
+    from: [drop-updated, retarget-cards, drop-commit]
+    optional: true
+    fail: pairing == "open" AND duration > frozen
   release-outcome:   # `cleared` is no fault
     from: drop-release-pause
+    optional: true
     fail: outcome IN {"timeout", "superseded"}
     say: "release ended {outcome} after {duration}"
   release-time:   # a timeout always takes the same time, so it is left out
     from: drop-release-pause
+    optional: true
     where: outcome == "echo"
     show: {echoes: count(), p50: p50(duration), p95: p95(duration)}
   slow-release:   # needs no trace; with one, long-pause says what the pause was spent on
     from: drop-release-pause
+    optional: true
     warn: outcome == "echo" AND duration > long_pause
     say: "a release took {duration} to echo"
   release-shares:   # for `compare`
@@ -69,16 +77,19 @@ rules:
     regress: {n: up}
   every-pause-ends:   # the capture's edges cut pairs too: still-frozen has the last one
     from: drop-release-pause
+    optional: true
     warn: pairing == "restarted" OR (pairing == "orphan" AND prev(pairing) != nil)
     say: "a pause lost its other half in mid-capture ({pairing})"
   updates-overlap:   # with the exclusive id, an overlap shows as a restart
     from: drop-updated
+    optional: true
     where: pairing IN {"paired", "restarted"}
     warn: pairing == "restarted" OR start < (prev(time) ?? start)
     say: "two drop-updated intervals overlap, so two delegates saw one event"
 
   input-latency:
     from: drag-input-latency
+    optional: true
     outside: [sampling]   # our own `sample` slows the app
     show:
       coverage: count(latency != nil) / count()
@@ -88,6 +99,7 @@ rules:
     say: "input latency is {p95} at p95"
   callback-cadence:   # all that base=none can tell; it is not latency
     from: drag-input-latency
+    optional: true
     where: base == "none" AND NOT starts_drag
     outside: [sampling]
     show:
@@ -96,6 +108,7 @@ rules:
 
   hitch-ratio:
     from: hitch
+    optional: true
     show:
       ratio: hitch_ratio
       band: hitch_band
@@ -107,6 +120,7 @@ rules:
     say: "{ratio} ms/s of hitches is {band}: {commit} in commit, {render} in render"
   hitch-ratio-per-drag:   # needs the trace's table of contents
     from: hitch
+    optional: true
     per: drag
     show:
       ratio: hitch_ratio
@@ -119,6 +133,7 @@ rules:
     say: "{ratio} ms/s of hitches in one drag is {band}: {commit} in commit, {render} in render"
   hitch-ratio-estimate:   # a resting mouse looks the same, so it never fails
     from: drag-input-latency
+    optional: true
     where: NOT (starts_drag ?? false)
     outside: [sampling]
     per: drag
@@ -130,6 +145,7 @@ rules:
     say: "late callbacks suggest about {ratio} ms/s of hitches in one drag; the worst gap was {worst}"
   long-pause:   # needs a trace with SwiftUI's update groups
     from: swiftui-update-group
+    optional: true
     per: drop-release-pause
     show:
       pause: per.duration ?? span()

@@ -27,11 +27,13 @@ intervals:
 rules:
   load-outcome:   # which cuts fail is our choice: the others are the user's own doing
     from: board-load
+    optional: true
     fail: state IN {"timeout", "error"}
     warn: state != "settled"
     say: "{board} did not settle: {state}"
   loads:
     from: board-load
+    optional: true
     by: [board, state]
     show: {n: count(), p50: p50(duration), max: max(duration)}
   load-counts:   # for `compare`
@@ -56,6 +58,7 @@ rules:
       settled: first(ms, name == "settled") * 1ms
   moves:   # a move belongs to its load by id, however long after it comes
     from: [load, move, settled]
+    optional: true
     by: [page, load]
     show:
       board: first(board)
@@ -66,6 +69,7 @@ rules:
     say: "{board}: {late} late and {unexplained} unexplained moves"
   broken-frames:
     from: frame
+    optional: true
     where: outcome IN {"missing", "error", "never-ready"}
     fail: true
     say: "{frame} is broken: {outcome}"
@@ -79,12 +83,14 @@ rules:
     regress: {moves: up, broken_frames: up, errors: up}
   slowest-frames:   # of those that finished
     from: frame
+    optional: true
     where: outcome IN {"settled", "ready"}
     by: [page, load]
     show:
       slowest: top(5, (settled ?? ready) * 1ms, frame)
   gestures:   # null means that no frame was timed: unknown, not smooth
     from: gesture
+    optional: true
     warn: over33ms > slow_frames
     say: "a {type} had {over33ms} frames over 33 ms"
   dropped:

@@ -8,11 +8,6 @@ import re
 
 from damage import PLACEHOLDERS, as_value, capture, everywhere, rewrite
 
-# Rules that need another kind of input than the pack's healthy capture.
-UNANSWERED = {
-    "apple": ["xctest-hitch-ratio", "never-ended"],
-    "lanework": ["hitch-ratio", "hitch-ratio-per-drag", "long-pause"],
-}
 # Group 1 is text that no rule reads.
 UNREAD = {
     "apple": r"<start-time id=\S+ fmt=\"([^\"]*)",
@@ -132,9 +127,6 @@ SPARE_AT_END = {
     "lanework": 154,
     "marver": 7,
 }
-# Rules whose only record lies at that edge.
-LOST_AT_START = {"glimmer": ["connection-stages"]}
-LOST_AT_END = {"goldberry": ["late-frames"]}
 
 
 def start_late(pack, lines, random):

@@ -1,6 +1,6 @@
 # One of each pairing state. The 250 ms runs from the second begin, past an event of the same name.
 $ spwatch report fixtures/cases/pairing-states.log
-PASS  no rules to judge by        fixtures/cases/pairing-states.log: 6 records in 3 s
+INFO  no rules to judge by        fixtures/cases/pairing-states.log: 6 records in 3 s
 
 interval  outcome           n  p50  p95     max
 load      ok                1    -    -  250 ms
@@ -74,7 +74,6 @@ $ spwatch report --predicate 'eventMessage == "ok"' fixtures/cases/pairing-state
 # Exit status.
 $ spwatch report -r lanework fixtures/packs/lanework-healthy.log > /dev/null
 $ spwatch report -r lanework --strict fixtures/packs/lanework-healthy.log > /dev/null
-[3]
 $ spwatch report -r lanework --strict fixtures/packs/lanework-faulty.log > /dev/null
 [1]
 $ spwatch report -r lanework --skip release-outcome fixtures/packs/lanework-faulty.log > /dev/null
@@ -92,9 +91,9 @@ $ spwatch report -r lanework -r apple --only hitch-ratio --format json fixtures/
 
 # Slices: the last second holds the last begin, and the pair that began at 14:00:02.
 $ spwatch report --format json --last 1s fixtures/cases/pairing-states.log | jq -c '.intervals[0] | [.count, .open, .orphan, .restarted]'
-[1,1,0,0]
+[1,1,0,1]
 $ cat fixtures/cases/pairing-states.log | spwatch report --format json --last 900ms - | jq -c '.intervals[0] | [.count, .open, .orphan]'
-[0,1,1]
+[1,1,0]
 $ spwatch report --format json --start '2026-03-02 14:00:01' --end '2026-03-02 14:00:02' fixtures/cases/pairing-states.log |
 >   jq -c '.intervals[0] | [.count, .open, .orphan, .restarted]'
 [0,1,0,1]

@@ -487,7 +487,7 @@ class Rules(Traces):
     def test_gates(self):
         self.assertEqual(self.verdicts(stall(SAVE)), ["fail", "fail"])
         self.assertEqual(self.verdicts(stall(SORT)), ["pass", "pass"])
-        self.assertEqual(self.verdicts(stall()), ["pass", "unknown"])
+        self.assertEqual(self.verdicts(stall()), ["unknown", "unknown"])
         self.assertEqual(self.verdicts(stall(SAVE, cycles=True)), ["fail", "unknown"])
         self.assertIn("Writer.save() on main", self.text(stall(SAVE), rules=self.GATES))
 

@@ -1,4 +1,4 @@
-"""What a rule could not judge is said, and --strict refuses it; what does not matter is let be."""
+"""What a rule could not judge is said and refused; what does not matter is let be."""
 import resource
 
 from support import INSTRUMENTED, Case, line, pair, rule
@@ -14,23 +14,23 @@ def load(end):
 
 
 class Doubt(Case):
-    def judge(self, body, log, status):
-        return self.report("--strict", rules=f"rules: {{r: {{{body}}}}}", stdin=log, status=status)
+    def judge(self, body, log, status, *words):
+        return self.report(*words, rules=f"rules: {{r: {{{body}}}}}", stdin=log, status=status)
 
-    def refuses(self, body, log, kind, reason):
+    def refuses(self, body, log, kind, reason, *words):
         with self.subTest(body=body, log=log):
-            doubts = self.judge(body, log, 3)["health"]["doubts"]
+            doubts = self.judge(body, log, 3, *words)["health"]["doubts"]
             self.assertIn(reason, " ".join(d["message"] for d in doubts if d["kind"] == kind))
 
-    def accepts(self, body, log):
+    def accepts(self, body, log, *words):
         with self.subTest(body=body, log=log):
-            self.assertEqual(self.judge(body, log, 0)["health"]["doubts"], [])
+            self.assertEqual(self.judge(body, log, 0, "--strict", *words)["health"]["doubts"], [])
 
     def test_every_format_counts_the_unknown_rows_of_a_passing_rule(self):
         self.write("rules.yaml", f"rules: {{r: {{{TIMEOUTS}}}}}")
         for name in ("text", "json", "markdown", "junit", "github", "html"):
             words = ["report", "-r", "rules.yaml", "--format", name]
-            shown = self.spwatch(*words, stdin=OK + load("result=timeout")).stdout
+            shown = self.spwatch(*words, stdin=OK + load("result=timeout"), status=3).stdout
             self.assertIn("1 of 2 rows", shown, name)
             self.assertIn("stdin:3 has no", shown, name)
 
@@ -40,10 +40,9 @@ class Doubt(Case):
 
     def test_only_the_edge_of_a_capture_excuses_half_an_interval(self):
         for body in (SLOW, "from: load, fail: p95(duration) > 250ms"):
-            self.accepts(body, OK + line(29_970, "load", "begin", spid=2) + LATER)
-            self.refuses(
-                body, OK + line(29_950, "load", "begin", spid=2) + LATER, "unjudged", "never ended"
-            )
+            cut = OK + line(29_970, "load", "begin", spid=2) + LATER
+            self.accepts(body, cut, "--span=30s")
+            self.refuses(body, cut, "unjudged", "the input ends while load is open")
             self.accepts(body, line(-30, "tick") + line(-1, "load", "end", spid=2) + OK)
             self.refuses(body, OK + line(500, "load", "end", spid=2), "unjudged", "has no begin")
 
@@ -109,17 +108,17 @@ class Doubt(Case):
         rules = "input: {name: k, time: t, duration: d}\nrules: {r: {from: a, fail: max(duration) > 1s}}"
         for text, status in [("2 seconds", 1), ("2,000 ms", 3), ("<private>", 3), ("n/a", 0)]:
             log = [f'{{"k":"a","t":9000,"d":"{each}"}}\n' for each in (5, text)]
-            self.report("--strict", rules=rules, stdin=log, status=status)
+            self.report(rules=rules, stdin=log, status=status)
 
     def test_a_refusal_is_no_green_headline(self):
         self.write("rules.yaml", f"rules: {{r: {{{TIMEOUTS}}}}}")
         for name, expected in [
-            ("text", r"^PASS .*refused by --strict"),
+            ("text", "^UNKNOWN"),
             ("markdown", "^## \u2754"),
             ("github", "::error title=spwatch::"),
             ("junit", "<error [^>]*>r: cannot tell"),
         ]:
-            words = ["report", "--strict", "-r", "rules.yaml", "--format", name]
+            words = ["report", "-r", "rules.yaml", "--format", name]
             self.assertRegex(self.spwatch(*words, stdin=OK + load(""), status=3).stdout, expected)
 
     def test_a_value_for_compare_that_was_not_measured(self):
@@ -134,7 +133,6 @@ class Doubt(Case):
 
         log = (line(n, "step", message=f"key={n}{'k' * 20_000}") for n in range(4000))
         report = self.report(
-            "--strict",
             self.write("long.log", log),
             rules="rules: {r: {from: step, by: key, fail: count() > 1}}",
             status=3,

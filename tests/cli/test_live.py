@@ -329,7 +329,7 @@ class Sampling(LiveCase):
             "255: sample cannot examine.*sudo",
         )
         self.env["SPWATCH_SAMPLE"] = "/missing/sample"
-        done = self.spwatch("live", "-r", "lanework", "--format", "json", stdin=text)
+        done = self.spwatch("live", "-r", "lanework", "--format", "json", stdin=text, status=3)
         self.assertEqual(
             (done.stderr.count("is missing"), self.statuses(json.loads(done.stdout))),
             (1, {"failed": 2}),

@@ -142,7 +142,8 @@ def expected_rows(rows, items, source, per, during, outside):
             "n": len(inside),
             "sum": sum(weights),
             "p90": weights[math.ceil(len(weights) * 9 / 10) - 1] if weights else None,
-            "big": sum(weight > 5 for weight in weights),
+            "big": sum(weight > 5 for weight in weights)
+            + sum(r.pairing == "open" and r.end - r.start > 5 for r in inside),
             "span": len(region),
             "covered": len(
                 region & milliseconds(r for r in kept if not frame or belongs(r, frame))

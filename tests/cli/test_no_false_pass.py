@@ -106,11 +106,10 @@ class Damaged(Gate):
 
 
 class Healthy(Gate):
-    def refusals(self, label, change, lost=None):
+    def refusals(self, label, change):
         for pack in PACKS:
             lines = harmless.healthy(pack)
-            skipped = harmless.UNANSWERED.get(pack, []) + (lost or {}).get(pack, [])
-            words = [f"--skip={rule}" for rule in skipped]
+            words = ["--span=1ms"] if change is harmless.stop_early else []
             for text, seed in distinct(pack, lambda random: change(pack, lines, random)).items():
                 done = self.gate(pack, text, *words)
                 if done.returncode:
@@ -120,8 +119,8 @@ class Healthy(Gate):
     def assert_none(self, refusals):
         self.assertFalse(len(refusals), "\n".join(["these were refused:", *refusals]))
 
-    def always_passes(self, change, lost=None):
-        self.assert_none(list(self.refusals(change.__name__, change, lost)))
+    def always_passes(self, change):
+        self.assert_none(list(self.refusals(change.__name__, change)))
 
     def test_as_people_save_them(self):
         refusals = []
@@ -133,10 +132,10 @@ class Healthy(Gate):
         self.always_passes(harmless.write_unread_text_in_other_scripts)
 
     def test_a_late_start(self):
-        self.always_passes(harmless.start_late, harmless.LOST_AT_START)
+        self.always_passes(harmless.start_late)
 
     def test_an_early_stop(self):
-        self.always_passes(harmless.stop_early, harmless.LOST_AT_END)
+        self.always_passes(harmless.stop_early)
 
     def test_private_values_that_no_rule_reads(self):
         self.always_passes(harmless.hide_unread_text)

@@ -45,7 +45,7 @@ class Silence(Case):
             ("from: tick, show: {n: count()}", "info", ""),
         ]:
             with self.subTest(body):
-                status = 3 if verdict == "unknown" else 0
+                status = 3 if verdict == "unknown" or "fail: retry" in body else 0
                 found = rule(
                     self.report(rules=f"rules: {{r: {{{body}}}}}", stdin=TICKS, status=status), "r"
                 )
@@ -76,7 +76,7 @@ class Silence(Case):
                 "-r",
                 "lanework",
                 stdin=line(0, "drop-release-pause", "begin", topic=DRAG)
-                + line(200, "other", pid=9),
+                + line(200, "other", pid=9).replace("App[", "Other["),
             ),
             "still-frozen",
         )

@@ -53,6 +53,18 @@ class Recording(Tracing):
         self.assertIn("--time-limit 50ms", " ".join(call))
         self.assertEqual(call[-2:], ["--attach", "App"])
 
+    def test_a_recording_that_went_wrong_is_an_error_and_is_kept(self):
+        done = self.trace("--time", "50ms", failure="run-issues", status=2)
+        self.assertEqual(json.loads(done.stdout)["verdict"], "unknown")
+        self.assertIn("could not lock kperf", done.stderr)
+        self.assert_kept(done.stderr)
+
+    def test_a_failed_command_is_no_pass(self):
+        self.write("spwatch.yaml", "rules: {r: {from: drop, fail: duration > 1s}}")
+        done = self.trace("-o", "a.xml", "--", "sh", "-c", "exit 7", status=7)
+        self.assertEqual(json.loads(done.stdout)["verdict"], "unknown")
+        self.assertIn('errors="1"', self.read("a.xml"))
+
     def test_reports_as_report_does(self):
         self.write("rules.yaml", 'rules: {io: {from: drop, warn: cause.class == "file-io"}}')
         words = ["-r", "rules.yaml", "--fail-on", "warn", "--app", "App", "--strict"]

@@ -109,6 +109,19 @@ bool trace_output_has_saved(Str output) {
     return str_has(output, "Output file saved as");
 }
 
+bool trace_output_has_reached_limit(Str output) {
+    return str_has(output, "Reached specified time limit");
+}
+
+Str trace_output_failure(Str output) {
+    while (output.n) {
+        Str line = str_trim(str_next(&output, '\n'));
+        if (str_starts(line, "* [Error]") || str_starts(line, "Recording failed"))
+            return line;
+    }
+    return (Str){0};
+}
+
 bool trace_status_is_usual(int status) {
     return !status || status == ENDED_LAUNCHED_PROGRAM;
 }

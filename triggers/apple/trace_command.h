@@ -26,6 +26,10 @@ bool trace_options_with_waits(Str shown, Buf *options);
 bool trace_output_has_begun(Str output);
 bool trace_output_is_saving(Str output);
 bool trace_output_has_saved(Str output);
+bool trace_output_has_reached_limit(Str output);
+/* The first line that says that the recording went wrong, although a trace may have been saved;
+ * or nothing. */
+Str trace_output_failure(Str output);
 /* Whether xctrace ends a good recording with this status. */
 bool trace_status_is_usual(int status);
 

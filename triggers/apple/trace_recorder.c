@@ -167,10 +167,10 @@ static void check_start_limit(TraceRecorder *recorder) {
     }
 }
 
-static bool has_stopped_itself(const TraceRecorder *recorder) {
+static bool has_reached_limit(const TraceRecorder *recorder) {
     int64_t limit_ns = recorder->request.limit_ns;
-    return trace_output_is_saving(buf_str(&recorder->output)) ||
-           (limit_ns && time_in_phase_ns(recorder) >= limit_ns);
+    return limit_ns && (time_in_phase_ns(recorder) >= limit_ns ||
+                        trace_output_has_reached_limit(buf_str(&recorder->output)));
 }
 
 /* Only now is it known that there is an xctrace at all. */
@@ -189,9 +189,13 @@ void trace_recorder_step(TraceRecorder *recorder) {
     recorder->has_begun = trace_output_has_begun(buf_str(&recorder->output));
     if (recorder->phase == TRACE_STARTING && recorder->has_begun)
         begin_recording(recorder);
+    if (recorder->phase == TRACE_RECORDING)
+        recorder->has_reached_limit = has_reached_limit(recorder);
+    bool has_stopped_itself =
+        recorder->has_reached_limit || trace_output_is_saving(buf_str(&recorder->output));
     if (has_exited)
         take_exit(recorder, status);
-    else if (recorder->phase == TRACE_RECORDING && has_stopped_itself(recorder))
+    else if (recorder->phase == TRACE_RECORDING && has_stopped_itself)
         enter(recorder, TRACE_SAVING);
     else if (!recorder->has_begun)
         check_start_limit(recorder);

@@ -23,7 +23,7 @@ typedef struct {
 
     TracePhase phase;
     int64_t phase_start_ns;
-    bool has_begun;
+    bool has_begun, has_reached_limit;
     Buf error; /* once it has ended: empty if there is a trace */
 
     pid_t pid;

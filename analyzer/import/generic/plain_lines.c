@@ -24,7 +24,7 @@ bool plain_line_find_metrics(Str text, uint64_t line, FieldList *fields, DraftSi
     while (values.n) {
         Draft draft;
         draft_reset(&draft, RECORD_DATA, formats, line);
-        draft.name = STR("xctest-metric");
+        draft.name = STR(TEST_METRIC);
         draft.fields = fields;
         fields_clear(fields);
         fields_add(fields, STR("test"), test);

@@ -326,6 +326,13 @@ static void on_text(void *context, const char *text, int length) {
     buf_add(&reader->scratch, (Str){text, (size_t)length});
 }
 
+/* From " (5 seconds)". Instruments' own default stands in for a length that cannot be read. */
+static int64_t window_of(Str text) {
+    str_next(&text, '(');
+    double ms = number_in(str_next(&text, ')'));
+    return ms > 0 ? MIN_OF(ms_to_ns(ms), LONGEST_NS) : 5 * NS_PER_S;
+}
+
 static void close_outside_row(ExportReader *reader, Str tag) {
     Str text = str_trim(buf_str(&reader->scratch));
     TraceRun *run = &reader->sink.runs[reader->run];
@@ -333,6 +340,10 @@ static void close_outside_row(ExportReader *reader, Str tag) {
         run->start = (Stamp){0};
     if (reader->in_toc && str_is(tag, "duration") && number_in(text) > 0)
         run->length_ns = MIN_OF(ms_to_ns(number_in(text) * 1000), LONGEST_NS);
+    if (reader->in_toc && str_is(tag, "recording-mode") && str_eat(&text, "Windowed"))
+        run->window_ns = window_of(text);
+    if (reader->in_toc && str_is(tag, "end-reason"))
+        run->has_target_exited = str_has(text, "app exited");
     if (str_is(tag, "mnemonic") && reader->columns.n < MOST_COLUMNS - 1 && !reader->announced)
         VEC_PUSH(reader->columns, str_keep(reader->sink.arena, text));
     if (str_is(tag, "schema") || str_is(tag, "node"))

@@ -15,6 +15,8 @@ typedef struct {
     bool listed;
     Stamp start;       /* STAMP_NONE if it is not given */
     int64_t length_ns; /* 0 if it is not given */
+    int64_t window_ns; /* how much of its end a windowed recording keeps; else 0 */
+    bool has_target_exited;
     StrList schemas;
 } TraceRun;
 

@@ -65,6 +65,13 @@ static Str key_for(Arena *arena, const TraceTable *table, Str mnemonic) {
     return (Str){key, mnemonic.n};
 }
 
+bool trace_table_is_named(Str name) {
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        if (name.n && str_is(name, known[i].name))
+            return true;
+    return false;
+}
+
 TraceTable trace_table_new(Arena *arena, Str schema, const StrList *columns) {
     const Known *match = find_known(schema);
     TraceTable table = {.kind = match ? match->kind : TABLE_OTHER,

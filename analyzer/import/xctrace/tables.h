@@ -48,6 +48,8 @@ typedef struct {
 
 /* Whether spwatch makes more of this schema than plain records. */
 bool trace_schema_is_known(Str schema);
+/* Whether one of Instruments' own tables gives its records that name. */
+bool trace_table_is_named(Str name);
 TraceTable trace_table_new(Arena *arena, Str schema, const StrList *columns);
 
 static inline bool trace_table_has_signposts(const TraceTable *table) {

@@ -236,6 +236,18 @@ static int64_t origin_ns(const Trace *trace, unsigned run) {
     return start.kind != STAMP_NONE ? start.ns : ((int64_t)run - 1) * RUN_GAP_NS;
 }
 
+/* A window is only about as long as it says. */
+static bool has_outrun_window(const TraceRun *run) {
+    return run->window_ns && (!run->length_ns || run->length_ns >= run->window_ns / 10 * 9);
+}
+
+/* Where what the recording kept begins. */
+static int64_t kept_from_ns(const Trace *trace, unsigned number) {
+    const TraceRun *run = &trace->runs[number];
+    int64_t dropped_ns = run->window_ns ? run->length_ns - run->window_ns : 0;
+    return origin_ns(trace, number) + MAX_OF(dropped_ns, 0);
+}
+
 static void check_storage(Trace *trace) {
     Spill *const spills[] = {trace->rows, trace->cells.by_id, trace->cells.texts};
     for (size_t i = 0; i < COUNT_OF(spills); i++)
@@ -274,8 +286,8 @@ static void keep_timed_run(Trace *trace, unsigned run) {
     TimedRun *timed = sampling_finish(trace->samplings[run]);
     timed->lacks_clock = trace->runs[run].start.kind == STAMP_NONE;
     if (covers_whole_run(trace, run)) {
-        timed->first_ns = origin_ns(trace, run);
-        timed->last_ns = MAX_OF(timed->last_ns, timed->first_ns + trace->runs[run].length_ns);
+        timed->first_ns = MIN_OF(timed->first_ns, kept_from_ns(trace, run));
+        timed->last_ns = MAX_OF(timed->last_ns, origin_ns(trace, run) + trace->runs[run].length_ns);
     }
     if (spill_error(timed->spill))
         input_refuse(trace->file, 0, "%s", spill_error(timed->spill));
@@ -303,18 +315,34 @@ static void add_timed_samples(Trace *trace) {
     heap_free(&next);
 }
 
+static Reach reach_of(const Trace *trace, const TraceRun *run) {
+    if (run->has_target_exited)
+        return REACH_PROCESS_END;
+    return run->length_ns || trace->settings->span_ns ? REACH_EDGE : REACH_OUTERMOST_RECORD;
+}
+
+static void cover_run(Trace *trace, Input *input, unsigned number) {
+    const TraceRun *run = &trace->runs[number];
+    int64_t length_ns = run->length_ns ? run->length_ns
+                                       : MAX_OF(trace->settings->span_ns, trace->extent_ns[number]);
+    input->lacks_clock = run->start.kind == STAMP_NONE;
+    input_cover(input, kept_from_ns(trace, number), origin_ns(trace, number) + length_ns);
+    input->capture = (Capture){.has_time = true,
+                               .first_ns = input->first_ns,
+                               .last_ns = input->last_ns,
+                               .reach = reach_of(trace, run)};
+    if (!has_outrun_window(run) || trace->evidence->problems.counts[PROBLEM_WINDOWED])
+        return;
+    Buf window = {0};
+    write_duration(&window, ns_to_ms(run->window_ns));
+    input_note(input, PROBLEM_WINDOWED, 0, buf_cstr(&window));
+    buf_free(&window);
+}
+
 static void trace_seal(void *reader) {
     Trace *trace = reader;
-    int64_t span_ns = trace->settings->span_ns;
-    VEC_EACH (Part *, each, trace->parts) {
-        const Part *part = *each;
-        const TraceRun *run = &trace->runs[part->run];
-        int64_t length_ns =
-            run->length_ns ? run->length_ns : MAX_OF(span_ns, trace->extent_ns[part->run]);
-        part->input->lacks_clock = run->start.kind == STAMP_NONE;
-        input_cover(part->input, origin_ns(trace, part->run),
-                    origin_ns(trace, part->run) + length_ns);
-    }
+    VEC_EACH (Part *, part, trace->parts)
+        cover_run(trace, (*part)->input, (*part)->run);
     VEC_EACH (Stretch, stretch, trace->stretches) {
         stretch->time_ns += origin_ns(trace, stretch->part->run);
         heap_push(&trace->next, stretch);

@@ -1,0 +1,110 @@
+#include "analyzer/model/lives.h"
+
+enum { MOST_LIVES = PID_SLOTS, MOST_NAMES = 20000, LONGEST_NAME = 256, MOST_IN_SLOT = 16 };
+
+void lives_free(Lives *lives) {
+    for (size_t i = 0; i < PID_PAGES; i++)
+        free(lives->latest[i]);
+    map_free(&lives->names, free);
+    map_free(&lives->exits, free);
+    free(lives->all.at);
+}
+
+static size_t page_of(int32_t pid) {
+    return (uint32_t)pid / PIDS_IN_PAGE % PID_PAGES;
+}
+
+static uint32_t *slot_of(const Lives *lives, int32_t pid) {
+    return &lives->latest[page_of(pid)][(uint32_t)pid % PIDS_IN_PAGE];
+}
+
+/* It reads only the end of the path, since this runs for every record. */
+static bool is_named(const Life *life, Str path) {
+    if (!life->name || !path.n)
+        return true;
+    Str name = life->name->key;
+    if (path.n < name.n || !str_eq(str_skip(path, path.n - name.n), name))
+        return false;
+    return path.n == name.n || path.p[path.n - name.n - 1] == '/';
+}
+
+static void set_time(MapEntry *entry, int64_t time_ns) {
+    if (!entry->value)
+        entry->value = NEW(int64_t);
+    *(int64_t *)entry->value = time_ns;
+}
+
+static void give_name(Lives *lives, Life *life, Str path) {
+    Str name = str_basename(path);
+    if (!name.n || name.n > LONGEST_NAME || lives->names.entries.n == MOST_NAMES)
+        return;
+    life->name = map_put(&lives->names, name);
+    const int64_t *began_ns = life->name->value;
+    set_time(life->name, began_ns ? MAX_OF(*began_ns, life->first_ns) : life->first_ns);
+}
+
+static uint32_t begin_life(Lives *lives, const Record *record) {
+    uint32_t *slot = slot_of(lives, record->pid);
+    VEC_PUSH(lives->all, (Life){.pid = record->pid,
+                                .boot = record->boot,
+                                .earlier = *slot,
+                                .first_ns = record->time_ns,
+                                .last_ns = record->time_ns});
+    if (record->boot > lives->boot) {
+        lives->boot = record->boot;
+        lives->boot_ns = record->time_ns;
+    }
+    *slot = (uint32_t)lives->all.n;
+    return *slot;
+}
+
+static uint32_t number_of(Lives *lives, const Record *record) {
+    uint32_t number = *slot_of(lives, record->pid);
+    for (size_t tried = 0; number && tried < MOST_IN_SLOT; tried++) {
+        const Life *life = &lives->all.at[number - 1];
+        if (life->pid == record->pid && life->boot == record->boot &&
+            is_named(life, record->process_path))
+            return number;
+        number = life->earlier;
+    }
+    return lives->all.n < MOST_LIVES ? begin_life(lives, record) : 0;
+}
+
+Life *lives_find(Lives *lives, Record *record) {
+    if (record->pid == NO_PID)
+        return NULL;
+    if (!lives->latest[page_of(record->pid)])
+        lives->latest[page_of(record->pid)] = mem_zeroed(PIDS_IN_PAGE, sizeof(uint32_t));
+    record->life = number_of(lives, record);
+    if (!record->life)
+        return NULL;
+    Life *life = &lives->all.at[record->life - 1];
+    if (!life->name)
+        give_name(lives, life, record->process_path);
+    return life;
+}
+
+void lives_note_exit(Lives *lives, int32_t pid, int64_t time_ns) {
+    set_time(map_put(&lives->exits, KEY_OF(pid)), time_ns);
+}
+
+static bool has_successor(const Lives *lives, const Life *life) {
+    const Life *latest = &lives->all.at[*slot_of(lives, life->pid) - 1];
+    return (latest->pid == life->pid && latest->first_ns > life->last_ns) ||
+           (life->name && *(const int64_t *)life->name->value > life->last_ns) ||
+           (lives->boot > life->boot && lives->boot_ns > life->last_ns);
+}
+
+int64_t lives_end_ns(const Lives *lives, uint32_t number) {
+    if (!number)
+        return INT64_MAX;
+    const Life *life = &lives->all.at[number - 1];
+    const int64_t *exit_ns = map_get(&lives->exits, KEY_OF(life->pid));
+    if (exit_ns && *exit_ns >= life->first_ns)
+        return MAX_OF(*exit_ns, life->last_ns);
+    return has_successor(lives, life) ? life->last_ns : INT64_MAX;
+}
+
+bool lives_heard_after(const Lives *lives, uint32_t number, int64_t time_ns) {
+    return number && lives->all.at[number - 1].last_ns > time_ns;
+}
