@@ -96,7 +96,7 @@ $ cat fixtures/cases/pairing-states.log | spwatch report --format json --last 90
 [1,1,0]
 $ spwatch report --format json --start '2026-03-02 14:00:01' --end '2026-03-02 14:00:02' fixtures/cases/pairing-states.log |
 >   jq -c '.intervals[0] | [.count, .open, .orphan, .restarted]'
-[0,1,0,1]
+[1,0,0,1]
 $ for stamp in '2026-03-02T15:00:00.1234567Z' '2026-03-02T15:00:00.123456Z 01O'; do echo "$stamp 2026-03-02 14:00:00.000 Sp App[7:1] [a:b] [spid 0x1, process, event] load" | spwatch report | grep load; done
 load   1
 load   1
