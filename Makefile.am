@@ -49,7 +49,8 @@ dist_zsh_DATA = completions/_spwatch
 bashdir = $(datadir)/bash-completion/completions
 dist_bash_DATA = completions/spwatch.bash
 
-EXTRA_DIST = $(PACKS) $(PAGE) README.md bootstrap build-aux/embed.sh docs fixtures packaging tests
+EXTRA_DIST = $(PACKS) $(PAGE) CHANGELOG.md README.md bootstrap build-aux/embed.sh \
+	docs fixtures packaging tests
 
 dist-hook:
 	find "$(distdir)" \( -name __pycache__ -o -name .deps \) -prune -exec rm -rf {} +
