@@ -111,7 +111,8 @@ static void write_overview(Buf *out) {
              "\nExamples:\n"
              "  spwatch live --subsystem com.example.app\n"
              "  spwatch report capture.log\n\n"
-             "Exit status: 0 no rule failed, 1 a rule failed, 2 an error, 3 nothing to judge.\n"
+             "Exit status: 0 no rule failed, 1 a rule failed, 2 an error, 3 nothing to judge,\n"
+             "or a doubt could hide a failure.\n"
              "`spwatch COMMAND --help` has its options; `man spwatch-rules` has the rules.\n");
 }
 

@@ -189,7 +189,7 @@ static const Option table[OPT_COUNT] = {
                    .help = "the run's cohort, for compare"},
     [OPT_REDACT] = {.name = "redact",
                     .commands = WRITERS,
-                    .help = "keep names and numbers; hide other text from the log"},
+                    .help = "keep names and measures; hide other text and numbers"},
     [OPT_RECORD] = {.name = "record",
                     .value = "DIR",
                     .commands = FOR_LIVE,
@@ -237,7 +237,7 @@ static const Option table[OPT_COUNT] = {
                   .value = "TIME",
                   .commands = READERS,
                   .storage = STORED,
-                  .help = "the capture's length, for span()"},
+                  .help = "the capture's length, for span() and open intervals"},
     [OPT_HELP] = {.name = "help", .letter = 'h', .commands = ~0U, .help = "show this"},
 };
 

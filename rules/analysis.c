@@ -139,10 +139,13 @@ void analysis_explain_silence(const Analysis *analysis, Buf *out) {
 }
 
 static Verdict overall_verdict(const Results *results) {
-    static const Verdict from_worst[] = {VERDICT_FAIL, VERDICT_WARN, VERDICT_PASS, VERDICT_UNKNOWN};
+    static const Verdict from_worst[] = {VERDICT_FAIL, VERDICT_WARN, VERDICT_PASS};
     for (size_t i = 0; i < COUNT_OF(from_worst); i++)
         if (results_count(results, from_worst[i]))
             return from_worst[i];
+    VEC_EACH (Rule *const, rule, results->rules->rules)
+        if (rule_judges(*rule))
+            return VERDICT_UNKNOWN;
     return results->evidence.named || results->tables.sorted.n ? VERDICT_PASS : VERDICT_UNKNOWN;
 }
 

@@ -91,11 +91,11 @@ typedef enum {
 
 /* In a message or a cure, {} stands for the problem's detail and {n} for its count. */
 typedef struct {
-    Severity severity;
     const char *category; /* its `kind` in JSON; NULL for a hint */
     const char *message;
-    const char *cure;        /* NULL if the detail holds it */
-    const char *more;        /* if set, the first few are named, and this counts the rest */
+    const char *cure; /* NULL if the detail holds it */
+    const char *more; /* if set, the first few are named, and this counts the rest */
+    Severity severity;
     bool detail_is_personal; /* it can quote paths and other programs, so --redact leaves it out */
 } ProblemType;
 

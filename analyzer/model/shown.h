@@ -14,7 +14,8 @@ TextKind record_process_kind(const Record *record);
 Str record_shown_text(const Record *record, Str text);
 /* As a JSON object of strings. */
 void record_write_fields(JsonOut *json, const char *key, Record *record);
-/* One line that shows a person what the record is. Not escaped. */
+
 /* "drop has not ended after 60 s" */
 void record_describe_unended(Buf *out, const Record *interval);
+/* One line that shows a person what the record is. Not escaped. */
 void record_describe(Buf *out, Record *record);

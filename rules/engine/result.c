@@ -175,12 +175,13 @@ void result_write_unjudged(Buf *out, const RuleResult *result) {
     } else {
         buf_adds(out, "it could not judge everything: ");
     }
+    bool is_excused = !result_problems(result).n;
     if (doubt)
         problem_write(out, doubt, false);
+    else if (is_excused && !result->rule->need.expr)
+        buf_adds(out, "cut by the capture's edge, which is excused");
     else
-        buf_adds(out, result->why_unknown);
-    if (!result_problems(result).n)
-        buf_adds(out, " (excused by `need`, or by the capture's edge)");
+        buf_printf(out, "%s%s", result->why_unknown, is_excused ? " (excused)" : "");
 }
 
 const char *result_reason(const RuleResult *result) {

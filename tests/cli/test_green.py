@@ -206,6 +206,7 @@ class Statuses(Judging):
         both = [QUICK, f"{absent}, optional: true"]
         self.assertTrue(rule(self.judge(both, OK, 0, "--strict"), "r1")["skipped"])
         self.judge(both, OK, 3, "--only=r", "--only=r1")
+        self.judge(both[1], OK, 3)
         self.judge(both, OK + pair(50, 9000, "Export"), 3)
         self.judge([QUICK, "from: drop, optional: true, fail: tyop > 1"], OK, 3)
 

@@ -219,7 +219,7 @@ class Workflow(Scripted):
         for _ in ("none yet", "expired"):
             job = self.run_job("pull_request")
             self.assertIn("No reports from main", job.annotations("warning")[0])
-            self.assertRegex(job.summary, r"(?s)^No reports from main.*PASS")
+            self.assertRegex(job.summary, r"(?s)^No reports from main.*INFO")
             self.store({}, expired=True)
         self.assertEqual(self.read("xcodebuild.calls").count("test-without-building"), 10)
 
