@@ -212,8 +212,11 @@ static void add_unjudged(Findings *findings, const RuleResult *result) {
         return;
     Buf text = {0};
     if (result->verdict == VERDICT_UNKNOWN)
-        buf_adds(&text, result->why_unknown);
-    else if (result->verdict != VERDICT_FAIL)
+        buf_adds(&text, result->saw_only_edges
+                            ? "the capture's edge cut all that it reads, which is excused"
+                            : result->why_unknown);
+    else if (result->verdict != VERDICT_FAIL &&
+             (result_problems(result).n || result->rule->need.expr))
         result_write_unjudged(&text, result);
     add_doubt(findings, result, &text);
 }

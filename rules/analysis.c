@@ -19,6 +19,13 @@ static void to_engine(void *engine, Record *record) {
     engine_take(engine, record);
 }
 
+static bool needs_all_outside_slice(const RuleSet *rules) {
+    VEC_EACH (Rule *const, rule, rules->rules)
+        if (rule_sees_outside_slice(*rule))
+            return true;
+    return rules->derived.n > 0;
+}
+
 Analysis *analysis_new(const RuleSet *rules, const Settings *settings, Observer observer) {
     Analysis *analysis = NEW(Analysis);
     Results *results = &analysis->results;
@@ -56,7 +63,7 @@ Analysis *analysis_new(const RuleSet *rules, const Settings *settings, Observer 
         .filter = &analysis->settings.filter,
         .reorder_ns = settings->reorder_ns,
         .never_waits = observer.alert != NULL,
-        .derives_intervals = rules->derived.n > 0,
+        .keeps_all_outside_slice = needs_all_outside_slice(rules),
         .evidence = &results->evidence,
         .topics = &analysis->topics,
         .sink = {to_engine, analysis->engine},
@@ -143,6 +150,9 @@ static Verdict overall_verdict(const Results *results) {
     for (size_t i = 0; i < COUNT_OF(from_worst); i++)
         if (results_count(results, from_worst[i]))
             return from_worst[i];
+    VEC_EACH (const RuleResult *const, result, results->by_rule)
+        if ((*result)->saw_only_edges)
+            return VERDICT_PASS;
     VEC_EACH (Rule *const, rule, results->rules->rules)
         if (rule_judges(*rule))
             return VERDICT_UNKNOWN;

@@ -98,6 +98,23 @@ static void hint_hangs(Results *results) {
     VEC_PUSH(results->hints, buf_take(&hint));
 }
 
+/* No rule may have read it, and a table's row is easy to miss. */
+static void hint_longest_open(Results *results) {
+    const Tally *longest = NULL;
+    VEC_EACH (Tally *const, tally, results->tables.sorted)
+        if ((*tally)->topic->owner == OWNER_INPUT && (*tally)->pairings[PAIRING_OPEN] &&
+            (!longest || (*tally)->longest_unended_ns > longest->longest_unended_ns))
+            longest = *tally;
+    if (!longest || longest->longest_unended_ns < 2 * EDGE_GRACE_NS ||
+        results->status != STATUS_OK || results->verdict != VERDICT_PASS)
+        return;
+    Buf hint = {0};
+    buf_printf(&hint, "%.*s has not ended after ", STR_ARG(longest->topic->name));
+    write_duration(&hint, ns_to_ms(longest->longest_unended_ns));
+    buf_adds(&hint, "; to fail a freeze in any interval, add -r apple");
+    VEC_PUSH(results->hints, buf_take(&hint));
+}
+
 static void hint_tables(Results *results) {
     const Tables *tables = &results->tables;
     if (tables->too_brief)
@@ -193,7 +210,8 @@ static void hint_problems(Results *results, bool of_refusals) {
 void hints_add(Results *results, HintFacts facts) {
     hint_problems(results, true);
     results->refusal_hints = results->hints.n;
-    if (!results->evidence.signposts && expects_signposts(results, facts.has_mappings)) {
+    if (!results->evidence.signposts && !tables_have_signposts(&results->tables) &&
+        expects_signposts(results, facts.has_mappings)) {
         Buf hint = {0};
         hints_write_silence(&hint, &results->evidence, facts.scope);
         VEC_PUSH(results->hints, buf_take(&hint));
@@ -203,6 +221,7 @@ void hints_add(Results *results, HintFacts facts) {
     hint_clocks(results);
     hint_predicate(results, facts.settings);
     hint_tables(results);
+    hint_longest_open(results);
     hint_causes(results);
     VEC_EACH (const RuleResult *const, result, results->by_rule)
         hint_rule(results, facts.settings, *result);

@@ -180,7 +180,8 @@ const ProblemType problem_types[PROBLEM_KIND_COUNT] = {
         .cure = "look for a crash or a force quit, or allow it with `unfinished: pass`"},
     [PROBLEM_NO_END] = {UNJUDGED,
         .message = "{}",
-        .cure = "find it with --slow, or allow it with `unfinished: pass`"},
+        .cure = "that is a freeze, unless it is meant to stay open; then give the rule "
+                "`unfinished: pass`"},
     [PROBLEM_RESTARTED] = {UNJUDGED,
         .message = "{} was begun again before it ended",
         .cure = "give each its own signpost id, or allow it with `unfinished: pass`"},

@@ -101,11 +101,15 @@ static void note_step(const Intake *intake, const Life *life) {
                life->behind_line, NULL);
 }
 
-/* One record that is far behind its process's latest only came late. When the next is too, or
- * there is no next, the clock has stepped back. Ticks never do. */
+/* One record that is far behind its process's latest only came late. When the next is too, there is
+ * no next, or it ends an interval, the clock has stepped back. Ticks never do. */
 static void watch_clock(const Intake *intake, const Draft *draft, Life *life) {
     const Record *record = &draft->record;
     bool is_behind = record->time_ns < life->last_ns - intake->reorder_ns && !draft->ticks;
+    if (is_behind && life->open_signposts && record->edge == EDGE_END && !life->behind_line) {
+        life->behind_line = record->line;
+        life->behind_input = record->input;
+    }
     if (is_behind && life->behind_line)
         note_step(intake, life);
     bool matters = is_behind && life->open_signposts && !life->behind_line;
@@ -226,7 +230,7 @@ static void note_left_out(Evidence *evidence, const Draft *draft, bool is_of_oth
 
 static Record *take_outside_slice(Intake *intake, Draft *draft) {
     bool refused = false;
-    if (!(record_is_edge(&draft->record) || intake->derives_intervals) ||
+    if (!(record_is_edge(&draft->record) || intake->keeps_all_outside_slice) ||
         !process_is_wanted(&intake->filter->processes, &draft->record))
         return NULL;
     const Topic *topic = topics_find(intake->topics, draft, &refused);

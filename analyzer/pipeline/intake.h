@@ -25,7 +25,7 @@ typedef struct {
     Topics *topics;
     Evidence *evidence;
     int64_t reorder_ns;
-    bool derives_intervals;
+    bool keeps_all_outside_slice;
 
     bool only_counts; /* it keeps no record */
     Inputs suppliers; /* the exports that have signposts or hangs, and a clock */

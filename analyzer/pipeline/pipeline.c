@@ -24,7 +24,7 @@ Pipeline *pipeline_new(PipelinePlan plan) {
                                 .mappings = plan.mappings,
                                 .topics = plan.topics,
                                 .reorder_ns = plan.reorder_ns,
-                                .derives_intervals = plan.derives_intervals,
+                                .keeps_all_outside_slice = plan.keeps_all_outside_slice,
                                 .evidence = plan.evidence};
     pipeline->order = order_new(plan.reorder_ns, plan.evidence, plan.sink);
     intake_start(&pipeline->intake, (RecordSink){add_to_order, pipeline->order});

@@ -9,8 +9,8 @@ typedef struct {
     const Mappings *mappings;
     const Filter *filter;
     int64_t reorder_ns;
-    bool never_waits;       /* for the record that joins two clocks */
-    bool derives_intervals; /* so any record outside the slice may begin or end one */
+    bool never_waits;             /* for the record that joins two clocks */
+    bool keeps_all_outside_slice; /* and not only the begins and ends */
     Evidence *evidence;
     Topics *topics;
     RecordSink sink;

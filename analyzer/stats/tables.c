@@ -153,6 +153,13 @@ bool tables_name_repeats(const Tables *tables, size_t index) {
            (index + 1 < tables->sorted.n && str_eq(tallies[index + 1]->topic->name, name));
 }
 
+bool tables_have_signposts(const Tables *tables) {
+    VEC_EACH (Tally *const, tally, tables->sorted)
+        if ((*tally)->slowest[0] && record_is_of_signposts((*tally)->slowest[0]))
+            return true;
+    return tables_unpaired(tables) > 0;
+}
+
 uint64_t tables_unpaired(const Tables *tables) {
     uint64_t total = 0;
     VEC_EACH (Tally *const, tally, tables->sorted)

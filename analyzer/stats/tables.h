@@ -57,5 +57,8 @@ uint64_t tally_unended(const Tally *tally);
 bool tally_has_outcomes(const Tally *tally);
 /* Whether another of the sorted tallies has the same name as this one. */
 bool tables_name_repeats(const Tables *tables, size_t index);
+/* Whether any interval is the input's own, as one may be whose begin and end lie outside a slice.
+ */
+bool tables_have_signposts(const Tables *tables);
 /* Signposts that did not pair. */
 uint64_t tables_unpaired(const Tables *tables);

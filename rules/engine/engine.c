@@ -52,11 +52,26 @@ static OUT_OF_LINE void doubt_users(Engine *engine, const Deriver *first, const 
     free(names.at);
 }
 
-static void deliver_opening(Engine *engine, const Route *route, Record *interval) {
+/* An interval from before the slice opens twice: for some rules at its begin, and for the others
+ * once it is known to reach into the slice. */
+typedef enum { FOR_ALL_RULES, FOR_RULES_THAT_SEE_OUTSIDE, FOR_THE_OTHER_RULES } Audience;
+
+static bool is_among(const RuleRun *run, Audience audience) {
+    return audience == FOR_ALL_RULES ||
+           rule_sees_outside_slice(run->rule) == (audience == FOR_RULES_THAT_SEE_OUTSIDE);
+}
+
+static Audience audience_of(const Record *record) {
+    return record->slice_side == SLICE_INSIDE ? FOR_ALL_RULES : FOR_RULES_THAT_SEE_OUTSIDE;
+}
+
+static void deliver_opening(Engine *engine, const Route *route, Record *interval,
+                            Audience audience) {
     Record **past = route->prev_depth ? history_of(&engine->history, interval, PHASE_OPENED) : NULL;
     VEC_EACH (RuleRun *const, run, route->openers)
-        run_opened(*run, interval, past ? past : no_previous);
-    if (past)
+        if (is_among(*run, audience))
+            run_opened(*run, interval, past ? past : no_previous);
+    if (past && audience != FOR_THE_OTHER_RULES)
         history_push(past, interval, route->prev_depth);
 }
 
@@ -67,9 +82,10 @@ static void deliver(Engine *engine, const Route *route, Record *record, Phase ph
                .previous = past ? past : no_previous};
     bool is_whole = phase == PHASE_RECORD && record->pairing == PAIRING_PAIRED;
     double duration_ms = builtin_ms(BUILTIN_DURATION, record, false, env.inputs);
-    bool is_in_slice = record->slice_side == SLICE_INSIDE;
-    for (size_t i = 0; is_in_slice && i < route->runs.n; i++) {
-        RuleRun *const *run = &route->runs.at[i];
+    Audience audience = audience_of(record);
+    VEC_EACH (RuleRun *const, run, route->runs) {
+        if (!is_among(*run, audience))
+            continue;
         if (is_whole && plain_pass_take(*run, &env, duration_ms))
             continue;
         const Rule *rule = (*run)->rule;
@@ -79,19 +95,18 @@ static void deliver(Engine *engine, const Route *route, Record *record, Phase ph
     env.ignores_unpaired = true;
     VEC_EACH (Deriver *const, deriver, route->derivers) {
         Gap gap = deriver_take(*deriver, engine->shared.pairing, &env);
-        if (gap.kind && is_in_slice)
+        if (gap.kind && audience == FOR_ALL_RULES)
             doubt_users(engine, *deriver, &gap);
     }
     if (past)
         history_push(past, record, route->prev_depth);
 }
 
-static void on_opened(void *context, Record *interval) {
-    Engine *engine = context;
-    if (interval->slice_side != SLICE_INSIDE)
-        return;
+static void open_for(Engine *engine, Record *interval, Audience audience) {
     const Route *route = route_of(&engine->routes, interval->topic);
     VEC_EACH (const Tracker, tracker, route->trackers) {
+        if (!is_among(tracker->run, audience))
+            continue;
         Span *span = track_open(tracker->track, interval);
         if (!span)
             tracker->run->refused = true;
@@ -101,7 +116,11 @@ static void on_opened(void *context, Record *interval) {
     if (record_is_ours(interval))
         busy_change(&engine->shared.tables->sampling, true, interval->start_ns);
     if (route->openers.n)
-        deliver_opening(engine, route, interval);
+        deliver_opening(engine, route, interval, audience);
+}
+
+static void on_opened(void *engine, Record *interval) {
+    open_for(engine, interval, audience_of(interval));
 }
 
 static void hear(Engine *engine, const Record *record) {
@@ -112,7 +131,7 @@ static void hear(Engine *engine, const Record *record) {
 static void open_in_slice(Engine *engine, Record *interval) {
     interval->slice_side = SLICE_INSIDE;
     hear(engine, interval);
-    on_opened(engine, interval);
+    open_for(engine, interval, FOR_THE_OTHER_RULES);
 }
 
 static void carry_into_slice(void *context, Record *interval) {
@@ -144,26 +163,43 @@ static void doubt_trackers(const Route *route, Record *interval) {
     }
 }
 
+/* A rule may judge an open interval by those of its name that ended, and the slice has none. */
+static void doubt_lone_open(const Engine *engine, const Route *route, Record *interval) {
+    if (!route->has_pair_outside_slice || tables_slowest(engine->shared.tables, interval->topic))
+        return;
+    VEC_EACH (RuleRun *const, run, route->runs)
+        if ((*run)->rule->grouped && (*run)->env.ignores_unpaired)
+            gaps_note_unpaired(*run, interval);
+}
+
+static void close_tracks(const Engine *engine, const Route *route, Record *interval) {
+    VEC_EACH (const Tracker, tracker, route->trackers) {
+        track_close(tracker->track, interval);
+        if (engine->shared.mode.decides_early)
+            run_wake(tracker->run);
+    }
+}
+
 /* Takes a closed interval, or a record that is neither interval nor edge. */
 static void on_whole(void *context, Record *record) {
     Engine *engine = context;
-    const Route *route = route_of(&engine->routes, record->topic);
+    Route *route = route_of(&engine->routes, record->topic);
     if (record->slice_side == SLICE_BEFORE && record->end &&
         record->end->slice_side != SLICE_BEFORE)
         open_in_slice(engine, record);
+    bool was_open = record->kind == RECORD_INTERVAL && record->pairing != PAIRING_ORPHAN;
+    if (was_open)
+        close_tracks(engine, route, record);
     if (record->slice_side != SLICE_INSIDE) {
+        route->has_pair_outside_slice |= record_has_duration(record);
         deliver(engine, route, record, PHASE_RECORD);
         return;
     }
     const Observer *observer = &engine->shared.observer;
-    bool was_open = record->kind == RECORD_INTERVAL && record->pairing != PAIRING_ORPHAN;
     if (was_open && (engine->shared.evidence->profiles.runs.n || engine->causes->sampled.entries.n))
         causes_add(engine->causes, record);
-    for (size_t i = 0; was_open && i < route->trackers.n; i++) {
-        track_close(route->trackers.at[i].track, record);
-        if (engine->shared.mode.decides_early)
-            run_wake(route->trackers.at[i].run);
-    }
+    if (record->pairing == PAIRING_OPEN)
+        doubt_lone_open(engine, route, record);
     if (record->pairing != PAIRING_PAIRED && record->topic->owner == OWNER_INPUT)
         doubt_trackers(route, record);
     if (was_open && record_is_ours(record))

@@ -265,7 +265,10 @@ static void close_oldest(RuleRun *run) {
                             earliest_open(run, span->start_ns) <= span->end_ns;
     if (span->period->capped && span->interval->pairing != PAIRING_EVICTED)
         run_reach_limit(run, PROBLEM_BEYOND_HORIZON);
-    close_period(run, span->period, span->interval->time_ns);
+    if (span->interval->slice_side == SLICE_INSIDE)
+        close_period(run, span->period, span->interval->time_ns);
+    else
+        period_free(run, span->period);
     track_forget_oldest(&run->per);
 }
 

@@ -5,18 +5,21 @@ int64_t input_reach_ns(const SharedState *shared, const Input *input) {
                                            : input->last_ns;
 }
 
-/* Until `from` occurs, any input may turn out to hold it. */
-static bool holds(const RuleRun *run, const Input *input) {
-    return input->has_time &&
+/* What the rule sees of an input, if that holds its records. Until `from` occurs, any input may. */
+static bool find_extent(const RuleRun *run, const Input *input, int64_t *from_ns, int64_t *to_ns) {
+    bool sees_all = rule_sees_outside_slice(run->rule) && run->shared->evidence->sliced;
+    *from_ns = sees_all ? input->capture.first_ns : input->first_ns;
+    *to_ns = sees_all ? input->capture.last_ns : input_reach_ns(run->shared, input);
+    return (sees_all ? input->capture.has_time : input->has_time) &&
            (!run->occurs || (input->index < run->holders.n && run->holders.at[input->index]));
 }
 
 static Ranges coverage(const RuleRun *run, int64_t from_ns, int64_t to_ns) {
     Ranges ranges = {0};
+    int64_t first_ns, last_ns;
     VEC_EACH (Input *const, input, run->shared->evidence->inputs)
-        if (holds(run, *input))
-            ranges_add(&ranges, MAX_OF((*input)->first_ns, from_ns),
-                       MIN_OF(input_reach_ns(run->shared, *input), to_ns));
+        if (find_extent(run, *input, &first_ns, &last_ns))
+            ranges_add(&ranges, MAX_OF(first_ns, from_ns), MIN_OF(last_ns, to_ns));
     return ranges;
 }
 
@@ -59,10 +62,10 @@ void period_settle(RuleRun *run, Period *period, int64_t to_ns) {
 bool period_measure(RuleRun *run, Period *period, int64_t end_ns) {
     bool meets = false, lacks_clock = false;
     VEC_EACH (Input *const, input, run->shared->evidence->inputs) {
-        if (!holds(run, *input))
+        int64_t first_ns, last_ns;
+        if (!find_extent(run, *input, &first_ns, &last_ns))
             continue;
-        meets = meets || ((*input)->first_ns <= end_ns &&
-                          input_reach_ns(run->shared, *input) >= period->start_ns);
+        meets = meets || (first_ns <= end_ns && last_ns >= period->start_ns);
         lacks_clock = lacks_clock || (*input)->lacks_clock;
     }
     bool is_whole_input = !period->interval && !run->during.n;

@@ -57,9 +57,10 @@ typedef struct {
     Verdict verdict;
     uint64_t counts[VERDICT_COUNT]; /* info rows count as passing */
     VEC(Row *) rows;                /* in time order, after result_sort */
-    bool lacks_records;             /* it is optional, or for a kind of input that was not given */
-    char *why_unknown;              /* of the rule, or else of its first unknown row */
-    const Problems *problems;       /* the run's */
+    bool saw_only_edges;      /* the capture's edges cut all of its intervals, and are excused */
+    bool lacks_records;       /* it is optional, or for a kind of input that was not given */
+    char *why_unknown;        /* of the rule, or else of its first unknown row */
+    const Problems *problems; /* the run's */
     TextList hints;
     double *smallest, *largest; /* by label; NAN where there was no number */
     Heap kept;

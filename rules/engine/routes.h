@@ -14,6 +14,7 @@ typedef struct {
     RuleRuns runs, openers; /* those that want to hear of an opening are in both */
     VEC(Tracker) trackers;
     VEC(Deriver *) derivers;
+    bool has_pair_outside_slice;
     size_t prev_depth;
     bool wants_edges;
 } Route;
@@ -42,7 +43,7 @@ void routes_free(Routes *routes);
 void routes_declare(Routes *routes, Str name, const Input *input);
 
 Route *route_new(Routes *routes, const Topic *topic);
-static inline const Route *route_of(Routes *routes, const Topic *topic) {
+static inline Route *route_of(Routes *routes, const Topic *topic) {
     Route **slot = VEC_SLOT(routes->by_topic, topic->index);
     if (!*slot)
         *slot = route_new(routes, topic);

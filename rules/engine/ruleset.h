@@ -101,6 +101,10 @@ static inline bool rule_acts(const Rule *rule) {
 static inline bool rule_has_per(const Rule *rule) {
     return rule->per.n || rule->window_ns;
 }
+/* A slice keeps an interval whole, so a rule with a row for each gets the records outside too. */
+static inline bool rule_sees_outside_slice(const Rule *rule) {
+    return rule->per.n > 0;
+}
 /* Whether it matches its records with other intervals. */
 static inline bool rule_joins(const Rule *rule) {
     return rule->during.n || rule->outside.n || rule_has_per(rule);

@@ -138,7 +138,7 @@ void select_offer(RuleRun *run, Record *record, Record *const *previous, int64_t
     const Rule *rule = run->rule;
     Env env = run_env(run, record, previous);
     run->offered++;
-    if (record->pairing != PAIRING_PAIRED && !rule->at_begin)
+    if (record->pairing != PAIRING_PAIRED && (!rule->at_begin || kind == CASE_PENDING))
         run->offered_unpaired++;
     if (run->watch.unseen.n)
         field_watch_look(&run->watch, record, env.inputs);

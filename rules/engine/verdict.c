@@ -324,6 +324,7 @@ void verdict_settle(RuleRun *run) {
     RuleResult *result = &run->result;
     gaps_settle(run);
     decide(run);
+    result->saw_only_edges = saw_only_halves(run) && !result_problems(result).n;
     if (!rule_judges(run->rule) || result->lacks_records)
         return;
     bool is_waived =

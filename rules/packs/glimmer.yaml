@@ -48,6 +48,10 @@ rules:
     optional: true
     where: outcome == "ok" AND idr
     show: {frames: count(), p50: p50(duration), max: max(duration)}
+  frozen-frame:   # of any kind: decode-time leaves key frames out
+    from: [DecodeFrame, EnqueueFrame]
+    optional: true
+    fail: pairing == "open" AND duration > no_picture
   decode-shares:   # for `compare`
     from: DecodeFrame
     where: pairing == "paired"

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 import generate
 from scripted import Scripted
-from support import Case, by_name, line, now, pair, rule
+from support import Case, by_name, line, now, pair, rule, values
 
 from test_causes import SAVE, SORT, Traces, stall
 
@@ -173,6 +173,22 @@ class Periods(Judging):
         report = self.report("--last=5s", "-", rules=text, stdin=log, status=1)
         self.assertEqual(rule(report, "r1")["rows"][0]["values"], {"n": 1})
 
+    def test_a_row_for_an_interval_has_all_of_its_records(self):
+        def drop(ms, *saves):
+            inside = "".join(line(ms + at, "save") for at in saves)
+            return line(ms, "drop", "begin") + inside + line(ms + 50, "drop", "end")
+
+        log = drop(0, 10) + drop(1000, 10, 20) + drop(2000, 10)
+        body = "from: save, per: drop, show: {n: count(), ms: span()}, fail: n > 1"
+        for option, saves in (("--start", [2, 1]), ("--end", [1, 2])):
+            report = self.judge(body, log, 1, f"{option}=2026-03-02 14:00:01.015")
+            self.assertEqual(values(report, "r"), [{"n": n, "ms": 50} for n in saves])
+        self.judge(body, log, 0, "--last=20ms")
+
+    def test_the_apple_pack_does_not_pass_a_freeze_whose_others_are_left_out(self):
+        log = OK + BEGIN + line(61_000, "tick")
+        self.spwatch("report", "-r", "apple", "--last=30s", "-", stdin=log, status=3)
+
     def test_the_log_of_the_last_minutes_ends_now(self):
         start = now() - timedelta(seconds=91)
         self.write(
@@ -194,6 +210,11 @@ class Statuses(Judging):
             self.judge(warns, log, 3, "--fail-on=warn")
             self.judge(warns, log, 3, "--strict")
         self.judge([QUICK, warns], hidden, 0)
+
+    def test_a_pass_names_a_freeze_that_no_rule_reads(self):
+        log = OK + line(1000, "export", "begin") + line(61_000, "tick")
+        hints = self.judge(QUICK, log, 0)["health"]["hints"]
+        self.assertIn("export has not ended after 60 s", hints[-1])
 
     def test_pass_needs_a_rule_that_judged(self):
         self.assertEqual(self.headline(QUICK, OK, 0), "PASS")
