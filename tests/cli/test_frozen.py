@@ -1,6 +1,6 @@
-"""A rule file, a report and a recording of version 1 go through every command that takes them.
+"""Each frozen rule file, report and recording goes through every command that takes them.
 
-What is expected comes from the stored report, which version 1 wrote from that recording.
+What is expected comes from the stored report, which an earlier release wrote from that recording.
 """
 import csv
 import html
@@ -9,24 +9,33 @@ import json
 import re
 import shutil
 from collections import Counter
+from decimal import Decimal
 from xml.etree import ElementTree
 
 from support import FIXTURES, Case, by_name, rule
 
-STORED = json.loads((FIXTURES / "frozen/report.json").read_text())
-INTERVALS = by_name(STORED["intervals"])
-FINDINGS = {r["id"]: r for r in STORED["rules"] if r["verdict"] in ("fail", "warn")}
-(CAUSE,) = [a for a in STORED["actions"] if (a["stacks"] or {}).get("verdict") == "write"]
 LOG = "recording/input.log.gz"
 REPORT_FORMATS = ["text", "json", "markdown", "junit", "github", "html"]
+# Wording may change. A finding's `message` is the rule's own, and may not.
+WORDING = re.compile(r"report\.(health\.(hints|doubts\[\d+\]\.message)|rules\[\d+\]\.unjudged)")
 
 
-class Frozen(Case):
+class Frozen:
+    """The checks, for a Case whose SET is a folder under fixtures."""
+
     def setUp(self):
         super().setUp()
         # The stored report names its files from this folder.
-        shutil.copytree(FIXTURES / "frozen", self.folder, dirs_exist_ok=True)
+        shutil.copytree(FIXTURES / self.SET, self.folder, dirs_exist_ok=True)
         self.shell("chmod -R u+w .")  # a distribution's sources are read-only
+        self.stored = json.loads(self.read("report.json"))
+        self.intervals = by_name(self.stored["intervals"])
+        self.findings = {
+            r["id"]: r for r in self.stored["rules"] if r["verdict"] in ("fail", "warn")
+        }
+        (self.cause,) = [
+            a for a in self.stored["actions"] if (a["stacks"] or {}).get("verdict") == "write"
+        ]
 
     def in_every_format(self, command, *words, known, status=0):
         """The output by format. A new format fails here, until it is known and checked."""
@@ -39,7 +48,9 @@ class Frozen(Case):
 
     def assert_holds(self, found, stored, where="report"):
         """Keys may be added to a report, but none may change."""
-        if isinstance(stored, dict):
+        if WORDING.fullmatch(where):
+            self.assertIs(type(found), type(stored), where)
+        elif isinstance(stored, dict):
             for key, value in stored.items():
                 self.assertIn(key, found, where)
                 self.assert_holds(found[key], value, f"{where}.{key}")
@@ -52,22 +63,22 @@ class Frozen(Case):
 
     def assert_same_judgement(self, report):
         """What the log alone decides: the marks of sampling are in the recording."""
-        self.assertEqual(report["health"]["records"], STORED["health"]["records"])
+        self.assertEqual(report["health"]["records"], self.stored["health"]["records"])
         for key in ("verdict", "intervals", "events"):
-            self.assert_holds(report[key], STORED[key], key)
-        for stored in STORED["rules"]:
+            self.assert_holds(report[key], self.stored[key], key)
+        for stored in self.stored["rules"]:
             found = rule(report, stored["id"])
             for key in ("verdict", "message", "counts"):
                 self.assert_holds(found[key], stored[key], f"{stored['id']}.{key}")
 
     def assert_findings_shown(self, outputs):
         for name in ("text", "markdown", "html"):
-            for fact in [*INTERVALS, *(each["message"] for each in FINDINGS.values())]:
+            for fact in [*self.intervals, *(each["message"] for each in self.findings.values())]:
                 self.assertIn(fact, outputs[name], name)
         suite = ElementTree.fromstring(outputs["junit"])
         cases = {case.get("name"): case for case in suite.iter("testcase")}
-        self.assertEqual(list(cases), [each["id"] for each in STORED["rules"]])
-        for name, finding in FINDINGS.items():
+        self.assertEqual(list(cases), [each["id"] for each in self.stored["rules"]])
+        for name, finding in self.findings.items():
             fails = finding["verdict"] == "fail"
             self.assertEqual(cases[name].find("failure") is not None, fails)
             file, number = finding["rows"][0]["source"].split(":")
@@ -79,7 +90,7 @@ class Frozen(Case):
 
     def test_check_passes_the_tests_of_the_rule_file(self):
         self.assertIn(
-            f"rules.yaml: {len(STORED['rules'])} rules; tests: 2 passed, 0 failed",
+            f"rules.yaml: {len(self.stored['rules'])} rules; tests: 2 passed, 0 failed",
             self.spwatch("check", "rules.yaml").stdout,
         )
 
@@ -88,10 +99,10 @@ class Frozen(Case):
             outputs = self.in_every_format(
                 "report", "recording", *rules, known=REPORT_FORMATS, status=1
             )
-            self.assert_holds(json.loads(outputs["json"]), STORED)
+            self.assert_holds(json.loads(outputs["json"]), self.stored)
             self.assert_findings_shown(outputs)
             for name in ("text", "markdown", "html"):
-                self.assertIn(CAUSE["message"], html.unescape(outputs[name]), name)
+                self.assertIn(self.cause["message"], html.unescape(outputs[name]), name)
 
     def test_report_and_live_with_the_rule_file(self):
         words = ["-r", "rules.yaml", LOG]
@@ -106,15 +117,17 @@ class Frozen(Case):
         self.assert_same_judgement(lines[-1])
         self.assertEqual(
             {each["rule"]: each["message"] for each in lines if each["type"] == "finding"},
-            {name: finding["message"] for name, finding in FINDINGS.items()},
+            {name: finding["message"] for name, finding in self.findings.items()},
         )
         self.assertCountEqual(
             [each["rule"] for each in lines if each["type"] == "action"],
-            [action["rule"] for action in STORED["actions"]],
+            [action["rule"] for action in self.stored["actions"]],
         )
 
     def test_export(self):
-        counts = {each["name"]: each["count"] for each in STORED["intervals"] + STORED["events"]}
+        counts = {
+            each["name"]: each["count"] for each in self.stored["intervals"] + self.stored["events"]
+        }
         for words in (["recording"], ["-r", "rules.yaml", LOG]):
             outputs = self.in_every_format("export", *words, known=["ndjson", "csv", "trace"])
             events = json.loads(outputs["trace"])["traceEvents"]
@@ -124,18 +137,23 @@ class Frozen(Case):
             ]
             for rows in (*tables, [event for event in events if event["ph"] in ("b", "i")]):
                 self.assert_holds(Counter(row["name"] for row in rows), counts)
-            for name, interval in INTERVALS.items():
+            for name, interval in self.intervals.items():
                 for rows in tables:
-                    lengths = [float(row["durationMs"]) for row in rows if row["name"] == name]
-                    self.assertEqual(sum(lengths), interval["sumMs"], name)
+                    lengths = [
+                        Decimal(str(row["durationMs"])) for row in rows if row["name"] == name
+                    ]
+                    self.assertEqual(sum(lengths), Decimal(str(interval["sumMs"])), name)
                 begins, ends = (
                     sum(int(e["ts"]) for e in events if (e["name"], e["ph"]) == (name, phase))
                     for phase in ("b", "e")
                 )
-                self.assertEqual(ends - begins, interval["sumMs"] * 1000, name)
+                # Each stamp is in whole microseconds, and a length may come from finer ticks.
+                self.assertAlmostEqual(
+                    ends - begins, interval["sumMs"] * 1000, msg=name, delta=interval["count"]
+                )
 
     def test_compare_finds_the_report_and_the_recording_the_same(self):
-        pause = INTERVALS["drop-release-pause"]["outcomes"]["timeout"]["p50Ms"]
+        pause = self.intervals["drop-release-pause"]["outcomes"]["timeout"]["p50Ms"]
         for words in (
             ["report.json", "recording"],
             ["recording", "report.json"],
@@ -154,16 +172,20 @@ class Frozen(Case):
             self.assertEqual({row["result"] for row in comparison["rows"]}, {"same"})
             self.assertEqual(
                 {r["rule"]: r["new"] for r in comparison["rows"] if r["measure"] == "verdict"},
-                {each["id"]: each["verdict"] for each in STORED["rules"]},
+                {each["id"]: each["verdict"] for each in self.stored["rules"]},
             )
             for name in ("text", "markdown"):
                 self.assertRegex(outputs[name], r"^(## )?SAME")
                 self.assertRegex(outputs[name], rf"timeout\W+p50(\W+{pause / 1000} s){{2}}")
 
     def test_stacks_of_a_recorded_sample(self):
-        stored = CAUSE["stacks"]
+        stored = self.cause["stacks"]
         outputs = self.in_every_format(
-            "stacks", "-r", "rules.yaml", CAUSE["file"], known=["text", "json", "folded", "html"]
+            "stacks",
+            "-r",
+            "rules.yaml",
+            self.cause["file"],
+            known=["text", "json", "folded", "html"],
         )
         keys = ("verdict", "reason", "main", "classes", "heaviest")
         self.assert_holds(json.loads(outputs["json"]), {key: stored[key] for key in keys})
@@ -175,7 +197,7 @@ class Frozen(Case):
 
     def test_init_draws_rules_that_the_recording_passes(self):
         self.write("starter.yaml", self.spwatch("init", "recording").stdout)
-        logged = [name for name, interval in INTERVALS.items() if interval["subsystem"]]
+        logged = [name for name, interval in self.intervals.items() if interval["subsystem"]]
         for name in logged:
             self.assertIn(f"from: {name}\n", self.read("starter.yaml"))
         self.assertEqual(self.report("-r", "starter.yaml", "recording")["verdict"], "pass")
@@ -184,3 +206,22 @@ class Frozen(Case):
         for command in ("report", "export", "init"):
             refusal = self.spwatch(command, "report.json", status=2).stderr
             self.assertIn("this is a report, not a log", refusal)
+
+
+class FirstRelease(Frozen, Case):
+    SET = "frozen"
+
+
+class Release49c4361(Frozen, Case):
+    SET = "frozen/49c4361"
+
+    def setUp(self):
+        super().setUp()
+        # Since 2.0.0, a rule that lacks a whole kind of input has a kind of doubt of its own.
+        by_name(self.stored["health"]["doubts"], "rule")["blame"]["kind"] = "not-given"
+
+    def test_the_doubt_that_only_the_manifest_holds_is_not_green(self):
+        gate = "rules: {quick: {from: drop-commit, fail: duration > 1s}}"
+        self.report(f"cut-{LOG}", rules=gate, status=0)
+        (doubt,) = self.report("cut-recording", rules=gate, status=3)["health"]["doubts"]
+        self.assertEqual(doubt["kind"], "cut")
