@@ -81,6 +81,10 @@ void problems_note(Problems *problems, ProblemKind kind, ProblemPlace place, Str
     if (!problem || owner_of(problem->place) != owner_of(place))
         problem = find_or_add(problems, kind, place, detail);
     problems->counting[kind] = counts_others(problem) ? problem : NULL;
+    /* Stages read ahead of each other by different amounts, which must not move the place. */
+    if (!detail.n && place.input == problem->place.input && place.line &&
+        place.line < problem->place.line)
+        problem->place.line = place.line;
     problems->counts[kind]++;
     problem->count++;
 }
