@@ -18,6 +18,8 @@ include cli/sources.am
 include live/sources.am
 include report/sources.am
 include triggers/sources.am
+include apple/sources.am
+include driver/sources.am
 include rules/sources.am
 include analyzer/sources.am
 

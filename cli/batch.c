@@ -5,11 +5,11 @@
 #include <unistd.h>
 
 #include "analyzer/base/file.h"
+#include "apple/trace_export.h"
 #include "cli/say.h"
 #include "cli/setup.h"
 #include "cli/signals.h"
 #include "triggers/action_redaction.h"
-#include "triggers/apple/trace_export.h"
 
 static Str without_last_slashes(const char *path) {
     Str name = str_of(path);

@@ -1,9 +1,9 @@
 /* Reads inputs to their ends: files, pipes, recordings, archives, traces, or `log show`. */
 #pragma once
 
+#include "apple/log_command.h"
 #include "cli/options.h"
 #include "live/recorded.h"
-#include "triggers/apple/log_command.h"
 
 typedef struct {
     Options options; /* the user's, over those of a recording */

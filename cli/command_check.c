@@ -2,7 +2,7 @@
 #include "analyzer/base/file.h"
 #include "cli/commands.h"
 #include "cli/setup.h"
-#include "rules/rule_tests.h"
+#include "driver/rule_tests.h"
 
 static void write_line(Buf *out, const char *before, Str text) {
     buf_adds(out, before);

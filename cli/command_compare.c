@@ -1,8 +1,8 @@
 #include <unistd.h>
 
 #include "analyzer/base/file.h"
+#include "analyzer/explain/selection.h"
 #include "analyzer/import/generic/noise.h"
-#include "analyzer/profile/selection.h"
 #include "cli/batch.h"
 #include "cli/commands.h"
 #include "cli/deliver.h"

@@ -1,5 +1,5 @@
 #include "analyzer/base/quantity.h"
-#include "analyzer/profile/selection.h"
+#include "analyzer/explain/selection.h"
 #include "cli/batch.h"
 #include "cli/commands.h"
 #include "cli/deliver.h"

@@ -4,12 +4,12 @@
 
 #include "analyzer/base/file.h"
 #include "analyzer/base/waiting.h"
+#include "apple/trace_folder.h"
+#include "apple/trace_recorder.h"
 #include "cli/commands.h"
 #include "cli/deliver.h"
 #include "cli/setup.h"
 #include "cli/signals.h"
-#include "triggers/apple/trace_folder.h"
-#include "triggers/apple/trace_recorder.h"
 
 enum { STATUS_CANNOT_RUN = 127 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/base/buf.h"
-#include "rules/status.h"
+#include "driver/status.h"
 
 /* "spwatch: " and the text, escaped for a terminal. */
 void say(const char *format, ...) PRINTF_LIKE(1);

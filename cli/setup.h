@@ -1,8 +1,8 @@
 /* From options to rules and settings. All of it is checked before any input is read. */
 #pragma once
 
+#include "apple/log_command.h"
 #include "cli/options.h"
-#include "triggers/apple/log_command.h"
 
 #define DEFAULT_RULES "spwatch.yaml"
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "analyzer/base/waiting.h"
+#include "apple/log_command.h"
 #include "live/follow.h"
-#include "triggers/apple/log_command.h"
 
 typedef struct {
     const char *name;

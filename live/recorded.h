@@ -1,7 +1,7 @@
 /* Reads a folder that `live --record` wrote. docs/recording.md has its format. */
 #pragma once
 
-#include "rules/analysis.h"
+#include "driver/analysis.h"
 #include "triggers/actions.h"
 
 #define RECORDED_MANIFEST "manifest.json"

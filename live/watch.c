@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "analyzer/base/file.h"
-#include "rules/hints.h"
+#include "driver/hints.h"
 
 /* The clock runs on by itself only after this much silence, since more of a burst may be on its
  * way. */

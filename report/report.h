@@ -2,8 +2,8 @@
  * bytes: no writer reads a clock or the locale. */
 #pragma once
 
+#include "driver/results.h"
 #include "report/timeline.h"
-#include "rules/results.h"
 #include "triggers/actions.h"
 
 typedef struct {

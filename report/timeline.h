@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analyzer/base/spill.h"
-#include "analyzer/profile/join.h"
+#include "analyzer/explain/join.h"
 
 /* The records of one topic that ended alike. */
 typedef struct {

@@ -1,6 +1,6 @@
 #include "triggers/actions.h"
 
-#include "analyzer/profile/verdict_text.h"
+#include "analyzer/explain/verdict_text.h"
 
 const char *const action_status_names[] = {
     [ACTION_OK] = "ok",

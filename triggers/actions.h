@@ -3,9 +3,9 @@
 
 #include "analyzer/base/json_out.h"
 #include "analyzer/base/json_tree.h"
+#include "analyzer/explain/call_tree.h"
+#include "analyzer/explain/stack_verdict.h"
 #include "analyzer/model/occurrence.h"
-#include "analyzer/profile/call_tree.h"
-#include "analyzer/profile/stack_verdict.h"
 
 enum {
     ACTIONS_KEPT = 2000,  /* of each status */

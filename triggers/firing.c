@@ -1,7 +1,7 @@
 /* Decides whether an alert's actions run, and starts them. */
 #include "analyzer/base/file.h"
+#include "apple/sample_command.h"
 #include "triggers/miss.h"
-#include "triggers/sample.h"
 #include "triggers/sharing.h"
 #include "triggers/state.h"
 

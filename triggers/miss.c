@@ -1,6 +1,6 @@
 #include "triggers/miss.h"
 
-#include "triggers/sample.h"
+#include "apple/sample_command.h"
 
 void miss_note(ActionResult *result, const Record *interval) {
     Occurrence occurrence = occurrence_of(interval);

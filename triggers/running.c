@@ -2,7 +2,7 @@
 
 #include <signal.h>
 
-#include "triggers/sample.h"
+#include "apple/sample_command.h"
 
 #define GRACE_NS NS_PER_S
 

@@ -2,10 +2,10 @@
 
 #include <math.h>
 
+#include "analyzer/explain/attribution.h"
+#include "analyzer/explain/verdict_text.h"
 #include "analyzer/import/stacks/stack_reports.h"
-#include "analyzer/profile/attribution.h"
-#include "analyzer/profile/verdict_text.h"
-#include "triggers/sample.h"
+#include "apple/sample_command.h"
 
 /* A report may be dated when `sample` was launched, and not when it attached. Such a date is too
  * early, or leaves far more time than the ticks fill. */

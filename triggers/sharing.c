@@ -1,7 +1,7 @@
 #include "triggers/sharing.h"
 
+#include "apple/sample_command.h"
 #include "triggers/gate.h"
-#include "triggers/sample.h"
 
 enum { MOST_GUESTS = 16 };
 

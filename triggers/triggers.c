@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "analyzer/model/shown.h"
+#include "apple/sample_command.h"
 #include "triggers/action_redaction.h"
 #include "triggers/miss.h"
-#include "triggers/sample.h"
 #include "triggers/sharing.h"
 #include "triggers/state.h"
 

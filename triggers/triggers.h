@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/base/waiting.h"
-#include "rules/analysis.h"
+#include "driver/analysis.h"
 #include "triggers/actions.h"
 
 enum { MOST_RUNNING = 64 };

@@ -1,6 +1,6 @@
 #include "report/compare/compare_shares.h"
 
-#include "analyzer/profile/name_profiles.h"
+#include "analyzer/explain/name_profiles.h"
 
 void shares_write_json(Buf *out, Classifier *classifier, const Profile *profile,
                        const Results *results) {

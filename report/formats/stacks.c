@@ -3,7 +3,7 @@
 #include "analyzer/base/escape.h"
 #include "analyzer/base/number.h"
 #include "analyzer/base/table.h"
-#include "analyzer/profile/verdict_text.h"
+#include "analyzer/explain/verdict_text.h"
 #include "report/grid.h"
 #include "report/page/flame_data.h"
 #include "report/page/page.h"

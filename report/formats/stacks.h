@@ -1,8 +1,8 @@
 /* What `spwatch stacks` prints. */
 #pragma once
 
-#include "analyzer/profile/stack_verdict.h"
-#include "analyzer/profile/top_functions.h"
+#include "analyzer/explain/stack_verdict.h"
+#include "analyzer/explain/top_functions.h"
 
 typedef struct {
     Classifier *classifier;

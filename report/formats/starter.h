@@ -1,7 +1,7 @@
 /* What `spwatch init` writes from captures. */
 #pragma once
 
-#include "rules/results.h"
+#include "driver/results.h"
 
 /* A rule file for the names and outcomes that were found. */
 void starter_write_rules(Buf *out, const Results *results);

@@ -1,8 +1,8 @@
 /* The worst verdict of each record that did not pass, whether or not the report keeps its row. */
 #pragma once
 
+#include "driver/results.h"
 #include "report/timeline.h"
-#include "rules/results.h"
 
 typedef struct {
     Verdict verdict;

@@ -1,7 +1,7 @@
 /* Writes the calls of a flame graph into a page, whose script draws them. */
 #pragma once
 
-#include "analyzer/profile/call_tree.h"
+#include "analyzer/explain/call_tree.h"
 
 /* `culprit` is a function's name, or empty. */
 void page_flame_graph(Buf *out, const CallTree *calls, Str culprit);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/base/json_out.h"
-#include "analyzer/profile/join.h"
+#include "analyzer/explain/join.h"
 
 /* What stands in place of a profile's index. */
 enum { SAMPLES_NONE = -1, SAMPLES_LEFT_OUT = -2, SAMPLES_NOT_TAKEN = -3 };

@@ -1,8 +1,8 @@
 /* Takes records in time order, pairs them, and hands each to the rules that name it. */
 #pragma once
 
+#include "analyzer/explain/causes.h"
 #include "analyzer/model/evidence.h"
-#include "analyzer/profile/causes.h"
 #include "analyzer/stats/tables.h"
 #include "rules/engine/result.h"
 

@@ -1,9 +1,9 @@
 /* Rule files, loaded and checked. Nothing here changes while records are read. */
 #pragma once
 
+#include "analyzer/explain/classes.h"
 #include "analyzer/import/generic/mapping.h"
 #include "analyzer/model/topics.h"
-#include "analyzer/profile/classes.h"
 #include "rules/engine/template.h"
 
 #define SAMPLING "sampling"

@@ -1,8 +1,8 @@
 /* What the fuzz targets share. */
 #pragma once
 
+#include "driver/analysis.h"
 #include "report/formats/formats.h"
-#include "rules/analysis.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,8 +1,8 @@
 /* What the fuzz targets for stack samples share. */
 #pragma once
 
+#include "analyzer/explain/selection.h"
 #include "analyzer/import/stacks/stack_reports.h"
-#include "analyzer/profile/selection.h"
 #include "report/formats/stacks.h"
 #include "tests/fuzz/harness.h"
 

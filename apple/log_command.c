@@ -1,0 +1,232 @@
+#include "apple/log_command.h"
+
+#include "rules/engine/name_glob.h"
+#include <errno.h>
+#include <signal.h>
+
+/* Appends `key == "a"`, or `(key == "a" OR key == "b")`, after an AND if something precedes it. */
+static void add_test(Buf *all, const char *key, const StrList *values) {
+    if (values->n)
+        buf_separate(all, " AND ");
+    if (values->n > 1)
+        buf_addc(all, '(');
+    VEC_EACH (const Str, value, *values) {
+        uint64_t pid;
+        Str digits = *value;
+        if (value > values->at)
+            buf_adds(all, " OR ");
+        if (!strcmp(key, "process") && eat_decimal(&digits, &pid) && !digits.n) {
+            buf_printf(all, "processIdentifier == %.*s", STR_ARG(*value));
+        } else {
+            buf_printf(all, "%s == ", key);
+            expr_write_string(all, *value);
+        }
+    }
+    if (values->n > 1)
+        buf_addc(all, ')');
+}
+
+/* A rule file with no scope adds nothing, and sees what the others ask for. */
+static void add_scopes(Buf *out, const Scopes *scopes) {
+    Map distinct = {0};
+    VEC_EACH (const Scope, scope, *scopes) {
+        Buf test = {0};
+        add_test(&test, "subsystem", &scope->subsystems);
+        add_test(&test, "category", &scope->categories);
+        if (test.n)
+            map_put(&distinct, buf_str(&test));
+        buf_free(&test);
+    }
+    Buf any = {0};
+    VEC_EACH (MapEntry *const, entry, distinct.entries) {
+        buf_separate(&any, ") OR (");
+        buf_add(&any, (*entry)->key);
+    }
+    if (any.n)
+        buf_printf(out, distinct.entries.n > 1 ? "((%s))" : "%s", buf_cstr(&any));
+    buf_free(&any);
+    map_free(&distinct, NULL);
+}
+
+/* Whether `log` would read the expression as spwatch does. If not, spwatch applies it alone. */
+static bool is_logs_own(const Expr *expr) {
+    static const char *const keys[] = {"subsystem",
+                                       "category",
+                                       "process",
+                                       "sender",
+                                       "eventType",
+                                       "messageType",
+                                       "eventMessage",
+                                       "composedMessage",
+                                       "processImagePath",
+                                       "senderImagePath",
+                                       "processIdentifier",
+                                       "processID",
+                                       NULL};
+    if (expr->op == OP_FIELD)
+        return !expr->of_begin && expr->detail && str_index(expr->name, keys) >= 0;
+    bool is_own = (expr->op == OP_CONSTANT && !expr->time_power) || expr->op == OP_NOT ||
+                  expr->op == OP_AND || expr->op == OP_OR || op_is_comparison(expr->op);
+    for (size_t i = 0; i < expr->count && is_own; i++)
+        is_own = is_logs_own(expr->args[i]);
+    return is_own;
+}
+
+static bool write_predicate(Buf *out, const LogRequest *request) {
+    const Filter *filter = &request->settings->filter;
+    Scopes scopes = settings_scopes(request->settings, request->rules);
+    add_scopes(out, &scopes);
+    free(scopes.at);
+    if (out->n && (request->wants_hangs || globs_match(&request->rules->names, STR("hang")))) {
+        char *scope = buf_take(out);
+        buf_printf(out, "((%s) OR eventMessage CONTAINS \"Hang detected\")", scope);
+        free(scope);
+    }
+    add_test(out, "process", &filter->processes);
+    if (filter->predicate && is_logs_own(filter->predicate))
+        buf_printf(out, out->n ? " AND (%s)" : "(%s)", request->predicate);
+    if (out->n)
+        buf_adds(out, " OR eventType == lossEvent");
+    return out->n > 0;
+}
+
+static void add_option(TextList *argv, const char *name, const char *value) {
+    if (!value)
+        return;
+    argv_add(argv, name);
+    argv_add(argv, value);
+}
+
+static int64_t second_of(int64_t ns) {
+    return ns - (ns % NS_PER_S + NS_PER_S) % NS_PER_S;
+}
+
+static void add_date(TextList *argv, const char *name, int64_t ns) {
+    Buf text = {0};
+    stamp_write_full(&text, (Stamp){.ns = ns, .kind = STAMP_LOCAL});
+    text.p[10] = ' ';
+    buf_adds(&text, "+0000");
+    add_option(argv, name, buf_cstr(&text));
+    buf_free(&text);
+}
+
+/* `log` takes whole seconds, so it is asked for a little more, and the slice cuts that exactly. */
+static void add_slice(TextList *argv, const Slice *slice) {
+    if (slice->has_start)
+        add_date(argv, "--start", second_of(slice->start_ns));
+    if (slice->has_end)
+        add_date(argv, "--end", second_of(slice->end_ns) + NS_PER_S);
+}
+
+static bool wants_level(const RuleSet *rules, Level level) {
+    VEC_EACH (RuleFile *const, file, rules->files)
+        if ((*file)->level == level)
+            return true;
+    return false;
+}
+
+/* `log` takes whole minutes, hours and days as they are, and anything else as whole seconds. */
+static void add_last(TextList *argv, const LogRequest *request) {
+    if (!request->last)
+        return;
+    argv_add(argv, "--last");
+    if (strpbrk(request->last, ".s "))
+        VEC_PUSH(*argv,
+                 format_new("%llds", (long long)((request->last_ns + NS_PER_S - 1) / NS_PER_S)));
+    else
+        argv_add(argv, request->last);
+}
+
+static void start_command(TextList *argv, const LogRequest *request, const char *verb) {
+    if (request->simulator && !request->archive) {
+        argv_add(argv, tool_path("SPWATCH_XCRUN", "/usr/bin/xcrun"));
+        add_option(argv, "simctl", "spawn");
+        add_option(argv, request->simulator, "log");
+    } else {
+        argv_add(argv, tool_path("SPWATCH_LOG", "/usr/bin/log"));
+    }
+    argv_add(argv, verb);
+    add_option(argv, "--style", "ndjson");
+    argv_add(argv, "--signpost");
+}
+
+static bool add_predicate(TextList *argv, const LogRequest *request, const char *verb, Buf *error) {
+    Buf predicate = {0};
+    if (!write_predicate(&predicate, request))
+        return FAIL(error,
+                    "`log %s` needs a scope: give --subsystem com.example.app or --process App, or "
+                    "rules that have an `input`",
+                    verb);
+    argv_add(argv, "--predicate");
+    VEC_PUSH(*argv, buf_take(&predicate));
+    return true;
+}
+
+bool log_command_stream(const LogRequest *request, TextList *argv, Buf *error) {
+    start_command(argv, request, "stream");
+    if (request->level)
+        add_option(argv, "--level", level_names[request->level]);
+    else if (wants_level(request->rules, LEVEL_DEBUG))
+        add_option(argv, "--level", "debug");
+    else if (wants_level(request->rules, LEVEL_INFO))
+        add_option(argv, "--level", "info");
+    return add_predicate(argv, request, "stream", error);
+}
+
+bool log_command_show(const LogRequest *request, TextList *argv, Buf *error) {
+    bool wants_debug = wants_level(request->rules, LEVEL_DEBUG);
+    start_command(argv, request, "show");
+    argv_add(argv, "--loss");
+    if (wants_debug || wants_level(request->rules, LEVEL_INFO))
+        argv_add(argv, "--info");
+    if (wants_debug)
+        argv_add(argv, "--debug");
+    add_last(argv, request);
+    add_slice(argv, &request->settings->filter.slice);
+    add_option(argv, "--archive", request->archive);
+    return add_predicate(argv, request, "show", error);
+}
+
+bool log_child_start(LogChild *log, const TextList *argv, int stderr_fd, Buf *error) {
+    *log = (LogChild){.output_fd = -1};
+    argv_add_all(&log->argv, argv);
+    int ends[2] = {-1, -1};
+    int cause = child_pipe(ends)
+                    ? child_start(argv, (ChildStreams){.in = -1, .out = ends[1], .err = stderr_fd},
+                                  &log->pid)
+                    : errno;
+    child_close(&ends[1]);
+    log->output_fd = ends[0];
+    if (!cause)
+        return true;
+    log->pid = 0;
+    return FAIL(error,
+                "cannot start %s: %s. It comes with macOS: run that command on a Mac, and give "
+                "spwatch its output",
+                argv->at[0], strerror(cause));
+}
+
+bool log_wants_admin(Str words) {
+    return str_has(words, "Must be admin");
+}
+
+void log_child_complain(const LogChild *log, int status, Str words, Buf *error) {
+    words = str_trim(words);
+    buf_separate(error, "\n");
+    buf_printf(error, "%s exited with status %d%s%.*s", log->argv.at[0], status,
+               words.n ? ": " : "", STR_ARG(words));
+    if (log_wants_admin(words))
+        buf_adds(error, ". Only an admin account may stream the log: run spwatch from one, as "
+                        "after `su ADMIN`, or have this account made an administrator in System "
+                        "Settings > Users & Groups");
+}
+
+void log_child_free(LogChild *log) {
+    int status;
+    child_signal(log->pid, SIGKILL);
+    if (log->pid)
+        child_reap(log->pid, true, &status);
+    log->pid = 0;
+    child_close(&log->output_fd);
+    text_list_free(&log->argv);
+}

@@ -1,0 +1,200 @@
+#include "driver/analysis.h"
+
+#include "analyzer/import/stacks/stack_reports.h"
+#include "driver/hints.h"
+#include "driver/regex_limits.h"
+
+struct Analysis {
+    Results results;
+    Settings settings;
+    Scopes scopes;
+    Mappings mappings;
+    Topics topics;
+    const Topic *sampling, *mark;
+    Pipeline *pipeline;
+    Engine *engine;
+};
+
+static void to_engine(void *engine, Record *record) {
+    engine_take(engine, record);
+}
+
+static bool needs_all_outside_slice(const RuleSet *rules) {
+    VEC_EACH (Rule *const, rule, rules->rules)
+        if (rule_sees_outside_slice(*rule))
+            return true;
+    return rules->derived.n > 0;
+}
+
+Analysis *analysis_new(const RuleSet *rules, const Settings *settings, Observer observer) {
+    Analysis *analysis = NEW(Analysis);
+    Results *results = &analysis->results;
+    *results = (Results){.rules = rules};
+    analysis->settings = *settings;
+    analysis->scopes = settings_scopes(settings, rules);
+    analysis->mappings = mappings_of(rules);
+    analysis->topics = (Topics){.scopes = &analysis->scopes, .wanted = &rules->name_set};
+    analysis->topics.store.redactor = settings->redactor;
+    results->evidence.redactor = settings->redactor;
+    if (settings->problems)
+        problems_note_all(&results->evidence.problems, settings->problems);
+    results->evidence.profiles.store.redactor = settings->redactor;
+    analysis->sampling = topics_add(&analysis->topics, STR(SAMPLING), OWNER_SPWATCH);
+    analysis->mark = topics_add(&analysis->topics, STR(MARK), OWNER_SPWATCH);
+    results->causes.join = (Join){.classifier = {.store = &results->evidence.profiles.store,
+                                                 .classes = ruleset_classes(rules, 0),
+                                                 .app_images = &analysis->settings.app_images},
+                                  .evidence = &results->evidence,
+                                  .processes = &analysis->settings.filter.processes};
+    analysis->engine = engine_new((EnginePlan){
+        .rules = rules,
+        .evidence = &results->evidence,
+        .topics = &analysis->topics,
+        .tables = &results->tables,
+        .causes = &results->causes,
+        .observer = observer,
+        .horizon_ns = settings->horizon_ns,
+        .span_ns = settings->import.span_ns,
+        .keeps_passing_rows = settings->keeps_passing_rows,
+    });
+    analysis->pipeline = pipeline_new((PipelinePlan){
+        .import = &analysis->settings.import,
+        .mappings = &analysis->mappings,
+        .filter = &analysis->settings.filter,
+        .reorder_ns = settings->reorder_ns,
+        .never_waits = observer.alert != NULL,
+        .keeps_all_outside_slice = needs_all_outside_slice(rules),
+        .evidence = &results->evidence,
+        .topics = &analysis->topics,
+        .sink = {to_engine, analysis->engine},
+    });
+    return analysis;
+}
+
+void analysis_free(Analysis *analysis) {
+    if (!analysis)
+        return;
+    Results *results = &analysis->results;
+    pipeline_free(analysis->pipeline);
+    engine_free(analysis->engine);
+    tables_free(&results->tables);
+    causes_free(&results->causes);
+    topics_free(&analysis->topics);
+    evidence_free(&results->evidence);
+    text_list_free(&results->hints);
+
+    free(results->by_rule.at);
+    free(analysis->mappings.at);
+    free(analysis->scopes.at);
+    free(analysis);
+}
+
+void analysis_read(Analysis *analysis, const InputFiles *files, Progress progress) {
+    pipeline_read(analysis->pipeline, files, progress);
+}
+
+void analysis_read_stack_report(Analysis *analysis, const char *path) {
+    stack_reports_read_file(&analysis->results.evidence, path);
+}
+
+Input *analysis_open(Analysis *analysis, const char *name) {
+    return evidence_add_input(&analysis->results.evidence, name);
+}
+
+void analysis_take(Analysis *analysis, Draft *draft) {
+    pipeline_take(analysis->pipeline, draft);
+}
+
+void analysis_flush(Analysis *analysis) {
+    pipeline_flush(analysis->pipeline);
+}
+
+int64_t analysis_advance(Analysis *analysis, int64_t now_ns) {
+    return engine_advance(analysis->engine, now_ns);
+}
+
+void analysis_inject(Analysis *analysis, OwnEvent event) {
+    bool is_mark = event.edge == EDGE_EVENT;
+    Draft draft;
+    draft_reset(&draft, is_mark ? RECORD_DATA : RECORD_SIGNPOST, NULL, 0);
+    draft_set_stamp(&draft, event.stamp);
+    draft.record.time_ns = event.time_ns;
+    draft.record.edge = is_mark ? EDGE_NONE : (uint8_t)event.edge;
+    draft.record.id = event.id;
+    if (event.pid > 0)
+        draft.record.pid = event.pid;
+    pipeline_add_own(analysis->pipeline,
+                     record_keep(&draft, is_mark ? analysis->mark : analysis->sampling));
+}
+
+void analysis_add_sampled_cause(Analysis *analysis, const SampledCause *sampled) {
+    SampledCause shown = *sampled;
+    blame_redact(&shown.cause.blame, analysis->settings.redactor);
+    causes_add_sampled(&analysis->results.causes, &shown);
+}
+
+void analysis_note_exit(Analysis *analysis, int32_t pid, int64_t time_ns) {
+    lives_note_exit(&analysis->results.evidence.lives, pid, time_ns);
+}
+
+Problems *analysis_problems(Analysis *analysis) {
+    return &analysis->results.evidence.problems;
+}
+
+void analysis_explain_silence(const Analysis *analysis, Buf *out) {
+    hints_write_silence(out, &analysis->results.evidence, &analysis->scopes.at[0]);
+}
+
+static Verdict overall_verdict(const Results *results) {
+    static const Verdict from_worst[] = {VERDICT_FAIL, VERDICT_WARN, VERDICT_PASS};
+    for (size_t i = 0; i < COUNT_OF(from_worst); i++)
+        if (results_count(results, from_worst[i]))
+            return from_worst[i];
+    VEC_EACH (const RuleResult *const, result, results->by_rule)
+        if ((*result)->saw_only_edges)
+            return VERDICT_PASS;
+    VEC_EACH (Rule *const, rule, results->rules->rules)
+        if (rule_judges(*rule))
+            return VERDICT_UNKNOWN;
+    return results->evidence.named || results->tables.sorted.n ? VERDICT_PASS : VERDICT_UNKNOWN;
+}
+
+/* A row is judged before its interval's sample is read. */
+static void give_rows_sampled_causes(Results *results) {
+    VEC_EACH (const RuleResult *const, result, results->by_rule) {
+        VEC_EACH (Row *const, each, (*result)->rows) {
+            Row *row = *each;
+            if (row->topic && !row->cause)
+                row_set_cause(row,
+                              causes_find_sampled(&results->causes, row->topic->name, row->stamp));
+        }
+    }
+}
+
+void analysis_finish(Analysis *analysis) {
+    Results *results = &analysis->results;
+    pipeline_finish(analysis->pipeline);
+    engine_finish(analysis->engine, &results->by_rule, &results->hints);
+    tables_finish(&results->tables);
+    results->hitches =
+        hitch_time_of(&results->evidence, &results->tables, analysis->settings.import.span_ns);
+    causes_finish(&results->causes);
+    give_rows_sampled_causes(results);
+    results->verdict = overall_verdict(results);
+    regex_limits_note(&results->evidence.problems, results->rules,
+                      &analysis->settings.filter.needs);
+    problems_sort(&results->evidence.problems);
+    results->status = status_decide(analysis->settings.strictness, results->verdict, results->rules,
+                                    &results->evidence.problems);
+    hints_add(results, (HintFacts){.settings = &analysis->settings,
+                                   .scope = &analysis->scopes.at[0],
+                                   .has_mappings = analysis->mappings.n > 0});
+}
+
+const Results *analysis_results(const Analysis *analysis) {
+    return &analysis->results;
+}
+
+Classifier *analysis_classifier(Analysis *analysis) {
+    return &analysis->results.causes.join.classifier;
+}
