@@ -46,9 +46,9 @@ static bool say_damage(const Problems *problems) {
 }
 
 /* The little that a blocked thread ran is not where its time went. */
-static void doubt_if_blocked(StackVerdict *verdict, WindowTime time) {
-    bool is_of_other_threads = verdict->winner && verdict->winner->thread != THREAD_MAIN;
-    if (is_of_other_threads || !verdict->main.samples || time.sampled_ms * 2 >= time.covered_ms)
+static void doubt_if_blocked(StackOverview *overview, WindowTime time) {
+    bool is_of_other_threads = overview->winner && overview->winner->thread != THREAD_MAIN;
+    if (is_of_other_threads || !overview->main.samples || time.sampled_ms * 2 >= time.covered_ms)
         return;
     Buf reason = {0};
     buf_adds(&reason, "the main thread ran for only ");
@@ -56,7 +56,7 @@ static void doubt_if_blocked(StackVerdict *verdict, WindowTime time) {
     buf_adds(&reason, " of the intervals' ");
     write_duration(&reason, time.covered_ms);
     buf_adds(&reason, "; to see what it waited in, record waiting threads");
-    stack_verdict_doubt(verdict, &reason);
+    overview_doubt(overview, &reason);
 }
 
 static int add_up(Batch *batch, Windows *windows, bool had_error) {
@@ -76,16 +76,16 @@ static int add_up(Batch *batch, Windows *windows, bool had_error) {
                                                  &profile, &error);
     int status = STATUS_ERROR;
     if (ok) {
-        StackVerdict *verdict = stack_verdict_find(classifier, &profile, is_whole);
-        doubt_if_blocked(verdict, window_time);
+        StackOverview *overview = overview_find(classifier, &profile, is_whole);
+        doubt_if_blocked(overview, window_time);
         StackSummary summary = {.classifier = classifier,
                                 .profile = &profile,
-                                .verdict = verdict,
+                                .overview = overview,
                                 .functions = top_functions_of(classifier, &profile)};
         status = deliver(options, &(OutputSubject){.kind = SUBJECT_STACKS, .stacks = &summary},
                          had_error ? STATUS_ERROR : STATUS_OK);
         free(summary.functions.at);
-        stack_verdict_free(verdict);
+        overview_free(overview);
     } else if (!had_error || options->during.n) {
         say_error(&error);
     }

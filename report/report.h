@@ -23,6 +23,17 @@ typedef struct {
     size_t screen_width; /* 0 unless it goes to a terminal */
 } Report;
 
+/* Those of all intervals, the largest total first. */
+static inline CauseGroups report_causes(const Report *report) {
+    return report->results->causes.groups;
+}
+
+/* NULL if its interval has none. */
+static inline const Cause *report_cause_of(const Report *report, const Row *row) {
+    (void)report;
+    return row->cause;
+}
+
 /* Whether the run gives no answer that can be trusted, whatever --fail-on never makes of that. */
 static inline bool report_is_unsure(const Report *report) {
     return report->status == STATUS_ERROR || report->results->status == STATUS_UNKNOWN;

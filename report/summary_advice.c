@@ -10,16 +10,16 @@ static bool hides_its_timer(const Rule *rule) {
 
 void summary_condition(Buf *out, const Finding *finding) {
     const Row *row = finding->row;
-    if (row && !row->readings && hides_its_timer(row->rule)) {
+    if (row && !row->compared_values && hides_its_timer(row->rule)) {
         buf_adds(out, "the limit is ");
         write_duration(out, ns_to_ms(row->rule->delay_ns));
     }
-    if (!row || !row->readings)
+    if (!row || !row->compared_values)
         return;
     /* With no `say`, the message quotes the condition. */
     if (row->rule->say.n)
-        buf_printf(out, "%.*s%s", STR_ARG(row->condition), *row->readings ? ": " : "");
-    buf_adds(out, row->readings);
+        buf_printf(out, "%.*s%s", STR_ARG(row->condition), *row->compared_values ? ": " : "");
+    buf_adds(out, row->compared_values);
 }
 
 static const char *cure_of(const Cause *cause) {

@@ -28,12 +28,12 @@ static void redact_command(TextList *argv, Redactor *redactor) {
 }
 
 static void redact_stacks(ActionResult *action, Redactor *redactor) {
-    StackVerdict *verdict = action->stacks;
-    redact_part(action, &verdict->blocked_by, redact_wholly(redactor, verdict->blocked_by));
-    if (verdict->heaviest.n)
-        redact_part(action, &verdict->heaviest.at[0],
-                    thread_shown_title(redactor, verdict->heaviest.at[0]));
-    blame_redact(&verdict->blame, redactor);
+    StackOverview *overview = action->stacks;
+    redact_part(action, &overview->blocked_by, redact_wholly(redactor, overview->blocked_by));
+    if (overview->heaviest.n)
+        redact_part(action, &overview->heaviest.at[0],
+                    thread_shown_title(redactor, overview->heaviest.at[0]));
+    blame_redact(&overview->blame, redactor);
     if (action->cause)
         blame_redact(&action->cause->cause.blame, redactor);
     VEC_EACH (CallNode, node, action->calls.nodes)

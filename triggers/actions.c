@@ -1,6 +1,6 @@
 #include "triggers/actions.h"
 
-#include "analyzer/explain/verdict_text.h"
+#include "analyzer/explain/overview_text.h"
 
 const char *const action_status_names[] = {
     [ACTION_OK] = "ok",
@@ -30,7 +30,7 @@ void action_free(ActionResult *action) {
     free(action->file);
     free(action->output);
     free(action->message);
-    stack_verdict_free(action->stacks);
+    overview_free(action->stacks);
     call_tree_free(&action->calls);
 }
 
@@ -76,7 +76,7 @@ void action_write_json(JsonOut *json, const ActionResult *action) {
         return;
     }
     json_open(json, "stacks", '{');
-    stack_verdict_write_json(json, action->stacks);
+    overview_write_json(json, action->stacks);
     json_number(json, "intervalMs", action->interval_ms);
     json_number(json, "sampledMs", action->sampled_ms);
     if (action->cause) {
@@ -108,7 +108,7 @@ ActionResult action_from_json(const Json *object, const Zone *zone) {
         action.stamp = (Stamp){0};
     const Json *stacks = json_get(object, "stacks");
     if (stacks && stacks->kind == JSON_OBJECT) {
-        action.stacks = stack_verdict_from_json(stacks);
+        action.stacks = overview_from_json(stacks);
         action.interval_ms = json_get_number(stacks, "intervalMs");
         action.sampled_ms = json_get_number(stacks, "sampledMs");
     }

@@ -4,7 +4,7 @@
 #include "analyzer/base/json_out.h"
 #include "analyzer/base/json_tree.h"
 #include "analyzer/explain/call_tree.h"
-#include "analyzer/explain/stack_verdict.h"
+#include "analyzer/explain/overview.h"
 #include "analyzer/model/occurrence.h"
 
 enum {
@@ -36,7 +36,7 @@ typedef struct {
     char *file, *output;
     char *message; /* what happened, and the cure */
                    /* Only for a sample whose report could be read. */
-    StackVerdict *stacks;
+    StackOverview *stacks;
     double interval_ms, sampled_ms; /* the interval that it is about, and how much of that it saw */
     SampledCause *cause;            /* of that interval, or NULL; it lives in `stacks` */
     CallTree calls;                 /* empty past MOST_CALL_TREES */

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "analyzer/explain/attribution.h"
-#include "analyzer/explain/verdict_text.h"
+#include "analyzer/explain/overview_text.h"
 #include "analyzer/import/stacks/stack_reports.h"
 #include "apple/sample_command.h"
 
@@ -50,21 +50,21 @@ void sample_read(void *context) {
 
 /* Makes the verdict of the whole report say what is true of the interval. */
 static void adopt_cause(ActionResult *action, const Occurrence *interval, const Cause *cause) {
-    StackVerdict *verdict = action->stacks;
-    if (!verdict->winner || !str_eq(verdict->winner->name, cause->class_name) ||
+    StackOverview *overview = action->stacks;
+    if (!overview->winner || !str_eq(overview->winner->name, cause->class_name) ||
         cause->thread == CAUSE_OWN) {
         Buf reason = {0};
         if (cause->class_name.n)
             buf_printf(&reason, "%.0f %% of the part that was sampled", cause->class_share * 100);
         else
             buf_adds(&reason, "no class matched");
-        stack_verdict_overrule(verdict, cause->class_name, &reason);
+        overview_overrule(overview, cause->class_name, &reason);
     }
-    verdict->blame = cause->blame;
-    blame_move_to(&verdict->blame, &verdict->arena);
-    action->cause = ARENA_NEW(&verdict->arena, SampledCause);
+    overview->blame = cause->blame;
+    blame_move_to(&overview->blame, &overview->arena);
+    action->cause = ARENA_NEW(&overview->arena, SampledCause);
     *action->cause = (SampledCause){.interval = *interval, .cause = *cause};
-    sampled_cause_move_to(action->cause, &verdict->arena);
+    sampled_cause_move_to(action->cause, &overview->arena);
 }
 
 static void weigh(SampleReading *reading) {
@@ -86,23 +86,23 @@ static void weigh(SampleReading *reading) {
                            &cause, &why_not))
         adopt_cause(action, interval, &cause);
     else
-        stack_verdict_doubt(action->stacks, &why_not);
+        overview_doubt(action->stacks, &why_not);
     action->missed_ms = action->sampled_ms < LEAST_SAMPLED_MS ? action->interval_ms : 0;
 }
 
 static char *message_of(const SampleReading *reading) {
     const ActionResult *action = reading->action;
-    const StackVerdict *verdict = action->stacks;
+    const StackOverview *overview = action->stacks;
     Buf message = {0};
     if (action->missed_ms > 0) {
         sample_write_miss(&message, &reading->interval);
         return buf_take(&message);
     }
-    stack_verdict_describe(&message, verdict);
-    if (blame_has_culprit(&verdict->blame)) {
+    overview_describe(&message, overview);
+    if (blame_has_culprit(&overview->blame)) {
         bool is_elsewhere = action->cause && action->cause->cause.thread == CAUSE_OTHER;
         buf_adds(&message, is_elsewhere ? "; meanwhile " : "; culprit ");
-        blame_describe_culprit(&message, &verdict->blame);
+        blame_describe_culprit(&message, &overview->blame);
     }
     if (reading->interval.name.n) {
         buf_adds(&message, "; sampled ");
@@ -114,9 +114,9 @@ static char *message_of(const SampleReading *reading) {
             buf_adds(&message, ", and shares are of that part");
             cause_describe_doubts(&message, &action->cause->cause);
         }
-    } else if (!action_has_cause(action) && verdict->heaviest.n) {
+    } else if (!action_has_cause(action) && overview->heaviest.n) {
         buf_printf(&message, "; the heaviest stack ends in %.*s",
-                   STR_ARG(verdict->heaviest.at[verdict->heaviest.n - 1]));
+                   STR_ARG(overview->heaviest.at[overview->heaviest.n - 1]));
     }
     return buf_take(&message);
 }
@@ -127,8 +127,8 @@ void sample_conclude(void *context) {
     Profiles *profiles = &reading->evidence.profiles;
     reading->classifier.store = &profiles->store;
     action->stacks =
-        stack_verdict_find(&reading->classifier, &profiles->reported,
-                           !problems_reach(&reading->evidence.problems, SEVERITY_INCOMPLETE));
+        overview_find(&reading->classifier, &profiles->reported,
+                      !problems_reach(&reading->evidence.problems, SEVERITY_INCOMPLETE));
     action->calls = call_tree_by_line(&reading->classifier, &profiles->reported, CALL_TREE_NODES);
     action->interval_ms = NAN;
     action->sampled_ms = NAN;

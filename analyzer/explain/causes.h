@@ -17,11 +17,12 @@ typedef struct {
     Grounds grounds;         /* of all its intervals, if they have timed samples */
     size_t order;
 } CauseGroup;
+typedef VEC(CauseGroup) CauseGroups;
 
 /* Zeroed but for the join is empty. */
 typedef struct {
     Join join;
-    VEC(CauseGroup) groups; /* after causes_finish, the largest total first */
+    CauseGroups groups; /* after causes_finish, the largest total first */
     Map places;
 
     Arena arena;

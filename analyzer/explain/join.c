@@ -9,9 +9,9 @@
 enum { FEWEST_PERIODS = 5, MOST_TICKS = 1 << 20 };
 
 typedef struct {
-    const TimedRun *run;
-    const TimedProcess *process;
-    const TimedThread *own;
+    const SampleSet *run;
+    const SampledProcess *process;
+    const SampledThread *own;
     bool is_main;
     int64_t from_ns, to_ns;
     int64_t unseen_ns; /* how much of it lies outside the profile */
@@ -23,13 +23,14 @@ void join_free(Join *join) {
     name_profiles_free(&join->by_name);
 }
 
-static const TimedProcess *only_app(Join *join, const TimedRun *run) {
-    const TimedProcess *found = NULL;
+static const SampledProcess *only_app(Join *join, const SampleSet *run) {
+    const SampledProcess *found = NULL;
     VEC_EACH (MapEntry *const, entry, run->processes.entries) {
-        const TimedProcess *process = (*entry)->value;
-        bool is_app = join->processes->n ? process_is_among(process->process, join->processes)
-                                         : run->processes.entries.n == 1 ||
-                                               timed_process_app_weight(&join->classifier, process);
+        const SampledProcess *process = (*entry)->value;
+        bool is_app = join->processes->n
+                          ? process_is_among(process->process, join->processes)
+                          : run->processes.entries.n == 1 ||
+                                sampled_process_app_weight(&join->classifier, process);
         if (is_app && found)
             return NULL;
         if (is_app)
@@ -39,13 +40,13 @@ static const TimedProcess *only_app(Join *join, const TimedRun *run) {
 }
 
 /* A late frame is the display's, so it has no process of its own. */
-static const TimedProcess *process_of_hitch(Join *join, size_t run, Record *hitch) {
+static const SampledProcess *process_of_hitch(Join *join, size_t run, Record *hitch) {
     const Profiles *profiles = &join->evidence->profiles;
     const Field *side = record_field(hitch, STR("side"));
     if (side && str_is(side->text, "render"))
         return NULL;
     while (join->apps.n < profiles->runs.n) {
-        const TimedProcess *app = only_app(join, profiles->runs.at[join->apps.n]);
+        const SampledProcess *app = only_app(join, profiles->runs.at[join->apps.n]);
         VEC_PUSH(join->apps, app);
     }
     join->hitch_lacks_app |= !join->apps.at[run];
@@ -60,13 +61,13 @@ static bool find_threads(Join *join, size_t run, Record *record, Stretch *stretc
     bool is_hitch = is_named_by_system(record, "hitch") && record->pid == NO_PID;
     bool is_hang = is_named_by_system(record, "hang");
     stretch->process = is_hitch ? process_of_hitch(join, run, record)
-                                : timed_run_process(stretch->run, record->pid);
+                                : sample_set_process(stretch->run, record->pid);
     if (!stretch->process)
         return false;
     /* The line that tells of a hang comes from another thread than the one that hung. */
     bool names_thread = record->has_thread && (!is_hang || FORMAT_HAS(record, is_export));
-    stretch->own = names_thread ? timed_process_thread(stretch->process, record->thread)
-                                : timed_process_main_thread(stretch->process);
+    stretch->own = names_thread ? sampled_process_thread(stretch->process, record->thread)
+                                : sampled_process_main_thread(stretch->process);
     stretch->is_main = is_hitch || is_hang || (stretch->own && stretch->own->thread->is_main);
     return names_thread || is_hitch || is_hang;
 }
@@ -74,7 +75,7 @@ static bool find_threads(Join *join, size_t run, Record *record, Stretch *stretc
 static bool find_stretch(Join *join, Record *record, Stretch *stretch) {
     const Evidence *evidence = join->evidence;
     for (size_t i = 0; i < evidence->profiles.runs.n; i++) {
-        const TimedRun *run = evidence->profiles.runs.at[i];
+        const SampleSet *run = evidence->profiles.runs.at[i];
         int64_t seen_ns =
             MIN_OF(record->time_ns, run->last_ns) - MAX_OF(record->start_ns, run->first_ns);
         if (seen_ns < 0 || run->lacks_clock != evidence->inputs.at[record->input]->lacks_clock)
@@ -112,7 +113,7 @@ static int64_t gather_others(Classifier *classifier, const Stretch *stretch, Pro
     int64_t tick_ns = MAX_OF(stretch->run->period_ns, length_ns / MOST_TICKS + 1);
     bool *ran = mem_zeroed((size_t)(length_ns / tick_ns) + 1, sizeof *ran);
     int64_t ticks = 0, longest_ns = 0, total_ns = 0;
-    VEC_EACH (TimedThread *const, thread, stretch->process->threads) {
+    VEC_EACH (SampledThread *const, thread, stretch->process->threads) {
         int64_t ran_ns = 0;
         SampleWalk walk =
             sample_walk(*thread == stretch->own ? NULL : *thread, stretch->from_ns, stretch->to_ns);
@@ -140,7 +141,7 @@ SampleSource join_source(const Explanation *explanation) {
                           .others = is_other ? explanation->process : NULL};
 }
 
-const TimedRun *sample_source_run(SampleSource source) {
+const SampleSet *sample_source_run(SampleSource source) {
     if (source.others)
         return source.others->threads.at[0]->run;
     return source.own ? source.own->run : NULL;

@@ -12,7 +12,7 @@ typedef struct {
     const Evidence *evidence;
     const StrList *processes; /* those that the user named */
 
-    VEC(const TimedProcess *)
+    VEC(const SampledProcess *)
     apps; /* of each run, where it has just one; found at the first hitch */
     bool hitch_lacks_app;
     NameProfiles by_name;
@@ -37,14 +37,14 @@ void join_conclude(Join *join, const Grounds *grounds, Cause *cause);
 
 /* Whose samples an interval was joined with. Zeroed is nobody's. */
 typedef struct {
-    const TimedThread *own;
-    const TimedProcess *others; /* if set, its threads other than `own` */
+    const SampledThread *own;
+    const SampledProcess *others; /* if set, its threads other than `own` */
 } SampleSource;
 
 /* The explanation may be NULL. */
 SampleSource join_source(const Explanation *explanation);
 /* NULL for nobody's. */
-const TimedRun *sample_source_run(SampleSource source);
+const SampleSet *sample_source_run(SampleSource source);
 /* Gathers again the samples that join_explain drew on. */
 void join_gather(Classifier *classifier, SampleSource source, int64_t from_ns, int64_t to_ns,
                  Profile *profile);

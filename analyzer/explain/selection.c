@@ -2,14 +2,14 @@
 
 enum { PROCESSES_NAMED = 8 };
 
-static void add_stretch(Profile *profile, const TimedProcess *process, int64_t from_ns,
+static void add_stretch(Profile *profile, const SampledProcess *process, int64_t from_ns,
                         int64_t to_ns) {
-    VEC_EACH (TimedThread *const, thread, process->threads)
+    VEC_EACH (SampledThread *const, thread, process->threads)
         for (SampleWalk walk = sample_walk(*thread, from_ns, to_ns); sample_walk_next(&walk);)
             profile_add(profile, &walk.sighting);
 }
 
-static Profile all_of(const TimedProcess *process) {
+static Profile all_of(const SampledProcess *process) {
     Profile profile = {0};
     add_stretch(&profile, process, -2 * TIME_LIMIT_NS, 2 * TIME_LIMIT_NS);
     return profile;
@@ -23,7 +23,7 @@ static uint64_t app_weight(Classifier *classifier, const Profile *profile) {
     return weight;
 }
 
-uint64_t timed_process_app_weight(Classifier *classifier, const TimedProcess *process) {
+uint64_t sampled_process_app_weight(Classifier *classifier, const SampledProcess *process) {
     Profile profile = all_of(process);
     uint64_t weight = app_weight(classifier, &profile);
     profile_free(&profile);
@@ -31,8 +31,8 @@ uint64_t timed_process_app_weight(Classifier *classifier, const TimedProcess *pr
 }
 
 /* The one with the most time in app code or, if none has any, with the most time. */
-static const TimedProcess *busiest_process(Classifier *classifier, const TimedRun *run) {
-    const TimedProcess *busiest = NULL;
+static const SampledProcess *busiest_process(Classifier *classifier, const SampleSet *run) {
+    const SampledProcess *busiest = NULL;
     uint64_t most_in_app = 0, most = 0;
     VEC_EACH (MapEntry *const, entry, run->processes.entries) {
         Profile profile = all_of((*entry)->value);
@@ -51,17 +51,17 @@ static int earlier_first(const void *left, const void *right) {
     return COMPARE(((const Window *)left)->from_ns, ((const Window *)right)->from_ns);
 }
 
-static void measure_stretch(WindowTime *time, const TimedRun *run, const TimedProcess *process,
+static void measure_stretch(WindowTime *time, const SampleSet *run, const SampledProcess *process,
                             int64_t from_ns, int64_t to_ns) {
     int64_t covered_ns = MIN_OF(to_ns, run->last_ns) - MAX_OF(from_ns, run->first_ns);
     time->covered_ms += ns_to_ms(MAX_OF(covered_ns, 0));
-    SampleWalk walk = sample_walk(timed_process_main_thread(process), from_ns, to_ns);
+    SampleWalk walk = sample_walk(sampled_process_main_thread(process), from_ns, to_ns);
     while (sample_walk_next(&walk))
         time->sampled_ms += ns_to_ms(walk.length_ns);
 }
 
 /* A sample that two windows hold counts once. */
-static void add_windows(Profile *profile, const TimedRun *run, const TimedProcess *process,
+static void add_windows(Profile *profile, const SampleSet *run, const SampledProcess *process,
                         Selection selection, bool is_default) {
     int64_t done_ns = INT64_MIN;
     VEC_EACH (const Window, window, *selection.windows) {
@@ -76,10 +76,11 @@ static void add_windows(Profile *profile, const TimedRun *run, const TimedProces
 }
 
 static void add_run(Profile *profile, Selection selection, Classifier *classifier,
-                    const TimedRun *run) {
-    const TimedProcess *busiest = selection.processes->n ? NULL : busiest_process(classifier, run);
+                    const SampleSet *run) {
+    const SampledProcess *busiest =
+        selection.processes->n ? NULL : busiest_process(classifier, run);
     VEC_EACH (MapEntry *const, entry, run->processes.entries) {
-        const TimedProcess *process = (*entry)->value;
+        const SampledProcess *process = (*entry)->value;
         bool is_named = process_is_among(process->process, selection.processes);
         if (selection.windows && (is_named || !selection.processes->n))
             add_windows(profile, run, process, selection, is_named || process == busiest);
@@ -101,9 +102,9 @@ static bool refuse_process(const Profiles *profiles, Str wanted, Buf *error) {
     Map names = {0};
     VEC_EACH (const Sighting, sighting, profiles->reported.sightings)
         name_process(&names, sighting->thread->process);
-    VEC_EACH (TimedRun *const, run, profiles->runs)
+    VEC_EACH (SampleSet *const, run, profiles->runs)
         VEC_EACH (MapEntry *const, entry, (*run)->processes.entries)
-            name_process(&names, ((const TimedProcess *)(*entry)->value)->process);
+            name_process(&names, ((const SampledProcess *)(*entry)->value)->process);
     buf_printf(error, "--process %.*s: it has no samples; there are some of ", STR_ARG(wanted));
     for (size_t i = 0; i < names.entries.n; i++)
         buf_printf(error, "%s%.*s", i ? ", " : "",
@@ -132,7 +133,7 @@ bool selection_gather(Selection selection, Classifier *classifier, const Profile
     VEC_EACH (const Sighting, sighting, profiles->reported.sightings)
         if (is_wanted(sighting->thread->process, selection.processes))
             profile_add(profile, sighting);
-    VEC_EACH (TimedRun *const, run, profiles->runs) {
+    VEC_EACH (SampleSet *const, run, profiles->runs) {
         add_run(profile, selection, classifier, *run);
         has_cycles |= (*run)->is_in_cycles;
         has_time |= !(*run)->is_in_cycles;

@@ -28,4 +28,4 @@ bool selection_gather(Selection selection, Classifier *classifier, const Profile
                       Profile *profile, Buf *error);
 
 /* How much of a process's time is in code that can be blamed. */
-uint64_t timed_process_app_weight(Classifier *classifier, const TimedProcess *process);
+uint64_t sampled_process_app_weight(Classifier *classifier, const SampledProcess *process);

@@ -29,7 +29,7 @@ static Value absent_field(const Expr *expr, Env *env, bool at_begin) {
         kind = !at_begin && env->record->pairing != PAIRING_PAIRED ? GAP_UNPAIRED : GAP_NONE;
     else if (builtin == BUILTIN_NONE ? !env->takes_any_name : is_from_message(builtin))
         kind = gap_of_absence(env->record, at_begin);
-    Value value = note_gap(env, kind, expr) && env->is_wary ? value_lost() : value_absent();
+    Value value = note_gap(env, kind, expr) && env->distrusts_gaps ? value_lost() : value_absent();
     bool has_bound = builtin == BUILTIN_DURATION && !at_begin && record_is_unended(env->record);
     return has_bound ? value_at_least(value, record_duration_ms(env->record)) : value;
 }
@@ -42,7 +42,7 @@ static Value text_field(const Expr *expr, Env *env, bool at_begin, Value value) 
         expr->detail ? str_is(value.text, PRIVATE_TEXT) : str_starts(value.text, PRIVATE_TEXT);
     bool may_be_key = kind == GAP_CUT && expr->detail == BUILTIN_OUTCOME && env->record->end &&
                       env->record->end->word_may_be_key;
-    if (is_private || (env->is_wary && (kind == GAP_UNPAIRED || may_be_key)))
+    if (is_private || (env->distrusts_gaps && (kind == GAP_UNPAIRED || may_be_key)))
         return value_lost();
     value.is_partial = true;
     return value;
@@ -65,7 +65,7 @@ static OUT_OF_LINE Value eval_field(const Expr *expr, Env *env) {
         return absent_field(expr, env, record->kind != RECORD_INTERVAL);
     bool at_begin = env->at_begin || expr->of_begin;
     if (builtin_is_of_cause((Builtin)expr->detail) && !at_begin && only_waited(record) &&
-        note_gap(env, GAP_UNSAMPLED, expr) && env->is_wary)
+        note_gap(env, GAP_UNSAMPLED, expr) && env->distrusts_gaps)
         return value_lost();
     if (expr->detail) {
         Value value = builtin_value((Builtin)expr->detail, record, at_begin, env->inputs);
@@ -124,7 +124,7 @@ static inline double operand(const Expr *expr, Env *env) {
 
 /* Whether a second pass must not go on as if the value were known, or known to be missing. */
 static bool is_in_doubt(Value value, const Env *env) {
-    return env->is_wary && value.is_partial;
+    return env->distrusts_gaps && value.is_partial;
 }
 
 static Value unknown_so_far(const Env *env) {
@@ -170,10 +170,11 @@ static OUT_OF_LINE Value eval_under(const Expr *expr, Env *env) {
     const Explanation *explanation = env->at_begin ? NULL : record->explanation;
     if (!explanation || !explanation->knows_own_time)
         return value_unknown();
-    if (explanation->is_mostly_unsampled && note_gap(env, GAP_UNSAMPLED, expr) && env->is_wary)
+    if (explanation->is_mostly_unsampled && note_gap(env, GAP_UNSAMPLED, expr) &&
+        env->distrusts_gaps)
         return value_lost();
-    return value_number(timed_thread_under_ms(explanation->own, record->start_ns, record->time_ns,
-                                              expr->frame_pattern));
+    return value_number(sampled_thread_under_ms(explanation->own, record->start_ns, record->time_ns,
+                                                expr->frame_pattern));
 }
 
 static OUT_OF_LINE Value eval_if(const Expr *expr, Env *env) {
@@ -335,7 +336,7 @@ static bool starts_with_digit(Value value) {
 static bool might_match(const Expr *expr, Value left, Value right, Env *env) {
     bool is_equality = op_is_equality(expr->op);
     if (is_equality && right.kind == VALUE_NUMBER && (left.is_partial || starts_with_digit(left)))
-        return isnan(as_number(left, expr->args[0], env)) && env->is_wary;
+        return isnan(as_number(left, expr->args[0], env)) && env->distrusts_gaps;
     if (is_in_doubt(right, env))
         return true;
     if (!is_in_doubt(left, env))
@@ -369,11 +370,11 @@ static OUT_OF_LINE Truth test_match(const Expr *expr, Env *env) {
 static OUT_OF_LINE Truth test_equal(const Expr *expr, Env *env) {
     const Expr *right = expr->args[1];
     bool is_with_text = right->op == OP_CONSTANT && right->constant.kind == VALUE_TEXT;
-    if (env->is_wary && is_with_text && expr->args[0]->op == OP_FIELD &&
+    if (env->distrusts_gaps && is_with_text && expr->args[0]->op == OP_FIELD &&
         expr->args[0]->detail == BUILTIN_CAUSE_CLASS &&
         str_is(right->constant.text, CLASS_WAITING)) {
         Env trusting = *env; /* whether it was waiting is never in doubt */
-        trusting.is_wary = false;
+        trusting.distrusts_gaps = false;
         if (env->record->pairing == PAIRING_PAIRED)
             return test_match(expr, &trusting);
     }

@@ -18,7 +18,7 @@ typedef struct {
     bool selecting; /* an absent field equals nothing, as in `log` */
     /* An answer that a gap could have changed is unknown. It is for a second pass, which tells
      * whether the gap mattered. */
-    bool is_wary;
+    bool distrusts_gaps;
     bool ignores_unpaired; /* the rule reads `pairing`, and so sees to those itself */
     bool takes_any_name;   /* so most records lack its fields, and that is no gap */
     Gap gap;               /* the first that was met */
@@ -32,8 +32,8 @@ Truth expr_truth(const Expr *expr, Env *env);
 /* NAN if it is unknown, or cannot serve as a number. */
 double expr_number(const Expr *expr, Env *env);
 
-static inline Env env_wary(Env env) {
-    env.is_wary = true;
+static inline Env env_distrusting_gaps(Env env) {
+    env.distrusts_gaps = true;
     env.gap = (Gap){0};
     return env;
 }

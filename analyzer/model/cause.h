@@ -3,7 +3,7 @@
 
 #include "analyzer/base/json_out.h"
 #include "analyzer/base/json_tree.h"
-#include "analyzer/model/timed_samples.h"
+#include "analyzer/model/samples.h"
 
 enum { MOST_NEAREST = 3 };
 #define CLASS_WAITING "waiting"
@@ -95,8 +95,8 @@ typedef struct Explanation {
     Cause cause;
     bool knows_own_time;      /* whether its own thread's samples can be trusted to be all */
     bool is_mostly_unsampled; /* it was waiting, and they show only the little that it ran */
-    const TimedThread *own;   /* NULL if that was never sampled */
-    const TimedProcess *process;
+    const SampledThread *own; /* NULL if that was never sampled */
+    const SampledProcess *process;
 } Explanation;
 
 /* NULL if the explanation is NULL, or has none. */

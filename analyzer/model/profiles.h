@@ -2,12 +2,12 @@
 #pragma once
 
 #include "analyzer/base/stamp.h"
-#include "analyzer/model/timed_samples.h"
+#include "analyzer/model/samples.h"
 
 /* Zeroed is empty. */
 typedef struct {
     StackStore store;
-    VEC(TimedRun *) runs; /* from exports */
+    VEC(SampleSet *) runs; /* from exports */
 
     /* From reports of `sample` and spindump. */
     Profile reported;
@@ -15,8 +15,8 @@ typedef struct {
 } Profiles;
 
 static inline void profiles_free(Profiles *profiles) {
-    VEC_EACH (TimedRun *, run, profiles->runs)
-        timed_run_free(*run);
+    VEC_EACH (SampleSet *, run, profiles->runs)
+        sample_set_free(*run);
     free(profiles->runs.at);
     profile_free(&profiles->reported);
     stack_store_free(&profiles->store);

@@ -1,7 +1,7 @@
 #include "analyzer/pipeline/ends.h"
 
 /* Inputs that lie closer than this are parts of one capture, as a rotated log's are. */
-#define SEAM_NS NS_PER_S
+#define LARGEST_GAP_NS NS_PER_S
 
 static int64_t stamped_ns(const Capture *capture, int64_t stamp_ns) {
     return capture->last_ns + (stamp_ns - capture->last_stamp.ns);
@@ -40,7 +40,7 @@ static void join_captures(const Inputs *inputs) {
     for (size_t i = 0; i < captures.n; i++) {
         Capture *capture = captures.at[i];
         for (size_t later = 0; later < i; later++) {
-            if (captures.at[later]->first_ns > capture->last_ns + SEAM_NS)
+            if (captures.at[later]->first_ns > capture->last_ns + LARGEST_GAP_NS)
                 continue;
             capture->last_ns = captures.at[later]->last_ns;
             capture->reach = captures.at[later]->reach;

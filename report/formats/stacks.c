@@ -3,26 +3,26 @@
 #include "analyzer/base/escape.h"
 #include "analyzer/base/number.h"
 #include "analyzer/base/table.h"
-#include "analyzer/explain/verdict_text.h"
+#include "analyzer/explain/overview_text.h"
 #include "report/grid.h"
 #include "report/page/flame_data.h"
 #include "report/page/page.h"
 
 enum { FRAMES_SHOWN = 12, LEAVES_SHOWN = 8, APP_FUNCTIONS_SHOWN = 8, FLAME_FRAMES = 40000 };
 
-static void add_class(Grid *grid, const StackVerdict *verdict, Str name, const char *thread,
+static void add_class(Grid *grid, const StackOverview *overview, Str name, const char *thread,
                       Amount amount) {
     grid_text(grid, name);
     grid_text(grid, str_of(thread));
     grid_count(grid, amount.samples);
-    if (verdict->main.weight)
+    if (overview->main.weight)
         buf_printf(grid_cell(grid), "%.1f %%",
-                   100 * (double)amount.weight / (double)verdict->main.weight);
+                   100 * (double)amount.weight / (double)overview->main.weight);
     else
         grid_text(grid, STR("-"));
 }
 
-static Grid class_grid(const StackVerdict *verdict) {
+static Grid class_grid(const StackOverview *overview) {
     static const char *const threads[] = {
         [THREAD_MAIN] = "main", [THREAD_OTHER] = "other", [THREAD_ANY] = "any"};
     Grid grid = {0};
@@ -30,10 +30,10 @@ static Grid class_grid(const StackVerdict *verdict) {
     grid_column(&grid, STR("thread"), false);
     grid_column(&grid, STR("samples"), true);
     grid_column(&grid, STR("share"), true);
-    VEC_EACH (const ClassTotal, class, verdict->classes)
-        add_class(&grid, verdict, class->name, threads[class->thread], class->amount);
-    add_class(&grid, verdict, STR("(idle)"), "main", verdict->idle);
-    add_class(&grid, verdict, STR("(all)"), "main", verdict->main);
+    VEC_EACH (const ClassTotal, class, overview->classes)
+        add_class(&grid, overview, class->name, threads[class->thread], class->amount);
+    add_class(&grid, overview, STR("(idle)"), "main", overview->idle);
+    add_class(&grid, overview, STR("(all)"), "main", overview->main);
     return grid;
 }
 
@@ -73,19 +73,19 @@ static bool has_app_code(const TopFunctions *functions) {
 
 /* The verdict, whom it blames, and what would say more. Not escaped. */
 static TextList sentences_of(const StackSummary *summary) {
-    const StackVerdict *verdict = summary->verdict;
+    const StackOverview *overview = summary->overview;
     TextList sentences = {0};
     Buf text = {0};
-    stack_verdict_describe(&text, verdict);
+    overview_describe(&text, overview);
     VEC_PUSH(sentences, buf_take(&text));
-    if (blame_has_culprit(&verdict->blame))
+    if (blame_has_culprit(&overview->blame))
         buf_adds(&text, "culprit: ");
-    stack_verdict_describe_blame(&text, verdict);
+    overview_describe_blame(&text, overview);
     if (text.n)
         VEC_PUSH(sentences, buf_take(&text));
-    if (verdict->blame.lacks_names)
+    if (overview->blame.lacks_names)
         VEC_PUSH(sentences, format_new("hint: " HOW_TO_GET_SYMBOLS));
-    if (verdict->blamed.samples && !blame_has_culprit(&verdict->blame) &&
+    if (overview->blamed.samples && !blame_has_culprit(&overview->blame) &&
         !has_app_code(&summary->functions))
         VEC_PUSH(
             sentences,
@@ -100,12 +100,12 @@ static void write_frame_line(Buf *out, Str frame) {
 }
 
 /* Its innermost frames, and its root however deep it is. */
-static void write_heaviest(Buf *out, const StackVerdict *verdict) {
-    const StrList *path = &verdict->heaviest;
+static void write_heaviest(Buf *out, const StackOverview *overview) {
+    const StrList *path = &overview->heaviest;
     if (!path->n)
         return;
     buf_printf(out, "\nheaviest stack, %llu samples, innermost first:\n",
-               (unsigned long long)verdict->heaviest_samples);
+               (unsigned long long)overview->heaviest_samples);
     size_t above_root = path->n - 1;
     size_t shown = MIN_OF(above_root, (size_t)FRAMES_SHOWN);
     for (size_t i = 0; i < shown; i++)
@@ -129,15 +129,15 @@ void stacks_write_text(Buf *out, const StackSummary *summary) {
         buf_addc(out, '\n');
     }
     write_grid(out, function_grid(&summary->functions));
-    write_grid(out, class_grid(summary->verdict));
-    write_heaviest(out, summary->verdict);
+    write_grid(out, class_grid(summary->overview));
+    write_heaviest(out, summary->overview);
     text_list_free(&sentences);
 }
 
 void stacks_write_json(Buf *out, const StackSummary *summary) {
     JsonOut json = {.out = out, .indented_depth = 2};
     json_open(&json, NULL, '{');
-    stack_verdict_write_json(&json, summary->verdict);
+    overview_write_json(&json, summary->overview);
     json_open(&json, "functions", '[');
     VEC_EACH (const TopFunction, function, summary->functions) {
         json_open(&json, NULL, '{');
@@ -188,19 +188,19 @@ void stacks_write_folded(Buf *out, const StackSummary *summary) {
 }
 
 /* The headline is the class, and the culprit if there is one. */
-static void write_html_answer(Buf *out, const StackVerdict *verdict, const TextList *sentences) {
+static void write_html_answer(Buf *out, const StackOverview *overview, const TextList *sentences) {
     Buf headline = {0};
-    buf_add(&headline, stack_verdict_name(verdict));
-    if (blame_has_culprit(&verdict->blame)) {
+    buf_add(&headline, overview_name(overview));
+    if (blame_has_culprit(&overview->blame)) {
         buf_adds(&headline, ": ");
-        suspect_describe(&headline, &verdict->blame.culprit);
+        suspect_describe(&headline, &overview->blame.culprit);
     }
     page_element(out, "h1", NULL, buf_str(&headline));
     VEC_EACH (char *const, sentence, *sentences)
         page_element(out, "p", NULL, str_of(*sentence));
-    if (blame_has_culprit(&verdict->blame) && verdict->blamed.samples != verdict->main.samples) {
+    if (blame_has_culprit(&overview->blame) && overview->blamed.samples != overview->main.samples) {
         buf_adds(out, "<p class=\"faint\">The culprit's share is of the ");
-        write_counted(out, verdict->blamed.samples, "sample");
+        write_counted(out, overview->blamed.samples, "sample");
         buf_adds(out, " of work in which it was looked for. A class's share is of all the main "
                       "thread's samples, idle or not.</p>\n");
     }
@@ -210,10 +210,10 @@ static void write_html_answer(Buf *out, const StackVerdict *verdict, const TextL
 void stacks_write_html(Buf *out, const StackSummary *summary) {
     Buf body = {0};
     TextList sentences = sentences_of(summary);
-    Grid classes = class_grid(summary->verdict);
+    Grid classes = class_grid(summary->overview);
     CallTree calls = call_tree_by_line(summary->classifier, summary->profile, FLAME_FRAMES);
-    write_html_answer(&body, summary->verdict, &sentences);
-    page_flame_graph(&body, &calls, summary->verdict->blame.culprit.function);
+    write_html_answer(&body, summary->overview, &sentences);
+    page_flame_graph(&body, &calls, summary->overview->blame.culprit.function);
     page_element(&body, "h2", NULL, STR("Classes"));
     grid_write_html(&body, &classes);
     page_write(out, str_of(sentences.at[0]), buf_str(&body));

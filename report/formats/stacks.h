@@ -1,13 +1,13 @@
 /* What `spwatch stacks` prints. */
 #pragma once
 
-#include "analyzer/explain/stack_verdict.h"
+#include "analyzer/explain/overview.h"
 #include "analyzer/explain/top_functions.h"
 
 typedef struct {
     Classifier *classifier;
     const Profile *profile;
-    const StackVerdict *verdict;
+    const StackOverview *overview;
     TopFunctions functions;
 } StackSummary;
 

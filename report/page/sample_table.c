@@ -101,7 +101,7 @@ int64_t sample_table_add(SampleTable *table, const Grounds *grounds) {
 
 int64_t sample_table_add_interval(SampleTable *table, SampleSource source, int64_t from_ns,
                                   int64_t to_ns) {
-    const TimedRun *run = sample_source_run(source);
+    const SampleSet *run = sample_source_run(source);
     if (!run)
         return SAMPLES_NONE;
     if (is_full(table) || table->samples_read > MOST_SAMPLES_READ)

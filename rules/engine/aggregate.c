@@ -35,7 +35,7 @@ static bool read_histogram(const Expr *aggregate, Env *env, Histogram *histogram
     return histogram->size > 0;
 }
 
-bool aggregate_has_reading(const Expr *aggregate, Env *env) {
+bool aggregate_has_counter(const Expr *aggregate, Env *env) {
     Histogram histogram;
     if (aggregate->detail == AGG_QUANTILE)
         return read_histogram(aggregate, env, &histogram);

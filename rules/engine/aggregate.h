@@ -29,7 +29,7 @@ static inline bool aggregate_is_cumulative(const Expr *aggregate) {
     return aggregate->detail == AGG_INCREASE || aggregate->detail == AGG_QUANTILE;
 }
 /* Whether the record has what a cumulative aggregate reads, and so is the next one's baseline. */
-bool aggregate_has_reading(const Expr *aggregate, Env *env);
+bool aggregate_has_counter(const Expr *aggregate, Env *env);
 
 /* Adds env->record, whose condition has held. `baseline` may be NULL. */
 void accumulator_add(Accumulator *accumulator, const Expr *aggregate, Env *env, Record *baseline);

@@ -7,11 +7,11 @@ static bool can_alert(const Rule *rule) {
     return (rule_judges(rule) || rule_acts(rule)) && (!rule->grouped || rule_has_per(rule));
 }
 
-static bool deserves_alert(const RuleRun *run, const Judgement *judgement) {
+static bool deserves_alert(const RuleState *state, const Judgement *judgement) {
     Verdict verdict = judgement->row.verdict;
     return judgement->subject->kind == CASE_JUDGE &&
-           (verdict_is_finding(verdict) || (verdict == VERDICT_INFO && rule_acts(run->rule))) &&
-           run_has_ground(run);
+           (verdict_is_finding(verdict) || (verdict == VERDICT_INFO && rule_acts(state->rule))) &&
+           state_has_ground(state);
 }
 
 static TextList fill_arguments(const Action *action, Env *env) {
@@ -24,12 +24,12 @@ static TextList fill_arguments(const Action *action, Env *env) {
     return argv;
 }
 
-static void raise_alert(RuleRun *run, Judgement *judgement) {
-    if (!deserves_alert(run, judgement))
+static void raise_alert(RuleState *state, Judgement *judgement) {
+    if (!deserves_alert(state, judgement))
         return;
-    const Rule *rule = run->rule;
-    const SharedState *shared = run->shared;
-    Row *row = judgement_to_row(run, judgement);
+    const Rule *rule = state->rule;
+    const SharedState *shared = state->shared;
+    Row *row = judgement_to_row(state, judgement);
     TextList argv = fill_arguments(&rule->action, &judgement->subject->env);
     if (rule->context_ns)
         context_fill(&shared->context, row);

@@ -8,12 +8,12 @@
 #include "rules/engine/plain_pass.h"
 #include "rules/engine/report_sink.h"
 #include "rules/engine/routes.h"
-#include "rules/engine/run.h"
+#include "rules/engine/rule_steps.h"
 
 struct Engine {
     SharedState shared;
     Causes *causes;
-    RuleRuns runs, clocked; /* those that follow the clock are in both */
+    RuleStates states, clocked; /* those that follow the clock are in both */
     VEC(Deriver) derivers;
     Routes routes;
     History history;
@@ -43,11 +43,11 @@ static OUT_OF_LINE void doubt_users(Engine *engine, const Deriver *first, const 
         if (later > first && (lists_share(&later->derived->begin.names, &names) ||
                               lists_share(&later->derived->end.names, &names)))
             VEC_PUSH(names, later->derived->name);
-    VEC_EACH (RuleRun *, run, engine->runs) {
-        const Rule *rule = (*run)->rule;
+    VEC_EACH (RuleState *, state, engine->states) {
+        const Rule *rule = (*state)->rule;
         if (lists_share(&rule->from, &names) || str_list_has(&names, rule->per) ||
             lists_share(&rule->during, &names) || lists_share(&rule->outside, &names))
-            gaps_note(*run, gap);
+            gaps_note(*state, gap);
     }
     free(names.at);
 }
@@ -56,9 +56,9 @@ static OUT_OF_LINE void doubt_users(Engine *engine, const Deriver *first, const 
  * once it is known to reach into the slice. */
 typedef enum { FOR_ALL_RULES, FOR_RULES_THAT_SEE_OUTSIDE, FOR_THE_OTHER_RULES } Audience;
 
-static bool is_among(const RuleRun *run, Audience audience) {
+static bool is_among(const RuleState *state, Audience audience) {
     return audience == FOR_ALL_RULES ||
-           rule_sees_outside_slice(run->rule) == (audience == FOR_RULES_THAT_SEE_OUTSIDE);
+           rule_sees_outside_slice(state->rule) == (audience == FOR_RULES_THAT_SEE_OUTSIDE);
 }
 
 static Audience audience_of(const Record *record) {
@@ -68,9 +68,9 @@ static Audience audience_of(const Record *record) {
 static void deliver_opening(Engine *engine, const Route *route, Record *interval,
                             Audience audience) {
     Record **past = route->prev_depth ? history_of(&engine->history, interval, PHASE_OPENED) : NULL;
-    VEC_EACH (RuleRun *const, run, route->openers)
-        if (is_among(*run, audience))
-            run_opened(*run, interval, past ? past : no_previous);
+    VEC_EACH (RuleState *const, state, route->openers)
+        if (is_among(*state, audience))
+            state_opened(*state, interval, past ? past : no_previous);
     if (past && audience != FOR_THE_OTHER_RULES)
         history_push(past, interval, route->prev_depth);
 }
@@ -83,14 +83,14 @@ static void deliver(Engine *engine, const Route *route, Record *record, Phase ph
     bool is_whole = phase == PHASE_RECORD && record->pairing == PAIRING_PAIRED;
     double duration_ms = builtin_ms(BUILTIN_DURATION, record, false, env.inputs);
     Audience audience = audience_of(record);
-    VEC_EACH (RuleRun *const, run, route->runs) {
-        if (!is_among(*run, audience))
+    VEC_EACH (RuleState *const, state, route->states) {
+        if (!is_among(*state, audience))
             continue;
-        if (is_whole && plain_pass_take(*run, &env, duration_ms))
+        if (is_whole && plain_pass_take(*state, &env, duration_ms))
             continue;
-        const Rule *rule = (*run)->rule;
+        const Rule *rule = (*state)->rule;
         if (sees_record(rule->needs.edges && !rule->at_begin, record))
-            run_take(*run, record, env.previous);
+            state_take(*state, record, env.previous);
     }
     env.ignores_unpaired = true;
     VEC_EACH (Deriver *const, deriver, route->derivers) {
@@ -105,13 +105,13 @@ static void deliver(Engine *engine, const Route *route, Record *record, Phase ph
 static void open_for(Engine *engine, Record *interval, Audience audience) {
     const Route *route = route_of(&engine->routes, interval->topic);
     VEC_EACH (const Tracker, tracker, route->trackers) {
-        if (!is_among(tracker->run, audience))
+        if (!is_among(tracker->state, audience))
             continue;
         Span *span = track_open(tracker->track, interval);
         if (!span)
-            tracker->run->refused = true;
-        else if (tracker->track == &tracker->run->per)
-            groups_span_opened(tracker->run, span);
+            tracker->state->refused = true;
+        else if (tracker->track == &tracker->state->per)
+            groups_span_opened(tracker->state, span);
     }
     if (record_is_ours(interval))
         busy_change(&engine->shared.tables->sampling, true, interval->start_ns);
@@ -155,11 +155,11 @@ static void enter_slice(Engine *engine) {
  */
 static void doubt_trackers(const Route *route, Record *interval) {
     VEC_EACH (const Tracker, tracker, route->trackers) {
-        const Rule *rule = tracker->run->rule;
+        const Rule *rule = tracker->state->rule;
         bool has_own_row =
-            tracker->track == &tracker->run->per && interval->pairing != PAIRING_ORPHAN;
+            tracker->track == &tracker->state->per && interval->pairing != PAIRING_ORPHAN;
         if (!(has_own_row && rule->need.expr))
-            gaps_note_unpaired(tracker->run, interval);
+            gaps_note_unpaired(tracker->state, interval);
     }
 }
 
@@ -167,16 +167,16 @@ static void doubt_trackers(const Route *route, Record *interval) {
 static void doubt_lone_open(const Engine *engine, const Route *route, Record *interval) {
     if (!route->has_pair_outside_slice || tables_slowest(engine->shared.tables, interval->topic))
         return;
-    VEC_EACH (RuleRun *const, run, route->runs)
-        if ((*run)->rule->grouped && (*run)->env.ignores_unpaired)
-            gaps_note_unpaired(*run, interval);
+    VEC_EACH (RuleState *const, state, route->states)
+        if ((*state)->rule->grouped && (*state)->env.ignores_unpaired)
+            gaps_note_unpaired(*state, interval);
 }
 
 static void close_tracks(const Engine *engine, const Route *route, Record *interval) {
     VEC_EACH (const Tracker, tracker, route->trackers) {
         track_close(tracker->track, interval);
         if (engine->shared.mode.decides_early)
-            run_wake(tracker->run);
+            state_wake(tracker->state);
     }
 }
 
@@ -208,7 +208,7 @@ static void on_whole(void *context, Record *record) {
         tables_add(engine->shared.tables, record);
     if (observer->record && record->topic->name.n)
         observer->record(observer->context, record);
-    if (route->runs.n || route->derivers.n)
+    if (route->states.n || route->derivers.n)
         deliver(engine, route, record, PHASE_RECORD);
 }
 
@@ -237,17 +237,17 @@ Engine *engine_new(EnginePlan plan) {
         const Rule *rule = *each;
         if (!shared->mode.sink->wants(rule))
             continue;
-        RuleRun *run = run_new(rule, shared);
-        run->order = engine->runs.n;
-        VEC_PUSH(engine->runs, run);
-        routes_add_run(&engine->routes, run);
+        RuleState *state = state_new(rule, shared);
+        state->order = engine->states.n;
+        VEC_PUSH(engine->states, state);
+        routes_add_rule(&engine->routes, state);
         if (rule->window_ns)
-            run_wake(run);
-        if (run_follows_clock(run))
-            VEC_PUSH(engine->clocked, run);
+            state_wake(state);
+        if (state_follows_clock(state))
+            VEC_PUSH(engine->clocked, state);
         engine->has_windows |= rule->window_ns > 0;
         if (rule->context_ns)
-            context_ns = MAX_OF(context_ns, rule->context_ns + run->lag_ns + 2 * plan.horizon_ns);
+            context_ns = MAX_OF(context_ns, rule->context_ns + state->lag_ns + 2 * plan.horizon_ns);
     }
     shared->context = context_new(context_ns);
     VEC_EACH (Derived *const, derived, plan.rules->derived) {
@@ -263,8 +263,8 @@ Engine *engine_new(EnginePlan plan) {
 }
 
 void engine_free(Engine *engine) {
-    VEC_EACH (RuleRun *, run, engine->runs)
-        run_free(*run);
+    VEC_EACH (RuleState *, state, engine->states)
+        state_free(*state);
     VEC_EACH (Deriver, deriver, engine->derivers)
         field_watch_free(&deriver->watch);
     routes_free(&engine->routes);
@@ -272,7 +272,7 @@ void engine_free(Engine *engine) {
     pairing_free(engine->shared.pairing);
     context_free(&engine->shared.context);
     history_free(&engine->history);
-    free(engine->runs.at);
+    free(engine->states.at);
     free(engine->clocked.at);
     free(engine->derivers.at);
     free(engine->shared.awake.at);
@@ -287,14 +287,14 @@ static void declare_tables(Engine *engine) {
 }
 
 static void advance_awake(Engine *engine) {
-    RuleRuns *awake = &engine->shared.awake;
+    RuleStates *awake = &engine->shared.awake;
     int64_t due_ns = INT64_MAX;
     size_t kept = 0;
-    VEC_EACH (RuleRun *, run, *awake) {
-        int64_t next_ns = run_advance(*run, &engine->history);
+    VEC_EACH (RuleState *, state, *awake) {
+        int64_t next_ns = state_advance(*state, &engine->history);
         due_ns = MIN_OF(due_ns, next_ns);
-        if ((*run)->is_awake)
-            awake->at[kept++] = *run;
+        if ((*state)->is_awake)
+            awake->at[kept++] = *state;
     }
     awake->n = kept;
     engine->shared.due_ns = due_ns;
@@ -308,8 +308,8 @@ static void advance_rules(Engine *engine, int64_t now_ns) {
     if (now_ns < engine->retire_ns)
         return;
     engine->retire_ns = now_ns + MAX_OF(shared->horizon_ns / 4, NS_PER_MS);
-    VEC_EACH (RuleRun *, run, engine->clocked)
-        groups_retire(*run);
+    VEC_EACH (RuleState *, state, engine->clocked)
+        groups_retire(*state);
 }
 
 int64_t engine_advance(Engine *engine, int64_t now_ns) {
@@ -340,13 +340,13 @@ static OUT_OF_LINE void examine_cut(Engine *engine, Record *record) {
     const RuleSet *rules = engine->shared.rules;
     if (record->message.n || !start.n)
         return;
-    VEC_EACH (RuleRun *, run, engine->runs) {
-        const Rule *rule = (*run)->rule;
+    VEC_EACH (RuleState *, state, engine->states) {
+        const Rule *rule = (*state)->rule;
         if (map_find(&rules->name_set, start) && !ruleset_derived(rules, rule->file, start))
             continue;
         VEC_EACH (const Str, name, rule->from)
             if (glob_matches_longer(*name, start))
-                gaps_note(*run, &(Gap){.kind = GAP_CUT, .record = record});
+                gaps_note(*state, &(Gap){.kind = GAP_CUT, .record = record});
     }
 }
 
@@ -416,14 +416,14 @@ void engine_finish(Engine *engine, RuleResults *results, TextList *hints) {
         engine_advance(engine, MAX_OF(last_ns, shared->now_ns));
     pairing_close_all(shared->pairing);
     shared->seen = seen_names_new(shared->rules, shared->topics, &shared->evidence->inputs);
-    VEC_EACH (RuleRun *, each, engine->runs) {
-        RuleRun *run = *each;
+    VEC_EACH (RuleState *, each, engine->states) {
+        RuleState *state = *each;
         /* Room is kept only for the names that rules spell out. */
-        bool has_room = run->rule->from.n && !list_has_glob(&run->rule->from) &&
+        bool has_room = state->rule->from.n && !list_has_glob(&state->rule->from) &&
                         shared->topics->all.n < (size_t)2 * MOST_TOPICS;
-        run->refused |= shared->evidence->problems.counts[PROBLEM_TOO_MANY_NAMES] && !has_room;
-        run_finish(run);
-        VEC_PUSH(*results, &run->result);
+        state->refused |= shared->evidence->problems.counts[PROBLEM_TOO_MANY_NAMES] && !has_room;
+        state_finish(state);
+        VEC_PUSH(*results, &state->result);
     }
     context_finish(&shared->context);
     VEC_EACH (const Deriver, deriver, engine->derivers)

@@ -6,24 +6,24 @@ enum { FEW_LABELS = 16 };
 
 typedef struct {
     Verdict verdict;
-    const Condition *cause; /* the one that decided, if any did */
-    bool might_fail;        /* it warns, and `fail` is unknown */
+    const Condition *decider; /* the one that decided, if any did */
+    bool might_fail;          /* it warns, and `fail` is unknown */
 } Ruling;
 
 static Ruling rule_on_conditions(const Rule *rule, Env *env) {
     Verdict fine = rule_judges(rule) ? VERDICT_PASS : VERDICT_INFO;
     if (rule->need.expr && condition_test(&rule->need, env) != TRUTH_TRUE)
-        return (Ruling){.verdict = VERDICT_UNKNOWN, .cause = &rule->need};
+        return (Ruling){.verdict = VERDICT_UNKNOWN, .decider = &rule->need};
     Truth fail = condition_test(&rule->fail, env);
     if (fail == TRUTH_TRUE)
-        return (Ruling){.verdict = VERDICT_FAIL, .cause = &rule->fail};
+        return (Ruling){.verdict = VERDICT_FAIL, .decider = &rule->fail};
     Truth warn = condition_test(&rule->warn, env);
     if (warn == TRUTH_TRUE)
         return (Ruling){
-            .verdict = VERDICT_WARN, .cause = &rule->warn, .might_fail = fail == TRUTH_UNKNOWN};
+            .verdict = VERDICT_WARN, .decider = &rule->warn, .might_fail = fail == TRUTH_UNKNOWN};
     if (fail == TRUTH_UNKNOWN || warn == TRUTH_UNKNOWN)
         return (Ruling){.verdict = VERDICT_UNKNOWN,
-                        .cause = fail == TRUTH_UNKNOWN ? &rule->fail : &rule->warn};
+                        .decider = fail == TRUTH_UNKNOWN ? &rule->fail : &rule->warn};
     return (Ruling){.verdict = fine};
 }
 
@@ -48,18 +48,18 @@ static Ruling rule_on(const Rule *rule, Subject *subject) {
 
 /* The worst row is the one furthest past a bound, or else the longest interval. */
 static double weight_of(Subject *subject, Ruling ruling) {
-    const Expr *cause =
-        verdict_is_finding(ruling.verdict) && ruling.cause ? ruling.cause->expr : NULL;
-    if (!cause || !op_is_ordering(cause->op))
+    const Expr *decider =
+        verdict_is_finding(ruling.verdict) && ruling.decider ? ruling.decider->expr : NULL;
+    if (!decider || !op_is_ordering(decider->op))
         return subject->anchor ? record_duration_ms(subject->anchor) : 0;
-    double measured = value_least_number(expr_eval(cause->args[0], &subject->env));
-    return cause->op == OP_GREATER || cause->op == OP_AT_LEAST ? measured : -measured;
+    double measured = value_least_number(expr_eval(decider->args[0], &subject->env));
+    return decider->op == OP_GREATER || decider->op == OP_AT_LEAST ? measured : -measured;
 }
 
 /* The ruling of a second pass, in which whatever a gap could have changed is unknown. */
-static Ruling rule_warily(const Rule *rule, Subject subject, Gap *gap) {
+static Ruling rule_distrusting_gaps(const Rule *rule, Subject subject, Gap *gap) {
     Value *labels = mem_zeroed(rule->show.n, sizeof *labels);
-    subject.env = env_wary(subject.env);
+    subject.env = env_distrusting_gaps(subject.env);
     subject.env.labels = labels;
     for (size_t i = 0; i < rule->show.n; i++)
         labels[i] = expr_eval(rule->show.at[i].expr, &subject.env);
@@ -74,7 +74,8 @@ static Ruling rule_warily(const Rule *rule, Subject subject, Gap *gap) {
 
 bool judge_surely_passes(const Rule *rule, const Subject *subject) {
     Gap gap;
-    return rule_warily(rule, *subject, &gap).verdict == VERDICT_PASS && !rule->incomplete.expr;
+    return rule_distrusting_gaps(rule, *subject, &gap).verdict == VERDICT_PASS &&
+           !rule->incomplete.expr;
 }
 
 /* The gap that the row's verdict rests on, if there is one. */
@@ -83,17 +84,19 @@ static Gap deciding_gap(const Rule *rule, const Subject *subject, Ruling ruling)
     bool is_undecided = ruling.verdict == VERDICT_UNKNOWN || ruling.might_fail;
     if (subject->kind == CASE_PENDING && is_undecided)
         return (Gap){.kind = GAP_UNPAIRED, .record = subject->anchor};
-    if (subject->unended && is_undecided && ruling.cause && ruling.cause != &rule->need)
+    if (subject->unended && is_undecided && ruling.decider && ruling.decider != &rule->need)
         return (Gap){.kind = GAP_UNPAIRED, .record = subject->unended};
     if (!subject->env.gap.kind || subject->kind != CASE_JUDGE || ruling.verdict == VERDICT_FAIL)
         return (Gap){0};
-    Ruling wary = rule_warily(rule, *subject, &gap);
-    bool is_excused = wary.cause == &rule->need && gap.kind == GAP_UNPAIRED;
-    return (wary.verdict == VERDICT_UNKNOWN || wary.might_fail) && !is_excused ? gap : (Gap){0};
+    Ruling distrusting = rule_distrusting_gaps(rule, *subject, &gap);
+    bool is_excused = distrusting.decider == &rule->need && gap.kind == GAP_UNPAIRED;
+    return (distrusting.verdict == VERDICT_UNKNOWN || distrusting.might_fail) && !is_excused
+               ? gap
+               : (Gap){0};
 }
 
-void judge_row(RuleRun *run, Subject *subject) {
-    const Rule *rule = run->rule;
+void judge_row(RuleState *state, Subject *subject) {
+    const Rule *rule = state->rule;
     Value few[FEW_LABELS];
     Value *labels = rule->show.n > FEW_LABELS ? mem_zeroed(rule->show.n, sizeof *labels) : few;
     bool has_values = !subject->doubt && (subject->env.record || subject->env.group);
@@ -101,19 +104,19 @@ void judge_row(RuleRun *run, Subject *subject) {
     for (size_t i = 0; i < rule->show.n; i++) {
         labels[i] = has_values ? expr_eval(rule->show.at[i].expr, &subject->env) : value_unknown();
         double number = value_as_number(labels[i]);
-        run->result.smallest[i] = fmin(run->result.smallest[i], number);
-        run->result.largest[i] = fmax(run->result.largest[i], number);
+        state->result.smallest[i] = fmin(state->result.smallest[i], number);
+        state->result.largest[i] = fmax(state->result.largest[i], number);
     }
     Ruling ruling = rule_on(rule, subject);
     Gap gap = deciding_gap(rule, subject, ruling);
     if (ruling.verdict == VERDICT_PASS && gap.kind == GAP_UNSAMPLED && gap.field)
         ruling = (Ruling){.verdict = VERDICT_UNKNOWN,
-                          .cause = rule->fail.expr ? &rule->fail : &rule->warn};
-    if (subject->kind == CASE_PENDING && gap.kind && !gaps_excuse(run, subject->anchor))
+                          .decider = rule->fail.expr ? &rule->fail : &rule->warn};
+    if (subject->kind == CASE_PENDING && gap.kind && !gaps_excuse(state, subject->anchor))
         ruling.verdict = VERDICT_WARN;
     double weight = weight_of(subject, ruling);
     Judgement judgement = {.subject = subject,
-                           .cause = ruling.cause,
+                           .decider = ruling.decider,
                            .might_fail = ruling.might_fail,
                            .gap = gap,
                            .row = {.rule = rule,
@@ -121,9 +124,9 @@ void judge_row(RuleRun *run, Subject *subject) {
                                    .start_ns = subject->start_ns,
                                    .end_ns = subject->end_ns,
                                    .weight = weight,
-                                   .serial = run->serial++,
+                                   .serial = state->serial++,
                                    .refs = 1}};
-    run->shared->mode.sink->take(run, &judgement);
+    state->shared->mode.sink->take(state, &judgement);
     subject->env.labels = NULL;
     if (labels != few)
         free(labels);

@@ -6,4 +6,4 @@
 /* Whether the row would pass, whatever its gaps hide. It makes no row. */
 bool judge_surely_passes(const Rule *rule, const Subject *subject);
 
-void judge_row(RuleRun *run, Subject *subject);
+void judge_row(RuleState *state, Subject *subject);

@@ -1,7 +1,7 @@
 #include "rules/engine/judgement.h"
 
 #include "analyzer/model/shown.h"
-#include "rules/engine/readings.h"
+#include "rules/engine/compared_values.h"
 
 /* The first field of the condition that the record lacks; or NULL. */
 static const Expr *find_absent_field(const Expr *expr, Env *env) {
@@ -14,44 +14,44 @@ static const Expr *find_absent_field(const Expr *expr, Env *env) {
     return found;
 }
 
-static void write_absent_field(Buf *out, const RuleRun *run, Subject *subject,
-                               const Condition *cause) {
-    const Expr *field = find_absent_field(cause->expr, &subject->env);
+static void write_absent_field(Buf *out, const RuleState *state, Subject *subject,
+                               const Condition *decider) {
+    const Expr *field = find_absent_field(decider->expr, &subject->env);
     if (!field || !subject->anchor->line)
         return;
     buf_adds(out, ": ");
-    evidence_write_source(out, run->shared->evidence, subject->anchor);
+    evidence_write_source(out, state->shared->evidence, subject->anchor);
     buf_printf(out, " has no \"%.*s\"", STR_ARG(field->name));
 }
 
-static void write_doubt(Buf *out, const RuleRun *run, const Judgement *judgement) {
+static void write_doubt(Buf *out, const RuleState *state, const Judgement *judgement) {
     Subject *subject = judgement->subject;
-    const Condition *cause = judgement->cause;
-    const Rule *rule = run->rule;
+    const Condition *decider = judgement->decider;
+    const Rule *rule = state->rule;
 
     if (subject->doubt)
         buf_adds(out, subject->doubt);
     else if (subject->kind == CASE_RESTARTED)
         buf_adds(out, "it was begun again before its timer ran out");
-    else if (!cause)
-        problem_write(out, &(Problem){.kind = run->limit}, false);
+    else if (!decider)
+        problem_write(out, &(Problem){.kind = state->limit}, false);
     else
-        buf_printf(out, "%s %.*s", cause == &rule->need ? "needs" : "cannot tell whether",
-                   STR_ARG(cause->text));
-    if (!cause)
+        buf_printf(out, "%s %.*s", decider == &rule->need ? "needs" : "cannot tell whether",
+                   STR_ARG(decider->text));
+    if (!decider)
         return;
     if (judgement->gap.kind) {
         Problem problem = gap_problem(&judgement->gap, subject->env.inputs);
         buf_adds(out, ": ");
         problem_write(out, &problem, false);
         free(problem.detail);
-    } else if (needs_samples(&rule->needs) && !run->shared->evidence->profiles.runs.n) {
+    } else if (needs_samples(&rule->needs) && !state->shared->evidence->profiles.runs.n) {
         buf_adds(out, ": " NO_TIMED_SAMPLES);
     } else if (!rule->grouped) {
-        write_absent_field(out, run, subject, cause);
+        write_absent_field(out, state, subject, decider);
     } else if (subject->saw_hidden) {
         buf_adds(out, ": a value is " PRIVATE_TEXT);
-    } else if (rule->needs.span && run->whole &&
+    } else if (rule->needs.span && state->whole &&
                !value_is_known(subject->env.of_group(subject->env.group, &(Expr){.op = OP_SPAN}))) {
         buf_adds(
             out,
@@ -70,7 +70,7 @@ static void write_values(Buf *out, NamedList names, const Value *values, Redacto
 
 /* For a rule with no `say`. */
 static void write_default(Buf *out, const Rule *rule, const Subject *subject,
-                          const Condition *cause, Redactor *redactor) {
+                          const Condition *decider, Redactor *redactor) {
     if (rule->has_timer && !rule->grouped && record_is_unended(subject->anchor) &&
         subject->anchor->time_ns >= subject->end_ns) {
         record_describe_unended(out, subject->anchor);
@@ -87,11 +87,11 @@ static void write_default(Buf *out, const Rule *rule, const Subject *subject,
             !record_is_unended(subject->anchor))
             buf_printf(out, " (%s)", pairing_names[subject->anchor->pairing]);
     }
-    if (cause && (rule->grouped || cause->expr->op != OP_CONSTANT)) {
+    if (decider && (rule->grouped || decider->expr->op != OP_CONSTANT)) {
         buf_separate(out, "; ");
-        buf_add(out, cause->text);
+        buf_add(out, decider->text);
     }
-    if (!cause)
+    if (!decider)
         return;
     write_values(out, rule->by, subject->env.keys, redactor);
     write_values(out, rule->show, subject->env.labels, redactor);
@@ -103,17 +103,18 @@ static void write_hung_process(Buf *out, const Record *record) {
     buf_printf(out, " (in %.*s)", STR_ARG(record_shown_process(record)));
 }
 
-static void write_caveats(Buf *out, const RuleRun *run, const Record *interval) {
+static void write_caveats(Buf *out, const RuleState *state, const Record *interval) {
     if (!interval || interval->kind != RECORD_INTERVAL)
         return;
     if (interval->spans_loss)
         buf_adds(out, " (messages were lost while it was open)");
     bool never_ended =
-        record_is_unended(interval) && (!run->rule->at_begin || run->rule->has_timer);
+        record_is_unended(interval) && (!state->rule->at_begin || state->rule->has_timer);
     if (never_ended && interval->reach == REACH_PROCESS_END)
         buf_adds(out, " (then its process was gone)");
     else if (never_ended && interval->life &&
-             !lives_heard_after(&run->shared->evidence->lives, interval->life, interval->start_ns))
+             !lives_heard_after(&state->shared->evidence->lives, interval->life,
+                                interval->start_ns))
         buf_adds(out, " (its process never logged again)");
 }
 
@@ -122,11 +123,11 @@ static bool leaves_out_unended(const Rule *rule, const Record *anchor) {
     return anchor && record_is_unended(anchor) && (rule->say.n || rule->grouped) && !rule->at_begin;
 }
 
-char *judgement_message(const RuleRun *run, const Judgement *judgement) {
-    const Rule *rule = run->rule;
+char *judgement_message(const RuleState *state, const Judgement *judgement) {
+    const Rule *rule = state->rule;
     Subject *subject = judgement->subject;
     Verdict verdict = judgement->row.verdict;
-    Redactor *redactor = run->shared->evidence->redactor;
+    Redactor *redactor = state->shared->evidence->redactor;
     Buf out = {0};
     if (subject->kind == CASE_PENDING && verdict != VERDICT_PASS) {
         buf_printf(&out, "%.*s was still open when the input ended, ",
@@ -134,7 +135,7 @@ char *judgement_message(const RuleRun *run, const Judgement *judgement) {
         write_duration(&out, ns_to_ms(subject->end_ns - subject->start_ns));
         buf_adds(&out, " after it began");
     } else if (verdict == VERDICT_UNKNOWN) {
-        write_doubt(&out, run, judgement);
+        write_doubt(&out, state, judgement);
     } else if (verdict != VERDICT_PASS) {
         if (verdict_is_finding(verdict) && leaves_out_unended(rule, subject->anchor)) {
             record_describe_unended(&out, subject->anchor);
@@ -143,12 +144,12 @@ char *judgement_message(const RuleRun *run, const Judgement *judgement) {
         if (rule->say.n)
             template_write_message(&out, &rule->say, &subject->env, redactor);
         else
-            write_default(&out, rule, subject, judgement->cause, redactor);
+            write_default(&out, rule, subject, judgement->decider, redactor);
     }
     if (verdict_is_finding(verdict))
         write_hung_process(&out, subject->anchor);
-    if (verdict_is_finding(verdict) && !run->whole)
-        write_caveats(&out, run, subject->anchor);
+    if (verdict_is_finding(verdict) && !state->whole)
+        write_caveats(&out, state, subject->anchor);
     return buf_take(&out);
 }
 
@@ -161,21 +162,22 @@ static Value *keep_values(const Value *values, size_t count, Redactor *redactor)
     return kept;
 }
 
-Row *judgement_to_row(const RuleRun *run, const Judgement *judgement) {
+Row *judgement_to_row(const RuleState *state, const Judgement *judgement) {
     const Subject *subject = judgement->subject;
     const Record *anchor = subject->anchor;
-    Redactor *redactor = run->shared->evidence->redactor;
+    Redactor *redactor = state->shared->evidence->redactor;
     Row *row = mem_alloc(sizeof *row);
     *row = judgement->row;
-    row->keys = keep_values(subject->env.keys, run->rule->by.n, redactor);
-    row->values = keep_values(subject->env.labels, run->rule->show.n, redactor);
-    row->message = judgement_message(run, judgement);
-    if (row_is_finding(row) && judgement->cause && judgement->cause->expr->op != OP_CONSTANT) {
-        Buf readings = {0};
+    row->keys = keep_values(subject->env.keys, state->rule->by.n, redactor);
+    row->values = keep_values(subject->env.labels, state->rule->show.n, redactor);
+    row->message = judgement_message(state, judgement);
+    if (row_is_finding(row) && judgement->decider && judgement->decider->expr->op != OP_CONSTANT) {
+        Buf compared_values = {0};
         Env env = subject->env;
-        readings_write(&readings, run->rule, judgement->cause->expr, &env, redactor);
-        row->condition = judgement->cause->text;
-        row->readings = buf_take(&readings);
+        compared_values_write(&compared_values, state->rule, judgement->decider->expr, &env,
+                              redactor);
+        row->condition = judgement->decider->text;
+        row->compared_values = buf_take(&compared_values);
     }
     if (!anchor)
         return row;
@@ -185,6 +187,6 @@ Row *judgement_to_row(const RuleRun *run, const Judgement *judgement) {
     row->topic = anchor->topic;
     row_set_cause(row, explanation_cause(anchor->explanation));
     if (anchor->line)
-        row->file = run->shared->evidence->inputs.at[anchor->input]->name;
+        row->file = state->shared->evidence->inputs.at[anchor->input]->name;
     return row;
 }

@@ -2,7 +2,7 @@
  * written and its values are copied only when the sink asks. */
 #pragma once
 
-#include "rules/engine/run_state.h"
+#include "rules/engine/rule_state.h"
 
 /* What a row is about: one record, or one group. */
 typedef struct {
@@ -17,10 +17,10 @@ typedef struct {
 
 typedef struct Judgement {
     Subject *subject;
-    const Condition *cause; /* the one that decided, if any did */
-    bool might_fail;        /* it warns, and `fail` is unknown */
-    Gap gap;                /* that could have changed its verdict */
-    Row row;                /* with no keys, values, message or place yet */
+    const Condition *decider; /* the one that decided, if any did */
+    bool might_fail;          /* it warns, and `fail` is unknown */
+    Gap gap;                  /* that could have changed its verdict */
+    Row row;                  /* with no keys, values, message or place yet */
 } Judgement;
 
 /* False for a condition that the rule does not have. */
@@ -29,6 +29,6 @@ static inline Truth condition_test(const Condition *condition, Env *env) {
 }
 
 /* What the row says. The caller frees it. */
-char *judgement_message(const RuleRun *run, const Judgement *judgement);
+char *judgement_message(const RuleState *state, const Judgement *judgement);
 /* The whole row, which borrows nothing from the subject. The caller has its one reference. */
-Row *judgement_to_row(const RuleRun *run, const Judgement *judgement);
+Row *judgement_to_row(const RuleState *state, const Judgement *judgement);

@@ -6,19 +6,20 @@ int64_t input_reach_ns(const SharedState *shared, const Input *input) {
 }
 
 /* What the rule sees of an input, if that holds its records. Until `from` occurs, any input may. */
-static bool find_extent(const RuleRun *run, const Input *input, int64_t *from_ns, int64_t *to_ns) {
-    bool sees_all = rule_sees_outside_slice(run->rule) && run->shared->evidence->sliced;
+static bool find_extent(const RuleState *state, const Input *input, int64_t *from_ns,
+                        int64_t *to_ns) {
+    bool sees_all = rule_sees_outside_slice(state->rule) && state->shared->evidence->sliced;
     *from_ns = sees_all ? input->capture.first_ns : input->first_ns;
-    *to_ns = sees_all ? input->capture.last_ns : input_reach_ns(run->shared, input);
+    *to_ns = sees_all ? input->capture.last_ns : input_reach_ns(state->shared, input);
     return (sees_all ? input->capture.has_time : input->has_time) &&
-           (!run->occurs || (input->index < run->holders.n && run->holders.at[input->index]));
+           (!state->occurs || (input->index < state->holders.n && state->holders.at[input->index]));
 }
 
-static Ranges coverage(const RuleRun *run, int64_t from_ns, int64_t to_ns) {
+static Ranges coverage(const RuleState *state, int64_t from_ns, int64_t to_ns) {
     Ranges ranges = {0};
     int64_t first_ns, last_ns;
-    VEC_EACH (Input *const, input, run->shared->evidence->inputs)
-        if (find_extent(run, *input, &first_ns, &last_ns))
+    VEC_EACH (Input *const, input, state->shared->evidence->inputs)
+        if (find_extent(state, *input, &first_ns, &last_ns))
             ranges_add(&ranges, MAX_OF(first_ns, from_ns), MIN_OF(last_ns, to_ns));
     return ranges;
 }
@@ -33,47 +34,47 @@ static bool remove_span(void *ranges, Span *span) {
     return false;
 }
 
-void period_settle(RuleRun *run, Period *period, int64_t to_ns) {
+void period_settle(RuleState *state, Period *period, int64_t to_ns) {
     int64_t from_ns = period->settled_ns;
     if (to_ns <= from_ns)
         return;
     period->settled_ns = to_ns;
-    Ranges region = coverage(run, from_ns, to_ns);
+    Ranges region = coverage(state, from_ns, to_ns);
     Ranges during = {0};
-    Record *owner = run->rule->window_ns ? NULL : period->interval;
+    Record *owner = state->rule->window_ns ? NULL : period->interval;
     period->excluded_ns += ranges_total_ns(&region);
-    VEC_EACH (Track, track, run->during)
+    VEC_EACH (Track, track, state->during)
         track_find(track, owner, from_ns, to_ns, add_span, &during);
-    if (run->during.n)
+    if (state->during.n)
         ranges_intersect(&region, &during);
-    VEC_EACH (Track, track, run->outside)
+    VEC_EACH (Track, track, state->outside)
         track_find(track, owner, from_ns, to_ns, remove_span, &region);
     period->excluded_ns -= ranges_total_ns(&region);
-    for (Group *group = period->first; group && run->rule->needs.covered; group = group->next) {
+    for (Group *group = period->first; group && state->rule->needs.covered; group = group->next) {
         group->covered_ns += ranges_shared_ns(&group->covered, &region);
-        run->range_count -= group->covered.n;
+        state->range_count -= group->covered.n;
         ranges_remove(&group->covered, INT64_MIN, to_ns);
-        run->range_count += group->covered.n;
+        state->range_count += group->covered.n;
     }
     free(region.at);
     free(during.at);
 }
 
-bool period_measure(RuleRun *run, Period *period, int64_t end_ns) {
+bool period_measure(RuleState *state, Period *period, int64_t end_ns) {
     bool meets = false, lacks_clock = false;
-    VEC_EACH (Input *const, input, run->shared->evidence->inputs) {
+    VEC_EACH (Input *const, input, state->shared->evidence->inputs) {
         int64_t first_ns, last_ns;
-        if (!find_extent(run, *input, &first_ns, &last_ns))
+        if (!find_extent(state, *input, &first_ns, &last_ns))
             continue;
         meets = meets || (first_ns <= end_ns && last_ns >= period->start_ns);
         lacks_clock = lacks_clock || (*input)->lacks_clock;
     }
-    bool is_whole_input = !period->interval && !run->during.n;
-    if (run->rule->needs.span)
-        period_settle(run, period, end_ns);
-    Ranges covered = coverage(run, period->start_ns, end_ns);
-    bool is_given = is_whole_input && run->shared->span_ns;
-    int64_t length_ns = is_given ? run->shared->span_ns : ranges_total_ns(&covered);
+    bool is_whole_input = !period->interval && !state->during.n;
+    if (state->rule->needs.span)
+        period_settle(state, period, end_ns);
+    Ranges covered = coverage(state, period->start_ns, end_ns);
+    bool is_given = is_whole_input && state->shared->span_ns;
+    int64_t length_ns = is_given ? state->shared->span_ns : ranges_total_ns(&covered);
     period->span_ms = is_given || (meets && !(is_whole_input && lacks_clock))
                           ? ns_to_ms(MAX_OF(length_ns - period->excluded_ns, 0))
                           : NAN;

@@ -3,7 +3,7 @@
 
 #include "rules/engine/aggregate.h"
 #include "rules/engine/ranges.h"
-#include "rules/engine/run_state.h"
+#include "rules/engine/rule_state.h"
 
 typedef struct Group {
     Link link;
@@ -31,8 +31,8 @@ typedef struct Period {
 } Period;
 
 /* Accounts for `during`, `outside` and covered() up to `to_ns`, so that what is older can go. */
-void period_settle(RuleRun *run, Period *period, int64_t to_ns);
+void period_settle(RuleState *state, Period *period, int64_t to_ns);
 /* Settles it to its end and sets span_ms. False if it lies wholly outside the rule's inputs. */
-bool period_measure(RuleRun *run, Period *period, int64_t end_ns);
+bool period_measure(RuleState *state, Period *period, int64_t end_ns);
 /* The last moment that the input covers so far. */
 int64_t input_reach_ns(const SharedState *shared, const Input *input);

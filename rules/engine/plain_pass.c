@@ -16,31 +16,32 @@ static double false_below_ms(const Expr *condition) {
     return isnan(limit_ms) ? -INFINITY : limit_ms;
 }
 
-void plain_pass_allow(RuleRun *run, const Record *record) {
-    const Rule *rule = run->rule;
-    run->plain.input = record->input;
-    if (run->plain.is_allowed || !rule_judges_each_alone(rule) || rule->show.n || rule->need.expr ||
-        rule->incomplete.expr || run->watch.unseen.n || run->shared->keeps_passing_rows)
+void plain_pass_allow(RuleState *state, const Record *record) {
+    const Rule *rule = state->rule;
+    state->plain.input = record->input;
+    if (state->plain.is_allowed || !rule_judges_each_alone(rule) || rule->show.n ||
+        rule->need.expr || rule->incomplete.expr || state->watch.unseen.n ||
+        state->shared->keeps_passing_rows)
         return;
-    run->plain.is_allowed = true;
-    run->plain.passes_below_ms =
+    state->plain.is_allowed = true;
+    state->plain.passes_below_ms =
         rule->where ? -INFINITY
                     : fmin(false_below_ms(rule->warn.expr), false_below_ms(rule->fail.expr));
 }
 
-bool plain_pass_evaluate(RuleRun *run, Env *env) {
-    const Rule *rule = run->rule;
+bool plain_pass_evaluate(RuleState *state, Env *env) {
+    const Rule *rule = state->rule;
     Truth selected = rule->where ? expr_selects(rule->where, env) : TRUTH_TRUE;
     bool passes = selected == TRUTH_TRUE && condition_test(&rule->fail, env) == TRUTH_FALSE &&
                   condition_test(&rule->warn, env) == TRUTH_FALSE;
     if (env->gap.kind || !(passes || selected == TRUTH_FALSE))
         return false;
-    run->offered++;
+    state->offered++;
     if (rule->where) {
-        run->where.tried++;
-        run->where.answered++;
+        state->where.tried++;
+        state->where.answered++;
     }
     if (passes)
-        run->result.counts[VERDICT_PASS]++;
+        state->result.counts[VERDICT_PASS]++;
     return true;
 }

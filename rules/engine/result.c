@@ -11,7 +11,7 @@ void row_unref(Row *row) {
     free(row->keys);
     free(row->values);
     free(row->message);
-    free(row->readings);
+    free(row->compared_values);
     free(row->cause);
     free(row);
 }

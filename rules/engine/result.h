@@ -13,8 +13,8 @@ typedef struct {
     Verdict verdict;
     Value *keys, *values; /* by the rule's `by` and `show` */
     char *message;
-    Str condition;  /* the one that made it a finding; empty if that is always true */
-    char *readings; /* what that read: "p95 is 300 ms, the limit is 250 ms"; may be NULL */
+    Str condition;         /* the one that made it a finding; empty if that is always true */
+    char *compared_values; /* what that read: "p95 is 300 ms, the limit is 250 ms"; may be NULL */
     TextList context;
     const Topic *topic; /* of its record or `per` interval; NULL if it has neither */
     bool has_length;    /* that is an interval */

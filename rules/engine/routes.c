@@ -42,11 +42,11 @@ static void index_free(ListenerIndex *index) {
     free(index->of_any_name.at);
 }
 
-void routes_add_run(Routes *routes, RuleRun *run) {
-    const Rule *rule = run->rule;
-    ListenerIndex *index = &routes->run_index;
-    size_t place = routes->runs.n;
-    VEC_PUSH(routes->runs, run);
+void routes_add_rule(Routes *routes, RuleState *state) {
+    const Rule *rule = state->rule;
+    ListenerIndex *index = &routes->state_index;
+    size_t place = routes->states.n;
+    VEC_PUSH(routes->states, state);
     if (!rule->from.n || list_has_glob(&rule->from)) {
         add_listener(&index->of_any_name, place);
         return;
@@ -54,7 +54,7 @@ void routes_add_run(Routes *routes, RuleRun *run) {
     listen_for(index, &rule->from, place);
     listen_for(index, &rule->during, place);
     listen_for(index, &rule->outside, place);
-    listen_for(index, &(StrList){.at = &run->per.name, .n = rule->per.n ? 1 : 0}, place);
+    listen_for(index, &(StrList){.at = &state->per.name, .n = rule->per.n ? 1 : 0}, place);
 }
 
 void routes_add_deriver(Routes *routes, Deriver *deriver) {
@@ -74,75 +74,75 @@ void routes_free(Routes *routes) {
     VEC_EACH (Route *, route, routes->by_topic) {
         if (!*route)
             continue;
-        free((*route)->runs.at);
+        free((*route)->states.at);
         free((*route)->openers.at);
         free((*route)->trackers.at);
         free((*route)->derivers.at);
         free(*route);
     }
-    index_free(&routes->run_index);
+    index_free(&routes->state_index);
     index_free(&routes->deriver_index);
-    free(routes->runs.at);
+    free(routes->states.at);
     free(routes->derivers.at);
     free(routes->by_topic.at);
 }
 
 void routes_declare(Routes *routes, Str name, const Input *input) {
-    Listeners listeners = listeners_of(&routes->run_index, name);
+    Listeners listeners = listeners_of(&routes->state_index, name);
     VEC_EACH (const size_t, place, listeners) {
-        RuleRun *run = routes->runs.at[*place];
-        if (!globs_match(&run->rule->from, name))
+        RuleState *state = routes->states.at[*place];
+        if (!globs_match(&state->rule->from, name))
             continue;
-        run_note_input(run, input->index);
-        run->table_declared = true;
+        state_note_input(state, input->index);
+        state->table_declared = true;
     }
     free(listeners.at);
 }
 
 /* Whether a rule that asks for `name` means this topic. */
-static bool names_topic(const RuleRun *run, Str name, const Topic *topic) {
-    size_t file = run->rule->file;
+static bool names_topic(const RuleState *state, Str name, const Topic *topic) {
+    size_t file = state->rule->file;
     if (!name.n || !str_eq(name, topic->name))
         return false;
-    const Derived *derived = ruleset_derived(run->shared->rules, file, name);
+    const Derived *derived = ruleset_derived(state->shared->rules, file, name);
     if (topic->owner >= OWNER_FILE)
         return derived && derived->file == topic->owner - OWNER_FILE;
     return (topic->files >> file & 1) && (!derived || derived->file != file);
 }
 
-static bool takes_topic(const RuleRun *run, const Topic *topic) {
-    const Rule *rule = run->rule;
+static bool takes_topic(const RuleState *state, const Topic *topic) {
+    const Rule *rule = state->rule;
     bool is_of_input = topic->owner == OWNER_INPUT && (topic->files >> rule->file & 1);
     VEC_EACH (const Str, name, rule->from) {
-        if (names_topic(run, *name, topic))
+        if (names_topic(state, *name, topic))
             return true;
         if (is_of_input && glob_matches(*name, topic->name) &&
-            !ruleset_derived(run->shared->rules, rule->file, *name))
+            !ruleset_derived(state->shared->rules, rule->file, *name))
             return true;
     }
     return !rule->from.n && is_of_input;
 }
 
-static void add_trackers(Route *route, RuleRun *run, Track *tracks, size_t count,
+static void add_trackers(Route *route, RuleState *state, Track *tracks, size_t count,
                          const Topic *topic) {
     for (size_t i = 0; i < count; i++)
-        if (names_topic(run, tracks[i].name, topic))
-            VEC_PUSH(route->trackers, (Tracker){run, &tracks[i]});
+        if (names_topic(state, tracks[i].name, topic))
+            VEC_PUSH(route->trackers, (Tracker){state, &tracks[i]});
 }
 
-static void offer_run(Route *route, RuleRun *run, const Topic *topic) {
-    add_trackers(route, run, &run->per, 1, topic);
-    add_trackers(route, run, run->during.at, run->during.n, topic);
-    add_trackers(route, run, run->outside.at, run->outside.n, topic);
-    if (!takes_topic(run, topic))
+static void offer_rule(Route *route, RuleState *state, const Topic *topic) {
+    add_trackers(route, state, &state->per, 1, topic);
+    add_trackers(route, state, state->during.at, state->during.n, topic);
+    add_trackers(route, state, state->outside.at, state->outside.n, topic);
+    if (!takes_topic(state, topic))
         return;
-    VEC_PUSH(route->runs, run);
-    if (!rule_judges_each_alone(run->rule))
-        VEC_PUSH(route->openers, run);
+    VEC_PUSH(route->states, state);
+    if (!rule_judges_each_alone(state->rule))
+        VEC_PUSH(route->openers, state);
     if (topic->name.n)
-        VEC_PUSH(run->topics, topic);
-    route->prev_depth = MAX_OF(route->prev_depth, run->rule->needs.prev_depth);
-    route->wants_edges |= run->rule->needs.edges;
+        VEC_PUSH(state->topics, topic);
+    route->prev_depth = MAX_OF(route->prev_depth, state->rule->needs.prev_depth);
+    route->wants_edges |= state->rule->needs.edges;
 }
 
 static void offer_deriver(Route *route, Deriver *deriver, const Topic *topic) {
@@ -155,14 +155,14 @@ static void offer_deriver(Route *route, Deriver *deriver, const Topic *topic) {
 
 Route *route_new(Routes *routes, const Topic *topic) {
     Route *route = NEW(Route);
-    Listeners runs = listeners_of(&routes->run_index, topic->name);
+    Listeners states = listeners_of(&routes->state_index, topic->name);
     Listeners derivers = listeners_of(&routes->deriver_index, topic->name);
-    VEC_EACH (const size_t, place, runs)
-        offer_run(route, routes->runs.at[*place], topic);
+    VEC_EACH (const size_t, place, states)
+        offer_rule(route, routes->states.at[*place], topic);
     VEC_EACH (const size_t, place, derivers)
         offer_deriver(route, routes->derivers.at[*place], topic);
 
-    free(runs.at);
+    free(states.at);
     free(derivers.at);
     return route;
 }

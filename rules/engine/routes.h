@@ -3,15 +3,15 @@
 #pragma once
 
 #include "rules/engine/derive.h"
-#include "rules/engine/run_state.h"
+#include "rules/engine/rule_state.h"
 
 typedef struct {
-    RuleRun *run;
+    RuleState *state;
     Track *track;
 } Tracker;
 
 typedef struct {
-    RuleRuns runs, openers; /* those that want to hear of an opening are in both */
+    RuleStates states, openers; /* those that want to hear of an opening are in both */
     VEC(Tracker) trackers;
     VEC(Deriver *) derivers;
     bool has_pair_outside_slice;
@@ -29,13 +29,13 @@ typedef struct {
 /* Zeroed but for the first is empty. It borrows the runs and the derivers. */
 typedef struct {
     SharedState *shared;
-    RuleRuns runs;
+    RuleStates states;
     VEC(Deriver *) derivers;
-    ListenerIndex run_index, deriver_index;
+    ListenerIndex state_index, deriver_index;
     VEC(Route *) by_topic;
 } Routes;
 
-void routes_add_run(Routes *routes, RuleRun *run);
+void routes_add_rule(Routes *routes, RuleState *state);
 void routes_add_deriver(Routes *routes, Deriver *deriver);
 void routes_free(Routes *routes);
 

@@ -4,10 +4,11 @@
  * is still to come, and keeps each interval for the horizon. */
 #pragma once
 
-#include "rules/engine/run_state.h"
+#include "rules/engine/rule_state.h"
 
 /* The record's row reaches from its start to `end_ns`. `previous` has DEEPEST_PREV entries. */
-void select_offer(RuleRun *run, Record *record, Record *const *previous, int64_t end_ns, Case kind);
+void select_offer(RuleState *state, Record *record, Record *const *previous, int64_t end_ns,
+                  Case kind);
 /* Passes on the held records that `now_ns` allows; gives when the next is due, or INT64_MAX. */
-int64_t select_release(RuleRun *run, int64_t now_ns);
-void select_free(RuleRun *run);
+int64_t select_release(RuleState *state, int64_t now_ns);
+void select_free(RuleState *state);

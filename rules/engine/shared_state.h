@@ -7,7 +7,7 @@
 #include "rules/engine/seen_names.h"
 #include "rules/engine/sink.h"
 
-typedef VEC(struct RuleRun *) RuleRuns;
+typedef VEC(struct RuleState *) RuleStates;
 
 /* All that differs between an engine that reports and one that alerts. engine.c has the two. */
 typedef struct {
@@ -34,7 +34,7 @@ typedef struct {
     bool keeps_passing_rows;
 
     int64_t now_ns, due_ns; /* the log's clock, and when some rule next has work to do */
-    RuleRuns awake;         /* those that may have such work, in the order of their rules */
+    RuleStates awake;       /* those that may have such work, in the order of their rules */
     Stamp stamp;            /* how the latest record showed its time */
     int64_t stamp_ns;
     size_t group_bytes;   /* of the texts that all rules keep in groups */

@@ -3,12 +3,12 @@
 
 #include "rules/engine/ruleset.h"
 
-struct RuleRun;
+struct RuleState;
 struct Judgement;
 
 typedef struct {
     /* A rule that the sink does not want is not run at all. */
     bool (*wants)(const Rule *rule);
     /* Borrows the judgement. */
-    void (*take)(struct RuleRun *run, struct Judgement *judgement);
+    void (*take)(struct RuleState *state, struct Judgement *judgement);
 } RowSink;

@@ -6,10 +6,10 @@
 #pragma once
 
 #include "rules/engine/history.h"
-#include "rules/engine/run_state.h"
+#include "rules/engine/rule_state.h"
 
-void timers_opened(RuleRun *run, Record *interval);
-void timers_closed(RuleRun *run, Record *interval, Record *const *previous);
+void timers_opened(RuleState *state, Record *interval);
+void timers_closed(RuleState *state, Record *interval, Record *const *previous);
 /* Fires the queued timers that have run out, and gives the next deadline, or INT64_MAX. */
-int64_t timers_fire(RuleRun *run, History *history);
-void timers_free(RuleRun *run);
+int64_t timers_fire(RuleState *state, History *history);
+void timers_free(RuleState *state);

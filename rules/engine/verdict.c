@@ -11,27 +11,27 @@ typedef struct {
 } Reason;
 
 /* Only `from` takes globs; elsewhere a star is itself. */
-static bool is_among(const RuleRun *run, const Map *names, Str wanted) {
+static bool is_among(const RuleState *state, const Map *names, Str wanted) {
     return seen_names_have(names, wanted,
-                           is_glob(wanted) && str_list_has(&run->rule->from, wanted));
+                           is_glob(wanted) && str_list_has(&state->rule->from, wanted));
 }
 
-static bool name_occurred(const RuleRun *run, Str name) {
-    return is_among(run, &run->shared->seen.of_records, name);
+static bool name_occurred(const RuleState *state, Str name) {
+    return is_among(state, &state->shared->seen.of_records, name);
 }
 
-static Str suggestion_for(const RuleRun *run, Str name) {
-    return seen_names_nearest(&run->shared->seen, name);
+static Str suggestion_for(const RuleState *state, Str name) {
+    return seen_names_nearest(&state->shared->seen, name);
 }
 
-static void write_missing(Buf *out, const RuleRun *run, Str name) {
-    bool is_derived = ruleset_derived(run->shared->rules, run->rule->file, name) != NULL;
-    bool occurred = !is_derived && name_occurred(run, name);
+static void write_missing(Buf *out, const RuleState *state, Str name) {
+    bool is_derived = ruleset_derived(state->shared->rules, state->rule->file, name) != NULL;
+    bool occurred = !is_derived && name_occurred(state, name);
     buf_printf(out, "no \"%.*s\" %s", STR_ARG(name),
                is_derived || occurred ? "intervals" : "records");
     if (is_derived)
         return;
-    Str suggestion = occurred ? (Str){0} : suggestion_for(run, name);
+    Str suggestion = occurred ? (Str){0} : suggestion_for(state, name);
     if (occurred)
         buf_adds(out, " in this rule's scope");
     else if (trace_table_is_named(name) && !str_is(name, "hang"))
@@ -40,58 +40,61 @@ static void write_missing(Buf *out, const RuleRun *run, Str name) {
         buf_printf(out, "; saw \"%.*s\"", STR_ARG(suggestion));
 }
 
-static bool was_declared(const RuleRun *run, Str name) {
-    return is_among(run, &run->shared->seen.of_tables, name);
+static bool was_declared(const RuleState *state, Str name) {
+    return is_among(state, &state->shared->seen.of_tables, name);
 }
 
-static bool any_occurred(const RuleRun *run, const Track *tracks, size_t count) {
+static bool any_occurred(const RuleState *state, const Track *tracks, size_t count) {
     for (size_t i = 0; i < count; i++)
-        if (tracks[i].occurred || was_declared(run, tracks[i].name))
+        if (tracks[i].occurred || was_declared(state, tracks[i].name))
             return true;
     return false;
 }
 
-static bool never_answered(const RuleRun *run, const SelectionCounts *counts) {
-    return counts->tried && !counts->answered && (counts->saw_hidden || !run->rule->absent_passes);
+static bool never_answered(const RuleState *state, const SelectionCounts *counts) {
+    return counts->tried && !counts->answered &&
+           (counts->saw_hidden || !state->rule->absent_passes);
 }
 
 /* Where an expression allows for a field's absence, only a near miss shows a typo. */
-static bool write_missed_field(Buf *out, const RuleRun *run, const FieldUse *use, bool is_silent) {
-    bool is_required = (use->is_required || use->is_optional) && !run->rule->absent_passes;
-    if (!run->offered || !(is_silent || is_required))
+static bool write_missed_field(Buf *out, const RuleState *state, const FieldUse *use,
+                               bool is_silent) {
+    bool is_required = (use->is_required || use->is_optional) && !state->rule->absent_passes;
+    if (!state->offered || !(is_silent || is_required))
         return false;
     /* Among records of any name, `where` may just have found none of the kind that has it. */
-    if (use->field->detail && !is_silent && !run->rule->from.n && !result_row_count(&run->result))
+    if (use->field->detail && !is_silent && !state->rule->from.n &&
+        !result_row_count(&state->result))
         return false;
-    if (use->is_optional && !is_silent && !field_watch_saw_typo(&run->watch, use))
+    if (use->is_optional && !is_silent && !field_watch_saw_typo(&state->watch, use))
         return false;
-    if (!field_watch_describe(out, &run->watch, use) && !use->field->detail && !is_silent)
+    if (!field_watch_describe(out, &state->watch, use) && !use->field->detail && !is_silent)
         buf_adds(out, " (a text needs quotes)");
     return true;
 }
 
 /* Writes why a rule that would pass cannot be trusted to. */
-static void doubt_selection(RuleRun *run, Reason *reason) {
-    const Rule *rule = run->rule;
+static void doubt_selection(RuleState *state, Reason *reason) {
+    const Rule *rule = state->rule;
     Buf *out = &reason->text;
-    if (run->during.n && !rule->absent_passes &&
-        !any_occurred(run, run->during.at, run->during.n)) {
-        write_missing(out, run, rule->during.at[0]);
+    if (state->during.n && !rule->absent_passes &&
+        !any_occurred(state, state->during.at, state->during.n)) {
+        write_missing(out, state, rule->during.at[0]);
         reason->lacks_records = true;
         reason->names_what_is_missing = true;
         return;
     }
-    const SelectionCounts *silent = never_answered(run, &run->where) ? &run->where : NULL;
+    const SelectionCounts *silent = never_answered(state, &state->where) ? &state->where : NULL;
     for (size_t i = 0; i < rule->needs.aggregates.n && !silent; i++)
-        if (never_answered(run, &run->conditions[i]))
-            silent = &run->conditions[i];
+        if (never_answered(state, &state->conditions[i]))
+            silent = &state->conditions[i];
     if (silent && silent->saw_hidden) {
         buf_adds(out, "a value that it selects by is " PRIVATE_TEXT);
-        run_note(run, PROBLEM_VALUE_HIDDEN, "a value that it selects by");
+        state_note(state, PROBLEM_VALUE_HIDDEN, "a value that it selects by");
         return;
     }
-    VEC_EACH (const FieldUse *, use, run->watch.unseen) {
-        if (!write_missed_field(out, run, *use, silent != NULL))
+    VEC_EACH (const FieldUse *, use, state->watch.unseen) {
+        if (!write_missed_field(out, state, *use, silent != NULL))
             continue;
         reason->names_what_is_missing = true;
         return;
@@ -101,18 +104,18 @@ static void doubt_selection(RuleRun *run, Reason *reason) {
 }
 
 /* Writes why a rule with no rows is unknown; nothing if it passes. */
-static void doubt_emptiness(const RuleRun *run, Reason *reason) {
-    const Rule *rule = run->rule;
+static void doubt_emptiness(const RuleState *state, Reason *reason) {
+    const Rule *rule = state->rule;
     Buf *out = &reason->text;
-    bool lacks_per = rule->per.n && !any_occurred(run, &run->per, 1);
-    if (rule->absent_passes || (run->table_declared && !run->offered && !lacks_per) ||
-        (!rule->grouped && run->offered))
+    bool lacks_per = rule->per.n && !any_occurred(state, &state->per, 1);
+    if (rule->absent_passes || (state->table_declared && !state->offered && !lacks_per) ||
+        (!rule->grouped && state->offered))
         return;
     reason->names_what_is_missing = true;
     reason->lacks_records = true;
     if (lacks_per)
-        write_missing(out, run, rule->per);
-    else if (rule->at_begin && !run->offered)
+        write_missing(out, state, rule->per);
+    else if (rule->at_begin && !state->offered)
         buf_adds(out, "no interval began and could be judged");
     else
         buf_adds(out, "no records were selected");
@@ -140,17 +143,17 @@ static bool may_lack_records(const Rule *rule) {
     return rule->absent_passes || rule->is_optional;
 }
 
-static void hint_names(RuleRun *run, const StrList *names) {
+static void hint_names(RuleState *state, const StrList *names) {
     VEC_EACH (const Str, name, *names) {
         bool is_ours = str_is(*name, SAMPLING) || str_is(*name, MARK) ||
-                       ruleset_derived(run->shared->rules, run->rule->file, *name);
-        if (is_ours || name_occurred(run, *name) || was_declared(run, *name))
+                       ruleset_derived(state->shared->rules, state->rule->file, *name);
+        if (is_ours || name_occurred(state, *name) || was_declared(state, *name))
             continue;
         Buf hint = {0};
-        if (!may_lack_records(run->rule) || suggestion_for(run, *name).n)
-            write_missing(&hint, run, *name);
+        if (!may_lack_records(state->rule) || suggestion_for(state, *name).n)
+            write_missing(&hint, state, *name);
         if (hint.n)
-            VEC_PUSH(run->result.hints, buf_take(&hint));
+            VEC_PUSH(state->result.hints, buf_take(&hint));
     }
 }
 
@@ -163,20 +166,20 @@ static bool is_often_absent(const Expr *field, Verdict verdict) {
     return verdict != VERDICT_UNKNOWN || !(builtin_is_time(builtin) || builtin == BUILTIN_OUTCOME);
 }
 
-static void add_hints(RuleRun *run) {
-    const Rule *rule = run->rule;
-    RuleResult *result = &run->result;
-    hint_names(run, &rule->from);
-    hint_names(run, &rule->during);
-    hint_names(run, &rule->outside);
+static void add_hints(RuleState *state) {
+    const Rule *rule = state->rule;
+    RuleResult *result = &state->result;
+    hint_names(state, &rule->from);
+    hint_names(state, &rule->during);
+    hint_names(state, &rule->outside);
     if (rule->is_optional && !result_row_count(result))
         return;
-    VEC_EACH (const FieldUse *, use, run->watch.unseen) {
+    VEC_EACH (const FieldUse *, use, state->watch.unseen) {
         Buf hint = {0};
-        bool is_near = field_watch_describe(&hint, &run->watch, *use);
+        bool is_near = field_watch_describe(&hint, &state->watch, *use);
         bool is_expected = (*use)->is_optional || rule->absent_passes ||
                            is_often_absent((*use)->field, result->verdict);
-        if (run->offered && (!is_expected || (is_near && !(*use)->is_optional)))
+        if (state->offered && (!is_expected || (is_near && !(*use)->is_optional)))
             VEC_PUSH(result->hints, str_dup(buf_str(&hint)));
         buf_free(&hint);
     }
@@ -199,138 +202,139 @@ static Verdict verdict_of_rows(const RuleResult *result) {
     return result->counts[VERDICT_PASS] ? VERDICT_PASS : VERDICT_UNKNOWN;
 }
 
-static bool is_of_input_not_given(const RuleRun *run, Str name) {
-    if (name_occurred(run, name) || ruleset_derived(run->shared->rules, run->rule->file, name))
+static bool is_of_input_not_given(const RuleState *state, Str name) {
+    if (name_occurred(state, name) ||
+        ruleset_derived(state->shared->rules, state->rule->file, name))
         return false;
     return str_is(name, TEST_METRIC) ||
-           (trace_table_is_named(name) && !evidence_has_export(run->shared->evidence));
+           (trace_table_is_named(name) && !evidence_has_export(state->shared->evidence));
 }
 
-static bool all_are_not_given(const RuleRun *run, const StrList *names) {
+static bool all_are_not_given(const RuleState *state, const StrList *names) {
     VEC_EACH (const Str, name, *names)
-        if (!is_of_input_not_given(run, *name))
+        if (!is_of_input_not_given(state, *name))
             return false;
     return names->n > 0;
 }
 
-static bool has_respelled_name(const RuleRun *run) {
-    VEC_EACH (const Str, name, run->rule->from)
-        if (!name_occurred(run, *name) && seen_names_respelled(&run->shared->seen, *name).n)
+static bool has_respelled_name(const RuleState *state) {
+    VEC_EACH (const Str, name, state->rule->from)
+        if (!name_occurred(state, *name) && seen_names_respelled(&state->shared->seen, *name).n)
             return true;
     return false;
 }
 
-static bool may_have_missed_hang(const RuleRun *run) {
-    const Evidence *evidence = run->shared->evidence;
+static bool may_have_missed_hang(const RuleState *state) {
+    const Evidence *evidence = state->shared->evidence;
     return evidence->hangs_left_out.n && !evidence->has_process_in_scope &&
-           str_list_has(&run->rule->from, STR("hang"));
+           str_list_has(&state->rule->from, STR("hang"));
 }
 
 /* gaps_settle has then noted all that the capture's edges do not excuse. */
-static bool saw_only_halves(const RuleRun *run) {
-    return run->offered && run->offered == run->offered_unpaired;
+static bool saw_only_halves(const RuleState *state) {
+    return state->offered && state->offered == state->offered_unpaired;
 }
 
 /* Notes the problem that the rule's being unknown is, if it is one. */
-static void note_unknown(RuleRun *run, bool lacks_records) {
-    const Rule *rule = run->rule;
-    RuleResult *result = &run->result;
-    bool is_skipped = lacks_records && rule->is_optional && !has_respelled_name(run);
-    bool is_not_given = lacks_records && (all_are_not_given(run, &rule->from) ||
-                                          all_are_not_given(run, &rule->during) ||
-                                          is_of_input_not_given(run, rule->per));
+static void note_unknown(RuleState *state, bool lacks_records) {
+    const Rule *rule = state->rule;
+    RuleResult *result = &state->result;
+    bool is_skipped = lacks_records && rule->is_optional && !has_respelled_name(state);
+    bool is_not_given = lacks_records && (all_are_not_given(state, &rule->from) ||
+                                          all_are_not_given(state, &rule->during) ||
+                                          is_of_input_not_given(state, rule->per));
     bool must_answer = rule_judges(rule) || (rule->regress.n && !rule->absent_passes);
-    if (must_answer && may_have_missed_hang(run)) {
-        run_note(run, PROBLEM_WHOSE_HANG, NULL);
+    if (must_answer && may_have_missed_hang(state)) {
+        state_note(state, PROBLEM_WHOSE_HANG, NULL);
         return;
     }
     result->lacks_records = (is_skipped || is_not_given) && !result_problems(result).n;
-    if (is_skipped || !must_answer || saw_only_halves(run) || result_unjudged(result))
+    if (is_skipped || !must_answer || saw_only_halves(state) || result_unjudged(result))
         return;
     ProblemKind kind = lacks_records ? PROBLEM_NO_RECORDS : PROBLEM_RULE_UNKNOWN;
-    run_note(run, is_not_given ? PROBLEM_NOT_GIVEN : kind, result->why_unknown);
+    state_note(state, is_not_given ? PROBLEM_NOT_GIVEN : kind, result->why_unknown);
 }
 
-static void decide(RuleRun *run) {
-    const Rule *rule = run->rule;
-    RuleResult *result = &run->result;
+static void decide(RuleState *state) {
+    const Rule *rule = state->rule;
+    RuleResult *result = &state->result;
     Reason reason = {0};
-    if (run->refused && !rule->grouped)
-        run_count_capped(run, PROBLEM_TOO_MUCH_HELD);
+    if (state->refused && !rule->grouped)
+        state_count_capped(state, PROBLEM_TOO_MUCH_HELD);
     result_sort(result);
-    if (!run_has_ground(run)) {
+    if (!state_has_ground(state)) {
         if (rule->from.n)
-            write_missing(&reason.text, run, rule->from.at[0]);
+            write_missing(&reason.text, state, rule->from.at[0]);
         else
             buf_adds(&reason.text, "no records");
         make_unknown(result, &reason.text, false);
         if (rule->is_optional)
-            hint_names(run, &rule->from);
-        note_unknown(run, true);
+            hint_names(state, &rule->from);
+        note_unknown(state, true);
         return;
     }
     result->verdict = verdict_of_rows(result);
     bool is_empty = !result_row_count(result);
     if (is_empty || result->verdict == VERDICT_PASS) {
-        doubt_selection(run, &reason);
+        doubt_selection(state, &reason);
         if (is_empty && !reason.text.n)
-            doubt_emptiness(run, &reason);
+            doubt_emptiness(state, &reason);
         result->verdict = rule_judges(rule) ? VERDICT_PASS : VERDICT_INFO;
     }
-    if (run->judged_empty_group) {
-        doubt_selection(run, &reason);
+    if (state->judged_empty_group) {
+        doubt_selection(state, &reason);
         if (!reason.text.n)
-            doubt_emptiness(run, &reason);
+            doubt_emptiness(state, &reason);
     }
     bool has_reason = reason.text.n > 0;
     if (has_reason)
         make_unknown(result, &reason.text, true);
-    add_hints(run);
+    add_hints(state);
     if (!reason.names_what_is_missing)
         explain_doubt_with_hint(result);
     if (has_reason)
-        note_unknown(run, reason.lacks_records);
+        note_unknown(state, reason.lacks_records);
 }
 
 /* A name among several that never came, beside one that is spelled nearly like it. */
-static void doubt_renamed(RuleRun *run) {
-    SeenNames *seen = &run->shared->seen;
-    VEC_EACH (const Str, name, run->rule->from) {
-        if (ruleset_derived(run->shared->rules, run->rule->file, *name) ||
-            name_occurred(run, *name) || was_declared(run, *name))
+static void doubt_renamed(RuleState *state) {
+    SeenNames *seen = &state->shared->seen;
+    VEC_EACH (const Str, name, state->rule->from) {
+        if (ruleset_derived(state->shared->rules, state->rule->file, *name) ||
+            name_occurred(state, *name) || was_declared(state, *name))
             continue;
-        bool is_suspect = may_lack_records(run->rule) ? seen_names_respelled(seen, *name).n > 0
-                                                      : seen_names_may_be_misspelt(seen, *name);
+        bool is_suspect = may_lack_records(state->rule) ? seen_names_respelled(seen, *name).n > 0
+                                                        : seen_names_may_be_misspelt(seen, *name);
         if (!is_suspect)
             continue;
         Buf text = {0};
-        write_missing(&text, run, *name);
-        run_note(run, PROBLEM_RULE_UNKNOWN, buf_cstr(&text));
+        write_missing(&text, state, *name);
+        state_note(state, PROBLEM_RULE_UNKNOWN, buf_cstr(&text));
         buf_free(&text);
         return;
     }
 }
 
 /* What makes a pass unknown could also have hidden a failure behind a warning, or behind `need`. */
-static void doubt_other_verdict(RuleRun *run) {
+static void doubt_other_verdict(RuleState *state) {
     Reason reason = {0};
-    doubt_selection(run, &reason);
+    doubt_selection(state, &reason);
     if (reason.text.n)
-        run_note(run, PROBLEM_RULE_UNKNOWN, buf_cstr(&reason.text));
+        state_note(state, PROBLEM_RULE_UNKNOWN, buf_cstr(&reason.text));
     buf_free(&reason.text);
 }
 
-void verdict_settle(RuleRun *run) {
-    RuleResult *result = &run->result;
-    gaps_settle(run);
-    decide(run);
-    result->saw_only_edges = saw_only_halves(run) && !result_problems(result).n;
-    if (!rule_judges(run->rule) || result->lacks_records)
+void verdict_settle(RuleState *state) {
+    RuleResult *result = &state->result;
+    gaps_settle(state);
+    decide(state);
+    result->saw_only_edges = saw_only_halves(state) && !result_problems(result).n;
+    if (!rule_judges(state->rule) || result->lacks_records)
         return;
     bool is_waived =
-        result->verdict == VERDICT_UNKNOWN && !result_problems(result).n && !saw_only_halves(run);
-    if (is_waived || (result->verdict == VERDICT_WARN && run->rule->fail.expr))
-        doubt_other_verdict(run);
+        result->verdict == VERDICT_UNKNOWN && !result_problems(result).n && !saw_only_halves(state);
+    if (is_waived || (result->verdict == VERDICT_WARN && state->rule->fail.expr))
+        doubt_other_verdict(state);
     if (!result_unjudged(result))
-        doubt_renamed(run);
+        doubt_renamed(state);
 }

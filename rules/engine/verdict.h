@@ -2,6 +2,6 @@
  * nothing says so, and why. */
 #pragma once
 
-#include "rules/engine/run_state.h"
+#include "rules/engine/rule_state.h"
 
-void verdict_settle(RuleRun *run);
+void verdict_settle(RuleState *state);

@@ -14,15 +14,15 @@ static inline void write_stacks(Classifier *classifier, const Profiles *profiles
     Buf out = {0};
     if (selection_gather((Selection){.processes = &(StrList){0}}, classifier, profiles, &profile,
                          &out)) {
-        StackVerdict *verdict = stack_verdict_find(classifier, &profile, true);
+        StackOverview *overview = overview_find(classifier, &profile, true);
         StackSummary summary = {.classifier = classifier,
                                 .profile = &profile,
-                                .verdict = verdict,
+                                .overview = overview,
                                 .functions = top_functions_of(classifier, &profile)};
         for (size_t i = 0; i < COUNT_OF(writers); i++)
             writers[i](&out, &summary);
         free(summary.functions.at);
-        stack_verdict_free(verdict);
+        overview_free(overview);
     }
     profile_free(&profile);
     buf_free(&out);

@@ -122,7 +122,7 @@ static void check(const Script *script, const StackClasses *classes, Counts *cou
     int inside_ms = sampled_ms(script, script->before_ms, script->stall_ms);
     if (action_has_cause(&action)) {
         assert_true(str_is(action.cause->cause.blame.culprit.function, script->stall->function));
-        assert_true(str_is(stack_verdict_name(action.stacks), script->stall->class));
+        assert_true(str_is(overview_name(action.stacks), script->stall->class));
         if (!strcmp(action_label(&action), "CAUSE"))
             assert_true(inside_ms * 2 >= script->stall_ms);
         counts->named++;
@@ -219,7 +219,7 @@ static void the_tail_of_a_stall_is_never_its_cause(void **state) {
         ActionResult action = play(&script, &classes);
         int inside_ms = sampled_ms(&script, 0, interval_ms(&script));
         assert_true(action.sampled_ms <= inside_ms + 10);
-        if (action_has_cause(&action) && !str_is(stack_verdict_name(action.stacks), "file-io")) {
+        if (action_has_cause(&action) && !str_is(overview_name(action.stacks), "file-io")) {
             assert_true(inside_ms >= 250);
             assert_string_equal(action_label(&action), "in part");
             assert_non_null(strstr(action.message, "under half of the whole"));
@@ -256,7 +256,7 @@ static void the_two_that_went_wrong(void **state) {
                             .attach_ms = 500,
                             .is_dated = true};
     action = play(&short_in_long, &classes);
-    assert_true(str_is(stack_verdict_name(action.stacks), "file-io"));
+    assert_true(str_is(overview_name(action.stacks), "file-io"));
     assert_true(action.cause->cause.blame.culprit.share > 0.99);
     action_free(&action);
     arena_free(&arena);

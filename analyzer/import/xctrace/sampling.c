@@ -34,7 +34,7 @@ typedef struct {
 } Share;
 
 typedef struct {
-    TimedThread *timed;
+    SampledThread *timed;
     VEC(Share) shares;
     /* A row is held until the next, since a wait may lie on either side of its stamp. */
     bool holds_row;
@@ -44,7 +44,7 @@ typedef struct {
 } Lane;
 
 struct Sampling {
-    TimedRun *run;
+    SampleSet *run;
     int64_t origin_ns;
     Map table_places, lane_places;
     VEC(TableFacts) tables;
@@ -53,7 +53,7 @@ struct Sampling {
 
 Sampling *sampling_new(StackStore *store) {
     Sampling *sampling = NEW(Sampling);
-    sampling->run = timed_run_new(store);
+    sampling->run = sample_set_new(store);
     return sampling;
 }
 
@@ -67,7 +67,7 @@ void sampling_free(Sampling *sampling) {
     VEC_EACH (Lane, lane, sampling->lanes)
         free(lane->shares.at);
     if (sampling->run)
-        timed_run_free(sampling->run);
+        sample_set_free(sampling->run);
     map_free(&sampling->table_places, NULL);
     map_free(&sampling->lane_places, NULL);
     free(sampling->tables.at);
@@ -81,7 +81,7 @@ static Lane *lane_of(Sampling *sampling, const SampleRow *row) {
     Lane *lane = VEC_SLOT(sampling->lanes, place);
     if (!lane->timed)
         lane->timed =
-            timed_run_thread(sampling->run, &row->process, row->thread_id, row->thread_title);
+            sample_set_thread(sampling->run, &row->process, row->thread_id, row->thread_title);
     return lane;
 }
 
@@ -164,7 +164,7 @@ static bool overlaps_a_used_share(const Lane *lane, const Share *share) {
 
 /* Two tables that cover the same time of a thread are two accounts of it, so only one may count. */
 static void choose_shares(Sampling *sampling, Lane *lane) {
-    TimedRun *run = sampling->run;
+    SampleSet *run = sampling->run;
     VEC_SORT(lane->shares, heavier_first);
     VEC_EACH (Share, share, lane->shares) {
         const TableFacts *table = &sampling->tables.at[share->table];
@@ -179,7 +179,7 @@ static void choose_shares(Sampling *sampling, Lane *lane) {
 }
 
 void sampling_settle(Sampling *sampling, int64_t origin_ns) {
-    TimedRun *run = sampling->run;
+    SampleSet *run = sampling->run;
     sampling->origin_ns = origin_ns;
     run->is_in_cycles = true;
     run->period_ns = LONGEST_PERIOD_NS;
@@ -208,7 +208,7 @@ static void place_wait(TimedSample *wait, int64_t free_from_ns, int64_t next_ns,
     wait->is_blocked = true;
 }
 
-static void release_row(TimedRun *run, Lane *lane, int64_t next_ns) {
+static void release_row(SampleSet *run, Lane *lane, int64_t next_ns) {
     const TableFacts *table = lane->held_table;
     TimedSample sample = lane->held;
     if (table->is_in_cycles) {
@@ -219,7 +219,7 @@ static void release_row(TimedRun *run, Lane *lane, int64_t next_ns) {
         sample.length_ns = table->period_ns;
         sample.weight = (uint64_t)table->period_ns;
     }
-    timed_run_add(run, lane->timed, sample);
+    sample_set_add(run, lane->timed, sample);
     lane->free_from_ns = sample.time_ns + (sample.is_spread ? sample.length_ns : 0);
     run->first_ns = MIN_OF(run->first_ns, sample.time_ns - table->period_ns);
     run->last_ns = MAX_OF(run->last_ns, lane->free_from_ns + table->period_ns);
@@ -242,8 +242,8 @@ void sampling_add(Sampling *sampling, const SampleRow *row) {
                                .is_blocked = row->is_blocked};
 }
 
-TimedRun *sampling_finish(Sampling *sampling) {
-    TimedRun *run = sampling->run;
+SampleSet *sampling_finish(Sampling *sampling) {
+    SampleSet *run = sampling->run;
     VEC_EACH (Lane, lane, sampling->lanes)
         if (lane->holds_row)
             release_row(run, lane, lane->held.time_ns + 2 * LONGEST_NS);

@@ -2,7 +2,7 @@
  * learn each table's period and which table has the most of each thread, then in time order. */
 #pragma once
 
-#include "analyzer/model/timed_samples.h"
+#include "analyzer/model/samples.h"
 
 typedef struct {
     size_t table; /* any number that tells its table from the others */
@@ -26,4 +26,4 @@ void sampling_survey(Sampling *sampling, const SampleRow *row);
 void sampling_settle(Sampling *sampling, int64_t origin_ns);
 void sampling_add(Sampling *sampling, const SampleRow *row);
 /* Hands over the run, which covers the time from its first sample to its last. */
-TimedRun *sampling_finish(Sampling *sampling);
+SampleSet *sampling_finish(Sampling *sampling);

@@ -283,7 +283,7 @@ static bool covers_whole_run(const Trace *trace, unsigned run) {
 }
 
 static void keep_timed_run(Trace *trace, unsigned run) {
-    TimedRun *timed = sampling_finish(trace->samplings[run]);
+    SampleSet *timed = sampling_finish(trace->samplings[run]);
     timed->lacks_clock = trace->runs[run].start.kind == STAMP_NONE;
     if (covers_whole_run(trace, run)) {
         timed->first_ns = MIN_OF(timed->first_ns, kept_from_ns(trace, run));

@@ -14,24 +14,24 @@ typedef struct {
     bool is_spread; /* a wait that lasted from its time for its length, and not one instant */
 } TimedSample;
 
-typedef struct TimedRun TimedRun;
+typedef struct SampleSet SampleSet;
 
 typedef struct {
-    const TimedRun *run;
+    const SampleSet *run;
     Thread *thread;
     int64_t period_ns;
     int64_t first_ns, last_ns;
     size_t count;
     VEC(uint64_t) chunks; /* where they are in the spill */
-} TimedThread;
+} SampledThread;
 
 typedef struct {
     Process *process;
-    VEC(TimedThread *) threads;
+    VEC(SampledThread *) threads;
     Map by_id;
-} TimedProcess;
+} SampledProcess;
 
-struct TimedRun {
+struct SampleSet {
     StackStore *store;
     int64_t first_ns, last_ns; /* what it covers, on the merged time line */
     int64_t period_ns;         /* the shortest of its threads' */
@@ -41,18 +41,18 @@ struct TimedRun {
     uint64_t spill_bytes;
 };
 
-TimedRun *timed_run_new(StackStore *store);
-void timed_run_free(TimedRun *run);
+SampleSet *sample_set_new(StackStore *store);
+void sample_set_free(SampleSet *run);
 
 /* Finds the thread, or adds it with these names. */
-TimedThread *timed_run_thread(TimedRun *run, const Process *process, uint64_t id, Str title);
+SampledThread *sample_set_thread(SampleSet *run, const Process *process, uint64_t id, Str title);
 /* A thread's samples must come in time order, and a spread one must end before the next. */
-void timed_run_add(TimedRun *run, TimedThread *thread, TimedSample sample);
+void sample_set_add(SampleSet *run, SampledThread *thread, TimedSample sample);
 
 /* Each gives NULL if it has no such samples. */
-const TimedProcess *timed_run_process(const TimedRun *run, int32_t pid);
-const TimedThread *timed_process_thread(const TimedProcess *process, uint64_t id);
-const TimedThread *timed_process_main_thread(const TimedProcess *process);
+const SampledProcess *sample_set_process(const SampleSet *run, int32_t pid);
+const SampledThread *sampled_process_thread(const SampledProcess *process, uint64_t id);
+const SampledThread *sampled_process_main_thread(const SampledProcess *process);
 
 /* Goes through a thread's samples from `from_ns` up to, but not at, `to_ns`. A wait that reaches
  * outside is cut to fit.
@@ -63,16 +63,16 @@ typedef struct {
     Sighting sighting;
     int64_t time_ns, length_ns;
 
-    const TimedThread *thread;
+    const SampledThread *thread;
     int64_t from_ns, to_ns;
     size_t next;
 } SampleWalk;
 
 /* `thread` may be NULL. */
-SampleWalk sample_walk(const TimedThread *thread, int64_t from_ns, int64_t to_ns);
+SampleWalk sample_walk(const SampledThread *thread, int64_t from_ns, int64_t to_ns);
 bool sample_walk_next(SampleWalk *walk);
 
 /* How long the thread, which may be NULL, was under a frame that matches. NAN if a tenth of its
  * samples might have matched but for missing names. */
-double timed_thread_under_ms(const TimedThread *thread, int64_t from_ns, int64_t to_ns,
-                             Regex *pattern);
+double sampled_thread_under_ms(const SampledThread *thread, int64_t from_ns, int64_t to_ns,
+                               Regex *pattern);

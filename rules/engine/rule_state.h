@@ -1,4 +1,4 @@
-/* What the steps of one rule share while it runs. run.h lists the steps. */
+/* What the steps of one rule share while it runs. rule_steps.h lists the steps. */
 #pragma once
 
 #include "rules/engine/field_watch.h"
@@ -34,7 +34,7 @@ typedef struct {
 
 typedef VEC(Track) Tracks;
 
-typedef struct RuleRun {
+typedef struct RuleState {
     const Rule *rule;
     SharedState *shared;
     RuleResult result;
@@ -76,31 +76,31 @@ typedef struct RuleRun {
     Table groups;
     size_t group_count, range_count;
     int64_t settled_ns, next_window_ns;
-} RuleRun;
+} RuleState;
 
 /* That input holds one of the rule's `from` names. */
-static inline void run_note_input(RuleRun *run, size_t input) {
-    run->occurs = true;
-    *VEC_SLOT(run->holders, input) = true;
+static inline void state_note_input(RuleState *state, size_t input) {
+    state->occurs = true;
+    *VEC_SLOT(state->holders, input) = true;
 }
 /* It has something to do as time passes. The others cost nothing when the clock moves. */
-void run_wake(RuleRun *run);
+void state_wake(RuleState *state);
 /* Whether the rule's rows mean anything so far. */
-bool run_has_ground(const RuleRun *run);
+bool state_has_ground(const RuleState *state);
 /* problems_note for the rule as a whole. */
-void run_note(RuleRun *run, ProblemKind kind, const char *detail);
-void run_reach_limit(RuleRun *run, ProblemKind limit);
+void state_note(RuleState *state, ProblemKind kind, const char *detail);
+void state_reach_limit(RuleState *state, ProblemKind limit);
 /* Counts an unknown row that has no values, because a limit was reached. */
-void run_count_capped(RuleRun *run, ProblemKind limit);
+void state_count_capped(RuleState *state, ProblemKind limit);
 
-static inline Env run_env(const RuleRun *run, Record *record, Record *const *previous) {
-    Env env = run->env;
+static inline Env state_env(const RuleState *state, Record *record, Record *const *previous) {
+    Env env = state->env;
     env.record = record;
     env.previous = previous;
     return env;
 }
-static inline Env candidate_env(const RuleRun *run, const Candidate *candidate) {
-    return run_env(run, candidate->record, candidate->previous);
+static inline Env candidate_env(const RuleState *state, const Candidate *candidate) {
+    return state_env(state, candidate->record, candidate->previous);
 }
 
 static inline bool select_and_count(SelectionCounts *counts, const Expr *condition, Env *env) {

@@ -1,4 +1,4 @@
-#include "analyzer/model/timed_samples.h"
+#include "analyzer/model/samples.h"
 
 #include <math.h>
 
@@ -6,15 +6,15 @@
 
 enum { CHUNK_SAMPLES = 128, CACHE_BYTES = 8 << 20 };
 
-TimedRun *timed_run_new(StackStore *store) {
-    TimedRun *run = NEW(TimedRun);
-    *run = (TimedRun){.store = store, .spill = spill_new(CACHE_BYTES)};
+SampleSet *sample_set_new(StackStore *store) {
+    SampleSet *run = NEW(SampleSet);
+    *run = (SampleSet){.store = store, .spill = spill_new(CACHE_BYTES)};
     return run;
 }
 
 static void process_free(void *object) {
-    TimedProcess *process = object;
-    VEC_EACH (TimedThread *, thread, process->threads) {
+    SampledProcess *process = object;
+    VEC_EACH (SampledThread *, thread, process->threads) {
         free((*thread)->chunks.at);
         free(*thread);
     }
@@ -23,27 +23,27 @@ static void process_free(void *object) {
     free(process);
 }
 
-void timed_run_free(TimedRun *run) {
+void sample_set_free(SampleSet *run) {
     map_free(&run->processes, process_free);
     spill_free(run->spill);
     free(run);
 }
 
-static TimedProcess *process_for(TimedRun *run, const Process *named) {
+static SampledProcess *process_for(SampleSet *run, const Process *named) {
     MapEntry *entry = map_put(&run->processes, KEY_OF(named->pid));
     if (!entry->value) {
-        TimedProcess *process = NEW(TimedProcess);
+        SampledProcess *process = NEW(SampledProcess);
         process->process = process_new(run->store, named->name, named->pid);
         entry->value = process;
     }
     return entry->value;
 }
 
-TimedThread *timed_run_thread(TimedRun *run, const Process *process, uint64_t id, Str title) {
-    TimedProcess *owner = process_for(run, process);
+SampledThread *sample_set_thread(SampleSet *run, const Process *process, uint64_t id, Str title) {
+    SampledProcess *owner = process_for(run, process);
     MapEntry *entry = map_put(&owner->by_id, KEY_OF(id));
     if (!entry->value) {
-        TimedThread *thread = NEW(TimedThread);
+        SampledThread *thread = NEW(SampledThread);
         thread->run = run;
         thread->thread = thread_new(run->store, owner->process, title);
         VEC_PUSH(owner->threads, thread);
@@ -52,17 +52,17 @@ TimedThread *timed_run_thread(TimedRun *run, const Process *process, uint64_t id
     return entry->value;
 }
 
-static uint64_t offset_of(const TimedThread *thread, size_t index) {
+static uint64_t offset_of(const SampledThread *thread, size_t index) {
     return thread->chunks.at[index / CHUNK_SAMPLES] + index % CHUNK_SAMPLES * sizeof(TimedSample);
 }
 
-static TimedSample sample_at(const TimedThread *thread, size_t index) {
+static TimedSample sample_at(const SampledThread *thread, size_t index) {
     TimedSample sample;
     spill_read(thread->run->spill, offset_of(thread, index), &sample, sizeof sample);
     return sample;
 }
 
-void timed_run_add(TimedRun *run, TimedThread *thread, TimedSample sample) {
+void sample_set_add(SampleSet *run, SampledThread *thread, TimedSample sample) {
     if (thread->count % CHUNK_SAMPLES == 0) {
         VEC_PUSH(thread->chunks, run->spill_bytes);
         run->spill_bytes += CHUNK_SAMPLES * sizeof sample;
@@ -73,22 +73,22 @@ void timed_run_add(TimedRun *run, TimedThread *thread, TimedSample sample) {
     spill_write(run->spill, offset_of(thread, thread->count++), KEY_OF(sample));
 }
 
-const TimedProcess *timed_run_process(const TimedRun *run, int32_t pid) {
+const SampledProcess *sample_set_process(const SampleSet *run, int32_t pid) {
     return map_get(&run->processes, KEY_OF(pid));
 }
 
-const TimedThread *timed_process_thread(const TimedProcess *process, uint64_t id) {
+const SampledThread *sampled_process_thread(const SampledProcess *process, uint64_t id) {
     return map_get(&process->by_id, KEY_OF(id));
 }
 
-const TimedThread *timed_process_main_thread(const TimedProcess *process) {
-    VEC_EACH (TimedThread *const, thread, process->threads)
+const SampledThread *sampled_process_main_thread(const SampledProcess *process) {
+    VEC_EACH (SampledThread *const, thread, process->threads)
         if ((*thread)->thread->is_main)
             return *thread;
     return NULL;
 }
 
-SampleWalk sample_walk(const TimedThread *thread, int64_t from_ns, int64_t to_ns) {
+SampleWalk sample_walk(const SampledThread *thread, int64_t from_ns, int64_t to_ns) {
     if (!thread || thread->last_ns < from_ns || thread->first_ns >= to_ns)
         return (SampleWalk){0};
     size_t low = 0, high = thread->count;
@@ -116,7 +116,7 @@ static bool cut_to_fit(const SampleWalk *walk, TimedSample *sample) {
 }
 
 bool sample_walk_next(SampleWalk *walk) {
-    const TimedThread *thread = walk->thread;
+    const SampledThread *thread = walk->thread;
     while (thread && walk->next < thread->count) {
         TimedSample sample = sample_at(thread, walk->next++);
         if (sample.time_ns >= walk->to_ns)
@@ -137,8 +137,8 @@ bool sample_walk_next(SampleWalk *walk) {
     return false;
 }
 
-double timed_thread_under_ms(const TimedThread *thread, int64_t from_ns, int64_t to_ns,
-                             Regex *pattern) {
+double sampled_thread_under_ms(const SampledThread *thread, int64_t from_ns, int64_t to_ns,
+                               Regex *pattern) {
     if (!thread)
         return 0;
     FrameMatcher *matcher = stack_store_matcher(thread->run->store, pattern);

@@ -4,20 +4,20 @@
 #pragma once
 
 #include "rules/engine/history.h"
-#include "rules/engine/run_state.h"
+#include "rules/engine/rule_state.h"
 
-RuleRun *run_new(const Rule *rule, SharedState *shared);
-void run_free(RuleRun *run);
+RuleState *state_new(const Rule *rule, SharedState *shared);
+void state_free(RuleState *state);
 
 /* An interval of the rule's `from` has opened. `previous` has DEEPEST_PREV entries. */
-void run_opened(RuleRun *run, Record *interval, Record *const *previous);
+void state_opened(RuleState *state, Record *interval, Record *const *previous);
 /* Any other record of its `from`, or an interval that has closed. */
-void run_take(RuleRun *run, Record *record, Record *const *previous);
+void state_take(RuleState *state, Record *record, Record *const *previous);
 
 /* Whether it has work to do as time passes, and so needs groups_retire. */
-bool run_follows_clock(const RuleRun *run);
+bool state_follows_clock(const RuleState *state);
 /* For a run that is awake: does what the shared clock allows, and gives the moment after which
  * there is more to do. It clears `is_awake` if there is nothing. */
-int64_t run_advance(RuleRun *run, History *history);
+int64_t state_advance(RuleState *state, History *history);
 /* Judges all that is left, and completes run->result. */
-void run_finish(RuleRun *run);
+void state_finish(RuleState *state);

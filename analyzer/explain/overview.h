@@ -28,16 +28,16 @@ typedef struct {
     StrList heaviest; /* the busiest path from the root; in the winner, if there is one */
     uint64_t heaviest_samples;
     bool is_complete;
-} StackVerdict;
+} StackOverview;
 
-StackVerdict *stack_verdict_find(Classifier *classifier, const Profile *profile, bool is_complete);
+StackOverview *overview_find(Classifier *classifier, const Profile *profile, bool is_complete);
 /* Accepts NULL. */
-void stack_verdict_free(StackVerdict *verdict);
+void overview_free(StackOverview *overview);
 /* Withdraws the winner and the blame. Empties `reason`. */
-void stack_verdict_doubt(StackVerdict *verdict, Buf *reason);
+void overview_doubt(StackOverview *overview, Buf *reason);
 /* The same, and makes that class the winner, if there is one of that name. */
-void stack_verdict_overrule(StackVerdict *verdict, Str class_name, Buf *reason);
+void overview_overrule(StackOverview *overview, Str class_name, Buf *reason);
 
-static inline Str stack_verdict_name(const StackVerdict *verdict) {
-    return verdict->winner ? verdict->winner->name : STR(INCONCLUSIVE);
+static inline Str overview_name(const StackOverview *overview) {
+    return overview->winner ? overview->winner->name : STR(INCONCLUSIVE);
 }

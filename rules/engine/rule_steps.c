@@ -1,0 +1,131 @@
+#include "rules/engine/rule_steps.h"
+
+#include "rules/engine/aggregate.h"
+#include "rules/engine/gaps.h"
+#include "rules/engine/groups.h"
+#include "rules/engine/plain_pass.h"
+#include "rules/engine/select.h"
+#include "rules/engine/timers.h"
+#include "rules/engine/verdict.h"
+
+/* Whether records of that name can have their own duration, and so be known only at their end. */
+static bool may_be_late(const RuleState *state, Str name) {
+    const RuleSet *rules = state->shared->rules;
+    if (str_is(name, SAMPLING) || ruleset_derived(rules, state->rule->file, name))
+        return false;
+    VEC_EACH (RuleFile *const, file, rules->files)
+        if ((*file)->mapping.duration.n)
+            return true;
+    return str_is(name, "hang");
+}
+
+static Track start_track(RuleState *state, Str name) {
+    const Derived *derived = ruleset_derived(state->shared->rules, state->rule->file, name);
+    int64_t lag_ns = 0;
+    if (derived)
+        lag_ns = derived->before_ns;
+    else if (name.n && may_be_late(state, name))
+        lag_ns = state->shared->horizon_ns;
+    state->lag_ns = MAX_OF(state->lag_ns, lag_ns);
+    return track_new(name, derived, &state->shared->evidence->inputs);
+}
+
+RuleState *state_new(const Rule *rule, SharedState *shared) {
+    RuleState *state = NEW(RuleState);
+    *state = (RuleState){.rule = rule,
+                         .shared = shared,
+                         .limit = PROBLEM_TOO_MUCH_HELD,
+                         .result = result_new(rule, &shared->evidence->problems),
+                         .watch = field_watch_new(&rule->needs),
+                         .held = QUEUE_OF(Candidate),
+                         .earliest_held = QUEUE_OF(int64_t),
+                         .timers = QUEUE_OF(Record *)};
+    state->env = (Env){.inputs = &shared->evidence->inputs,
+                       .at_begin = rule->at_begin,
+                       .takes_any_name = !rule->from.n};
+    VEC_EACH (Expr *const, aggregate, rule->needs.aggregates)
+        state->has_counters |= aggregate_is_cumulative(*aggregate);
+    state->conditions = mem_zeroed(rule->needs.aggregates.n, sizeof(SelectionCounts));
+    VEC_EACH (const Str, name, rule->during)
+        VEC_PUSH(state->during, start_track(state, *name));
+    VEC_EACH (const Str, name, rule->outside)
+        VEC_PUSH(state->outside, start_track(state, *name));
+    state->per = start_track(state, rule->per);
+    groups_start(state);
+    gaps_start(state);
+    return state;
+}
+
+void state_free(RuleState *state) {
+    groups_free(state);
+    gaps_free(state);
+    select_free(state);
+    timers_free(state);
+    VEC_EACH (Track, track, state->during)
+        track_free(track);
+    VEC_EACH (Track, track, state->outside)
+        track_free(track);
+    track_free(&state->per);
+    field_watch_free(&state->watch);
+    result_free(&state->result);
+    free(state->during.at);
+    free(state->outside.at);
+    free(state->holders.at);
+    free(state->topics.at);
+    free(state->conditions);
+    free(state);
+}
+
+void state_opened(RuleState *state, Record *interval, Record *const *previous) {
+    state_note_input(state, interval->input);
+    state->from_is_late |= !interval->begin && !interval->ordered_by_start;
+    if (state->rule->has_timer)
+        timers_opened(state, interval);
+    else if (state->rule->at_begin)
+        select_offer(state, interval, previous, interval->start_ns, CASE_JUDGE);
+}
+
+void state_take(RuleState *state, Record *record, Record *const *previous) {
+    state_note_input(state, record->input);
+    if (!state->rule->at_begin) {
+        Case kind = record->pairing == PAIRING_EVICTED ? CASE_CAPPED : CASE_JUDGE;
+        select_offer(state, record, previous, record->time_ns, kind);
+        plain_pass_allow(state, record);
+        return;
+    }
+    if (record->pairing == PAIRING_ORPHAN)
+        gaps_note_unpaired(state, record);
+    if (state->rule->has_timer && record->kind == RECORD_INTERVAL)
+        timers_closed(state, record, previous);
+}
+
+bool state_follows_clock(const RuleState *state) {
+    const Rule *rule = state->rule;
+    return rule_joins(rule) || rule->needs.span ||
+           (rule->has_timer && state->shared->mode.decides_early);
+}
+
+/* Gives the moment after which there is more to do. */
+static int64_t advance_rows(RuleState *state, int64_t now_ns) {
+    if (state->rule->window_ns)
+        groups_open_windows(state);
+    int64_t held_ns = select_release(state, now_ns);
+    if (!state->shared->mode.decides_early)
+        return held_ns;
+    int64_t closing_ns = groups_close_ready(state);
+    return MIN_OF(held_ns, closing_ns);
+}
+
+int64_t state_advance(RuleState *state, History *history) {
+    int64_t timer_ns = state->timers.n ? timers_fire(state, history) : INT64_MAX;
+    int64_t rows_ns = advance_rows(state, state->shared->now_ns);
+    state->is_awake = state->timers.n || state->held.n || state->rule->window_ns ||
+                      (state->shared->mode.decides_early && state->per.closed.n);
+    return MIN_OF(timer_ns, rows_ns);
+}
+
+void state_finish(RuleState *state) {
+    advance_rows(state, INT64_MAX);
+    groups_close_all(state);
+    verdict_settle(state);
+}
