@@ -276,7 +276,14 @@ static void finish_log(Batch *batch, struct BatchLog *log) {
     buf_free(&words);
 }
 
+static void settle_actions(void *context, Record *interval) {
+    Batch *batch = context;
+    actions_settle(&batch->actions, interval, analysis_problems(batch->analysis));
+}
+
 void batch_start(Batch *batch, Observer observer) {
+    if (batch->recordings.n)
+        observer.closed = (RecordSink){settle_actions, batch};
     batch->analysis = analysis_new(&batch->rules, &batch->options.settings, observer);
 }
 

@@ -17,11 +17,17 @@ enum { LARGEST_REPORT = 256 << 20 };
 static void write_shares(Buf *json, Batch *batch, Buf *error) {
     const Results *results = analysis_results(batch->analysis);
     Classifier *classifier = analysis_classifier(batch->analysis);
-    Selection selection = {.processes = &batch->options.settings.filter.processes};
-    Profile profile = {0};
-    if (selection_gather(selection, classifier, &results->evidence.profiles, &profile, error))
-        shares_write_json(json, classifier, &profile, results);
-    profile_free(&profile);
+    Stretches stretches = {0};
+    if (selection_of_processes(classifier, &results->evidence.profiles,
+                               &batch->options.settings.filter.processes, &stretches, error))
+        shares_write_json(json, classifier, stretches, results);
+    free(stretches.at);
+}
+
+static void write_report(Buf *json, Batch *batch) {
+    Report report = report_of(analysis_results(batch->analysis), &batch->actions);
+    report.labels = batch->options.labels;
+    report_write_json(json, &report);
 }
 
 /* A capture is compared through the JSON report that it would give. */
@@ -36,9 +42,7 @@ static bool add_capture(Comparison *comparison, Side side, const Options *option
         batch_read(&batch);
         problems_write_errors(error, analysis_problems(batch.analysis));
         if (!options->settings.import.expects_stack_reports)
-            report_write_json(&json, &(Report){.results = analysis_results(batch.analysis),
-                                               .actions = &batch.actions,
-                                               .labels = batch.options.labels});
+            write_report(&json, &batch);
         else if (!error->n)
             write_shares(&json, &batch, error);
         ok = !error->n && comparison_add(comparison, side, name, buf_str(&json), error);

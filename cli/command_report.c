@@ -13,9 +13,8 @@ int command_report(Options *options) {
         batch_start(&batch,
                     (Observer){.record = timeline ? timeline_add : NULL, .context = timeline});
         batch_read(&batch);
-        Report report = {.results = analysis_results(batch.analysis),
-                         .actions = &batch.actions,
-                         .timeline = timeline};
+        Report report = report_of(analysis_results(batch.analysis), &batch.actions);
+        report.timeline = timeline;
         batch_say_errors(&batch);
         status = deliver_report(&batch.options, report);
     } else {

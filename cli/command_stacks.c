@@ -1,4 +1,3 @@
-#include "analyzer/base/quantity.h"
 #include "analyzer/explain/selection.h"
 #include "cli/batch.h"
 #include "cli/commands.h"
@@ -8,20 +7,20 @@
 /* Collects the intervals that --during names. */
 typedef struct {
     const Batch *batch;
-    Windows windows;
+    bool has_occurred;
+    Stretches stretches;
 } During;
 
-static void note_window(void *context, Record *record) {
+static void note_interval(void *context, Record *record) {
     During *during = context;
-    const Evidence *evidence = &analysis_results(during->batch->analysis)->evidence;
-    if (!record_has_extent(record) || record_is_ours(record) ||
+    const Explanation *explanation = record->explanation;
+    if (!record_has_extent(record) ||
         !str_list_has(&during->batch->options.during, record->topic->name))
         return;
-    VEC_PUSH(during->windows,
-             (Window){.pid = record->pid,
-                      .from_ns = record->start_ns,
-                      .to_ns = record->time_ns,
-                      .lacks_clock = evidence->inputs.at[record->input]->lacks_clock});
+    during->has_occurred = true;
+    if (explanation)
+        VEC_PUSH(during->stretches, stretch_of(explanation->process, explanation->own,
+                                               record->start_ns, record->time_ns));
 }
 
 static bool refuse_during(const Results *results, Str name, Buf *error) {
@@ -45,52 +44,34 @@ static bool say_damage(const Problems *problems) {
     return !damage.n && !problems->counts[PROBLEM_INPUT_REFUSED];
 }
 
-/* The little that a blocked thread ran is not where its time went. */
-static void doubt_if_blocked(StackOverview *overview, WindowTime time) {
-    bool is_of_other_threads = overview->winner && overview->winner->thread != THREAD_MAIN;
-    if (is_of_other_threads || !overview->main.samples || time.sampled_ms * 2 >= time.covered_ms)
-        return;
-    Buf reason = {0};
-    buf_adds(&reason, "the main thread ran for only ");
-    write_duration(&reason, time.sampled_ms);
-    buf_adds(&reason, " of the intervals' ");
-    write_duration(&reason, time.covered_ms);
-    buf_adds(&reason, "; to see what it waited in, record waiting threads");
-    overview_doubt(overview, &reason);
-}
-
-static int add_up(Batch *batch, Windows *windows, bool had_error) {
+static bool select_samples(Batch *batch, During *during, Buf *error) {
     const Options *options = &batch->options;
     const Results *results = analysis_results(batch->analysis);
-    Classifier *classifier = analysis_classifier(batch->analysis);
-    WindowTime window_time = {0};
-    Selection selection = {.processes = &options->settings.filter.processes,
-                           .windows = options->during.n ? windows : NULL,
-                           .window_time = &window_time};
-    bool is_whole = say_damage(&results->evidence.problems);
-    Profile profile = {0};
+    const Profiles *profiles = &results->evidence.profiles;
+    if (!options->during.n)
+        return selection_of_processes(analysis_classifier(batch->analysis), profiles,
+                                      &options->settings.filter.processes, &during->stretches,
+                                      error);
+    if (!during->has_occurred && profiles->timed_count)
+        return refuse_during(results, options->during.at[0], error);
+    return selection_of_intervals(profiles, &during->stretches, error);
+}
+
+static int add_up(Batch *batch, During *during, bool had_error) {
+    const Options *options = &batch->options;
+    bool is_whole = say_damage(analysis_problems(batch->analysis));
     Buf error = {0};
-    bool lacks_intervals = options->during.n && !windows->n && results->evidence.profiles.runs.n;
-    bool ok = lacks_intervals ? refuse_during(results, options->during.at[0], &error)
-                              : selection_gather(selection, classifier, &results->evidence.profiles,
-                                                 &profile, &error);
     int status = STATUS_ERROR;
-    if (ok) {
-        StackOverview *overview = overview_find(classifier, &profile, is_whole);
-        doubt_if_blocked(overview, window_time);
-        StackSummary summary = {.classifier = classifier,
-                                .profile = &profile,
-                                .overview = overview,
-                                .functions = top_functions_of(classifier, &profile)};
+    if (select_samples(batch, during, &error)) {
+        StackSummary summary =
+            stack_summary_of(analysis_classifier(batch->analysis), during->stretches, is_whole);
         status = deliver(options, &(OutputSubject){.kind = SUBJECT_STACKS, .stacks = &summary},
                          had_error ? STATUS_ERROR : STATUS_OK);
-        free(summary.functions.at);
-        overview_free(overview);
+        stack_summary_free(&summary);
     } else if (!had_error || options->during.n) {
         say_error(&error);
     }
     buf_free(&error);
-    profile_free(&profile);
     return status;
 }
 
@@ -107,13 +88,13 @@ int command_stacks(Options *options) {
     During during = {.batch = &batch};
     int status;
     if (batch_open(&batch, options, options->operands, &error)) {
-        batch_start(&batch, (Observer){.record = note_window, .context = &during});
+        batch_start(&batch, (Observer){.record = note_interval, .context = &during});
         batch_read(&batch);
-        status = add_up(&batch, &during.windows, batch_say_errors(&batch));
+        status = add_up(&batch, &during, batch_say_errors(&batch));
     } else {
         status = say_error(&error);
     }
-    free(during.windows.at);
+    free(during.stretches.at);
     batch_free(&batch);
     return status;
 }

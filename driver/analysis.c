@@ -41,11 +41,12 @@ Analysis *analysis_new(const RuleSet *rules, const Settings *settings, Observer 
     results->evidence.profiles.store.redactor = settings->redactor;
     analysis->sampling = topics_add(&analysis->topics, STR(SAMPLING), OWNER_SPWATCH);
     analysis->mark = topics_add(&analysis->topics, STR(MARK), OWNER_SPWATCH);
-    results->causes.join = (Join){.classifier = {.store = &results->evidence.profiles.store,
-                                                 .classes = ruleset_classes(rules, 0),
-                                                 .app_images = &analysis->settings.app_images},
-                                  .evidence = &results->evidence,
-                                  .processes = &analysis->settings.filter.processes};
+    results->causes.classifier = (Classifier){.store = &results->evidence.profiles.store,
+                                              .classes = ruleset_classes(rules),
+                                              .app_images = &analysis->settings.app_images};
+    results->causes.finder = (StretchFinder){.classifier = &results->causes.classifier,
+                                             .evidence = &results->evidence,
+                                             .processes = &analysis->settings.filter.processes};
     analysis->engine = engine_new((EnginePlan){
         .rules = rules,
         .evidence = &results->evidence,
@@ -127,12 +128,6 @@ void analysis_inject(Analysis *analysis, OwnEvent event) {
                      record_keep(&draft, is_mark ? analysis->mark : analysis->sampling));
 }
 
-void analysis_add_sampled_cause(Analysis *analysis, const SampledCause *sampled) {
-    SampledCause shown = *sampled;
-    blame_redact(&shown.cause.blame, analysis->settings.redactor);
-    causes_add_sampled(&analysis->results.causes, &shown);
-}
-
 void analysis_note_exit(Analysis *analysis, int32_t pid, int64_t time_ns) {
     lives_note_exit(&analysis->results.evidence.lives, pid, time_ns);
 }
@@ -159,18 +154,6 @@ static Verdict overall_verdict(const Results *results) {
     return results->evidence.named || results->tables.sorted.n ? VERDICT_PASS : VERDICT_UNKNOWN;
 }
 
-/* A row is judged before its interval's sample is read. */
-static void give_rows_sampled_causes(Results *results) {
-    VEC_EACH (const RuleResult *const, result, results->by_rule) {
-        VEC_EACH (Row *const, each, (*result)->rows) {
-            Row *row = *each;
-            if (row->topic && !row->cause)
-                row_set_cause(row,
-                              causes_find_sampled(&results->causes, row->topic->name, row->stamp));
-        }
-    }
-}
-
 void analysis_finish(Analysis *analysis) {
     Results *results = &analysis->results;
     pipeline_finish(analysis->pipeline);
@@ -179,7 +162,7 @@ void analysis_finish(Analysis *analysis) {
     results->hitches =
         hitch_time_of(&results->evidence, &results->tables, analysis->settings.import.span_ns);
     causes_finish(&results->causes);
-    give_rows_sampled_causes(results);
+
     results->verdict = overall_verdict(results);
     regex_limits_note(&results->evidence.problems, results->rules,
                       &analysis->settings.filter.needs);
@@ -196,5 +179,5 @@ const Results *analysis_results(const Analysis *analysis) {
 }
 
 Classifier *analysis_classifier(Analysis *analysis) {
-    return &analysis->results.causes.join.classifier;
+    return &analysis->results.causes.classifier;
 }

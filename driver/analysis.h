@@ -42,8 +42,6 @@ typedef struct {
 } OwnEvent;
 void analysis_inject(Analysis *analysis, OwnEvent event);
 
-/* What `sample` found for one of its intervals. */
-void analysis_add_sampled_cause(Analysis *analysis, const SampledCause *sampled);
 /* Says that a process was gone by that moment on the log's clock. */
 void analysis_note_exit(Analysis *analysis, int32_t pid, int64_t time_ns);
 /* For noting the problems that lie outside the inputs. */

@@ -131,7 +131,7 @@ static void hint_tables(Results *results) {
 
 static void hint_causes(Results *results) {
     bool some_waited = false, lacks_symbols = false;
-    VEC_EACH (const CauseGroup, group, results->causes.groups) {
+    VEC_EACH (const CauseGroup, group, results->causes.tally.groups) {
         some_waited |= group->cause.thread == CAUSE_NO_THREAD;
         lacks_symbols |= group->cause.blame.lacks_names;
     }
@@ -140,11 +140,8 @@ static void hint_causes(Results *results) {
                       "in, record waiting threads too, or catch it with `spwatch live`");
     if (lacks_symbols)
         HINT(results, HOW_TO_GET_SYMBOLS);
-    if (results->causes.has_withdrawn)
-        HINT(results,
-             "a sample's cause was withdrawn: its interval's end arrived late, so it may have "
-             "seen later work; `spwatch trace` would settle it");
-    if (results->causes.join.hitch_lacks_app)
+
+    if (results->causes.finder.hitch_lacks_app)
         HINT(results, "hitches have no cause, since it is not clear which process is the app; name "
                       "it with --process");
 }

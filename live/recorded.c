@@ -145,8 +145,7 @@ static void replay_line(const Recorded *recorded, size_t number, const Json *lin
         action.file = moved;
         if (moved && actions_want_calls(actions, &action))
             action.calls = sample_read_calls(moved, analysis_classifier(analysis));
-        if (action.cause)
-            analysis_add_sampled_cause(analysis, action.cause);
+
         actions_add(actions, action);
     }
     int edge = str_is(type, MARK)       ? EDGE_EVENT

@@ -44,12 +44,16 @@ static void on_finished(void *context, const ActionResult *action) {
     Watch *watch = context;
     if (action->file && !action->shares_file)
         recorder_count_sample(watch->recorder, action->file);
-    if (action->cause)
-        analysis_add_sampled_cause(watch->verdicts, action->cause);
+
     if (action->stacks && !action->stacks->is_complete)
         problems_note(analysis_problems(watch->verdicts), PROBLEM_SAMPLE_UNFINISHED,
                       (ProblemPlace){0}, str_of(action->file));
     narrate_finished(&watch->narrator, action);
+}
+
+static void settle_actions(void *context, Record *interval) {
+    Watch *watch = context;
+    actions_settle(triggers_actions(watch->triggers), interval, analysis_problems(watch->verdicts));
 }
 
 static void on_own_event(void *context, OwnEvent event) {
@@ -144,6 +148,7 @@ bool watch_open(Watch *watch, const LivePlan *plan, Buf *error) {
         watch->timeline = timeline_new();
         for_report = (Observer){.record = timeline_add, .context = watch->timeline};
     }
+    for_report.closed = (RecordSink){settle_actions, watch};
     watch->verdicts = analysis_new(plan->rules, plan->settings, for_report);
     watch->alerts =
         analysis_new(plan->rules, plan->settings,
@@ -433,9 +438,8 @@ Report watch_report(Watch *watch) {
         watch->verdicts_input->known_end =
             (KnownEnd){END_ON_LOG_CLOCK, as_logged_ns(watch, watch->capture_end_ns)};
     analysis_finish(watch->verdicts);
-    return (Report){.results = analysis_results(watch->verdicts),
-                    .actions = triggers_actions(watch->triggers),
-                    .timeline = watch->timeline,
-                    .labels = watch->plan->labels,
-                    .status = analysis_results(watch->verdicts)->status};
+    Report report = report_of(analysis_results(watch->verdicts), triggers_actions(watch->triggers));
+    report.timeline = watch->timeline;
+    report.labels = watch->plan->labels;
+    return report;
 }

@@ -1,5 +1,12 @@
 #include "report/report.h"
 
+Report report_of(const Results *results, Actions *actions) {
+    return (Report){.results = results,
+                    .actions = actions,
+                    .causes = actions_list_causes(actions, results->causes.tally.groups),
+                    .status = results->status};
+}
+
 void labels_write_json(JsonOut *json, Labels labels) {
     json_open(json, "labels", '{');
     VEC_EACH (const Label, label, labels) {

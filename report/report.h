@@ -15,6 +15,7 @@ void labels_write_json(JsonOut *json, Labels labels);
 typedef struct {
     const Results *results;
     const Actions *actions;
+    CauseGroups causes;       /* of both, the largest total first; it borrows */
     const Timeline *timeline; /* only HTML needs it */
     Labels labels;
     Status status; /* the exit status that goes with it */
@@ -23,15 +24,16 @@ typedef struct {
     size_t screen_width; /* 0 unless it goes to a terminal */
 } Report;
 
-/* Those of all intervals, the largest total first. */
+/* Call it once, when the analysis and the actions have finished. */
+Report report_of(const Results *results, Actions *actions);
+
 static inline CauseGroups report_causes(const Report *report) {
-    return report->results->causes.groups;
+    return report->causes;
 }
 
 /* NULL if its interval has none. */
 static inline const Cause *report_cause_of(const Report *report, const Row *row) {
-    (void)report;
-    return row->cause;
+    return row->cause ? row->cause : actions_find_cause(report->actions, row->interval_id);
 }
 
 /* Whether the run gives no answer that can be trusted, whatever --fail-on never makes of that. */

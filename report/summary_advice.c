@@ -83,7 +83,7 @@ void summary_next_step(Buf *out, const Report *report, const Finding *finding) {
         stamp_write_clock(out, explained->stamp);
         buf_adds(out, ", ");
         advise_on_cause(out, explained->cause, explained->topic->name);
-    } else if (row->has_length && !report->results->evidence.profiles.runs.n) {
+    } else if (row->has_length && !report->results->evidence.profiles.timed_count) {
         buf_adds(out, "to see whose code it was, reproduce it under `spwatch trace --process APP`");
     } else if (row->file && !row->rule->context_ns) {
         buf_adds(out, "read the log at ");

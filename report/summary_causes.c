@@ -26,7 +26,7 @@ CauseLines summary_causes(const Report *report, size_t most) {
     const Results *results = report->results;
     CauseLines lines = {0};
     VEC(const CauseGroup *) others = {0};
-    VEC_EACH (const CauseGroup, group, results->causes.groups) {
+    VEC_EACH (const CauseGroup, group, report->causes) {
         if (lines.shown.n < most && explains_a_finding(results, group))
             add_line(&lines, group);
         else
@@ -34,7 +34,7 @@ CauseLines summary_causes(const Report *report, size_t most) {
     }
     for (size_t i = 0; i < others.n && lines.shown.n < most; i++)
         add_line(&lines, others.at[i]);
-    lines.left_out = results->causes.groups.n - lines.shown.n;
+    lines.left_out = report->causes.n - lines.shown.n;
     free(others.at);
     return lines;
 }

@@ -133,7 +133,7 @@ void timeline_add(void *context, Record *record) {
                          .length_ns = record->time_ns - record->start_ns,
                          .clock_ns = record->stamp.ns + record->stamp.zone_s * NS_PER_S,
                          .line = record->line,
-                         .samples = join_source(record->explanation),
+                         .samples = explanation_source(record->explanation),
                          .series = count_in_series(timeline, record),
                          .input = record->input,
                          .is_profiled = record->explanation != NULL,

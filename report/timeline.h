@@ -3,7 +3,8 @@
 #pragma once
 
 #include "analyzer/base/spill.h"
-#include "analyzer/explain/join.h"
+#include "analyzer/model/cause.h"
+#include "analyzer/model/record.h"
 
 /* The records of one topic that ended alike. */
 typedef struct {

@@ -46,6 +46,10 @@ void actions_add(Actions *actions, ActionResult action) {
         actions->trees_with_cause++;
     else
         actions->trees_without++;
+    if (action.cause) {
+        uint64_t id = occurrence_id(&action.cause->interval);
+        map_put(&actions->by_interval, KEY_OF(id));
+    }
     actions->counts[action.status]++;
     if (found_nothing(&action))
         actions->found_nothing++;
@@ -59,6 +63,9 @@ void actions_free(Actions *actions) {
     VEC_EACH (ActionResult, action, actions->kept)
         action_free(action);
     free(actions->kept.at);
+    map_free(&actions->by_interval, NULL);
+    cause_tally_free(&actions->tally);
+    free(actions->listed.at);
 }
 
 void action_write_json(JsonOut *json, const ActionResult *action) {

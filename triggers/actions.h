@@ -4,8 +4,8 @@
 #include "analyzer/base/json_out.h"
 #include "analyzer/base/json_tree.h"
 #include "analyzer/explain/call_tree.h"
+#include "analyzer/explain/causes.h"
 #include "analyzer/explain/overview.h"
-#include "analyzer/model/occurrence.h"
 
 enum {
     ACTIONS_KEPT = 2000,  /* of each status */
@@ -39,6 +39,7 @@ typedef struct {
     StackOverview *stacks;
     double interval_ms, sampled_ms; /* the interval that it is about, and how much of that it saw */
     SampledCause *cause;            /* of that interval, or NULL; it lives in `stacks` */
+    SampledCause *settled;          /* the same, once the interval has closed; or NULL */
     CallTree calls;                 /* empty past MOST_CALL_TREES */
     double missed_ms; /* the length of an interval that ended before `sample` attached; else 0 */
     bool shares_file; /* with the action whose sample was running already */
@@ -51,6 +52,10 @@ typedef struct {
     uint64_t counts[ACTION_STATUS_COUNT];
     uint64_t found_nothing; /* samples among those that are ok */
     size_t trees_with_cause, trees_without;
+
+    Map by_interval; /* by id; after actions_list_causes, the cause that says most of each */
+    CauseTally tally;
+    CauseGroups listed;
 } Actions;
 
 static inline bool action_has_cause(const ActionResult *action) {
@@ -66,6 +71,14 @@ bool actions_want_calls(const Actions *actions, const ActionResult *action);
 /* Takes over all that the action owns. */
 void actions_add(Actions *actions, ActionResult action);
 void actions_free(Actions *actions);
+
+/* A sample may be judged while its interval is open. This gives its cause the whole length, and
+ * withdraws it if the interval had ended before most of the work that was seen. */
+void actions_settle(Actions *actions, const Record *closed, Problems *problems);
+/* Their causes together with `others`, the largest total first. It lasts as long as both. */
+CauseGroups actions_list_causes(Actions *actions, CauseGroups others);
+/* After that: what they found for an interval, or NULL. */
+const Cause *actions_find_cause(const Actions *actions, uint64_t interval_id);
 
 /* Writes the members of its JSON object, and reads them back. `zone` is that of a stamp that names
  * none. */

@@ -10,8 +10,7 @@ static bool awaits_interval(const Running *running, Now now) {
 static void start_reading(ReadingQueue *queue, Running *running) {
     running->reading = (SampleReading){
         .file = running->result.file,
-        .classifier = {.classes = ruleset_classes(queue->rules, running->rule->file),
-                       .app_images = queue->app_images},
+        .classifier = {.classes = ruleset_classes(queue->rules), .app_images = queue->app_images},
         .times = running->times,
         .action = &running->result};
     running->stage = READING_READ;

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "analyzer/explain/attribution.h"
+#include "analyzer/explain/overrun.h"
 #include "analyzer/explain/overview_text.h"
 #include "analyzer/import/stacks/stack_reports.h"
 #include "apple/sample_command.h"
@@ -27,67 +27,60 @@ static int64_t attach_ns_of(SampleTimes times, Stamp start, int64_t counted_ns) 
     return rest_ns >= 0 ? rest_ns : USUAL_ATTACH_NS;
 }
 
+/* The last, if the file holds several reports; NULL if it has no samples. */
+static SampleSet *samples_of(const Evidence *evidence) {
+    const Profiles *profiles = &evidence->profiles;
+    SampleSet *set = profiles->sets.n ? profiles->sets.at[profiles->sets.n - 1] : NULL;
+    return set && sample_set_subject(set) ? set : NULL;
+}
+
 void sample_find_stretch(SampleReading *reading) {
-    const Profiles *profiles = &reading->evidence.profiles;
+    SampleSet *set = samples_of(&reading->evidence);
     SampleTimes times = reading->times;
     times.asked_ns = sample_seconds(times.asked_ns) * NS_PER_S;
     /* Ticks come more slowly than asked, so their count only gives the shortest it can have been.
      */
-    int64_t counted_ns = (int64_t)profile_main_weight(&profiles->reported);
-    int64_t attach_ns =
-        MAX_OF(attach_ns_of(times, profiles->report_start, counted_ns), times.announced_ns);
+    int64_t counted_ns = (int64_t)sample_set_main_weight(set);
+    int64_t attach_ns = MAX_OF(attach_ns_of(times, set->date, counted_ns), times.announced_ns);
     int64_t length_ns = MAX_OF(times.ran_ns - attach_ns, counted_ns);
     reading->from_ns = times.started_ns + attach_ns;
     reading->to_ns = reading->from_ns + MIN_OF(length_ns, times.asked_ns);
+    sample_set_place(set, reading->from_ns, reading->to_ns);
 }
 
 void sample_read(void *context) {
     SampleReading *reading = context;
     stack_reports_read_file(&reading->evidence, reading->file);
-    if (!problems_write_errors(&reading->error, &reading->evidence.problems))
+    if (problems_write_errors(&reading->error, &reading->evidence.problems))
+        return;
+    if (samples_of(&reading->evidence))
         sample_find_stretch(reading);
-}
-
-/* Makes the verdict of the whole report say what is true of the interval. */
-static void adopt_cause(ActionResult *action, const Occurrence *interval, const Cause *cause) {
-    StackOverview *overview = action->stacks;
-    if (!overview->winner || !str_eq(overview->winner->name, cause->class_name) ||
-        cause->thread == CAUSE_OWN) {
-        Buf reason = {0};
-        if (cause->class_name.n)
-            buf_printf(&reason, "%.0f %% of the part that was sampled", cause->class_share * 100);
-        else
-            buf_adds(&reason, "no class matched");
-        overview_overrule(overview, cause->class_name, &reason);
-    }
-    overview->blame = cause->blame;
-    blame_move_to(&overview->blame, &overview->arena);
-    action->cause = ARENA_NEW(&overview->arena, SampledCause);
-    *action->cause = (SampledCause){.interval = *interval, .cause = *cause};
-    sampled_cause_move_to(action->cause, &overview->arena);
-}
-
-static void weigh(SampleReading *reading) {
-    ActionResult *action = reading->action;
-    Occurrence *interval = &reading->interval;
-    if (reading->interval.is_open)
-        interval->end_ns = MAX_OF(interval->end_ns, reading->to_ns);
-    int64_t shared_ns =
-        MIN_OF(interval->end_ns, reading->to_ns) - MAX_OF(interval->start_ns, reading->from_ns);
-    action->interval_ms = occurrence_ms(interval);
-    action->sampled_ms = ns_to_ms(MAX_OF(shared_ns, 0));
-    Overlap overlap = {.window_ms = ns_to_ms(reading->to_ns - reading->from_ns),
-                       .sampled_ms = action->sampled_ms,
-                       .interval_ms = action->interval_ms,
-                       .thread_id = reading->thread_id};
-    Cause cause;
-    Buf why_not = {0};
-    if (attribute_interval(&reading->classifier, &reading->evidence.profiles.reported, overlap,
-                           &cause, &why_not))
-        adopt_cause(action, interval, &cause);
     else
-        overview_doubt(action->stacks, &why_not);
+        buf_printf(&reading->error, "%s: the report has no samples", reading->file);
+}
+
+static Stretch stretch_of_reading(SampleReading *reading) {
+    const SampledProcess *process = sample_set_subject(samples_of(&reading->evidence));
+    Occurrence *interval = &reading->interval;
+    if (!interval->name.n)
+        return stretch_of_whole_set(process);
+    if (interval->is_open)
+        interval->end_ns = MAX_OF(interval->end_ns, reading->to_ns);
+    const SampledThread *own = sampled_process_thread(process, reading->thread_id);
+    return stretch_of(process, own ? own : sampled_process_main_thread(process), interval->start_ns,
+                      interval->end_ns);
+}
+
+static void note_interval(ActionResult *action, const Occurrence *interval,
+                          const Diagnosis *diagnosis) {
+    action->interval_ms = occurrence_ms(interval);
+    action->sampled_ms = ns_to_ms(diagnosis->work.covered_ns);
     action->missed_ms = action->sampled_ms < LEAST_SAMPLED_MS ? action->interval_ms : 0;
+    if (!diagnosis->has_cause)
+        return;
+    action->cause = ARENA_NEW(&action->stacks->arena, SampledCause);
+    *action->cause = (SampledCause){.interval = *interval, .cause = diagnosis->cause};
+    sampled_cause_move_to(action->cause, &action->stacks->arena);
 }
 
 static char *message_of(const SampleReading *reading) {
@@ -124,17 +117,23 @@ static char *message_of(const SampleReading *reading) {
 void sample_conclude(void *context) {
     SampleReading *reading = context;
     ActionResult *action = reading->action;
-    Profiles *profiles = &reading->evidence.profiles;
-    reading->classifier.store = &profiles->store;
-    action->stacks =
-        overview_find(&reading->classifier, &profiles->reported,
-                      !problems_reach(&reading->evidence.problems, SEVERITY_INCOMPLETE));
-    action->calls = call_tree_by_line(&reading->classifier, &profiles->reported, CALL_TREE_NODES);
+    Classifier *classifier = &reading->classifier;
+    classifier->store = &reading->evidence.profiles.store;
+    Stretch stretch = stretch_of_reading(reading);
+    Stretches stretches = {.at = &stretch, .n = 1};
+    Diagnosis diagnosis = explain(classifier, stretches);
+    Profile profile = {0};
+    stretches_add_samples(stretches, &profile);
+    action->stacks = overview_of(classifier, &diagnosis, &profile,
+                                 !problems_reach(&reading->evidence.problems, SEVERITY_INCOMPLETE));
+    action->calls = call_tree_by_line(classifier, &profile, CALL_TREE_NODES);
     action->interval_ms = NAN;
     action->sampled_ms = NAN;
     if (reading->interval.name.n)
-        weigh(reading);
+        note_interval(action, &reading->interval, &diagnosis);
     action->message = message_of(reading);
+    profile_free(&profile);
+    diagnosis_free(&diagnosis);
     sample_reading_free(reading);
 }
 
@@ -151,7 +150,13 @@ CallTree sample_read_calls(const char *file, const Classifier *like) {
     Classifier classifier = {.store = &evidence.profiles.store,
                              .classes = like->classes,
                              .app_images = like->app_images};
-    CallTree calls = call_tree_by_line(&classifier, &evidence.profiles.reported, CALL_TREE_NODES);
+    Profile profile = {0};
+    if (samples_of(&evidence)) {
+        Stretch whole = stretch_of_whole_set(sample_set_subject(samples_of(&evidence)));
+        stretches_add_samples((Stretches){.at = &whole, .n = 1}, &profile);
+    }
+    CallTree calls = call_tree_by_line(&classifier, &profile, CALL_TREE_NODES);
+    profile_free(&profile);
     classifier_free(&classifier);
     evidence_free(&evidence);
     return calls;

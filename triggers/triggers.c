@@ -48,7 +48,7 @@ void alert_write_json(Buf *out, const Alert *alert) {
     json_open(&json, NULL, '{');
     json_string(&json, "type", "finding");
     json_text(&json, "rule", alert->row->rule->id);
-    row_write_json(&json, alert->row);
+    row_write_json(&json, alert->row, alert->row->cause);
     json_text(&json, "name", record->topic->name);
     json_number(&json, "pid", record->pid == NO_PID ? NAN : (double)record->pid);
     json_number(&json, "durationMs", has_ended ? record_duration_ms(record) : NAN);
@@ -224,6 +224,6 @@ size_t triggers_running(const Triggers *triggers) {
     return triggers->running.n;
 }
 
-const Actions *triggers_actions(const Triggers *triggers) {
+Actions *triggers_actions(Triggers *triggers) {
     return &triggers->actions;
 }

@@ -41,6 +41,6 @@ void triggers_poll(Triggers *triggers, bool input_ended, Now now);
 void triggers_abort(Triggers *triggers, Now now);
 
 size_t triggers_running(const Triggers *triggers);
-const Actions *triggers_actions(const Triggers *triggers);
+Actions *triggers_actions(Triggers *triggers);
 /* The finding as a line of JSON, as `run` gets it on its standard input. */
 void alert_write_json(Buf *out, const Alert *alert);

@@ -1,7 +1,5 @@
 #include "analyzer/explain/causes.h"
 
-#include "analyzer/explain/attribution.h"
-
 static void keep_if_among_longest(CauseGroup *group, const Occurrence *interval) {
     VEC_PUSH(group->longest, *interval);
     Occurrence *kept = group->longest.at;
@@ -13,18 +11,19 @@ static void keep_if_among_longest(CauseGroup *group, const Occurrence *interval)
 }
 
 /* Counts the interval in the group of those like it. `kind` keeps apart what cannot be added up. */
-static CauseGroup *count_in_group(Causes *causes, const Occurrence *interval, const Cause *cause,
+static CauseGroup *count_in_group(CauseTally *tally, const Occurrence *interval, const Cause *cause,
                                   int kind) {
     const Suspect *culprit = &cause->blame.culprit;
-    char *key = format_new("%d %d %.*s\n%.*s\n%.*s\n%.*s\n%.*s\n%.*s", kind, (int)cause->thread,
-                           STR_ARG(interval->subsystem), STR_ARG(interval->category),
-                           STR_ARG(interval->name), STR_ARG(cause->class_name),
-                           STR_ARG(culprit->function), STR_ARG(culprit->image));
-    size_t place = map_place(&causes->places, str_of(key));
+    char *key =
+        format_new("%d %d %.*s\n%.*s\n%.*s\n%.*s\n%.*s\n%.*s\n%.*s", kind, (int)cause->thread,
+                   STR_ARG(interval->subsystem), STR_ARG(interval->category),
+                   STR_ARG(interval->name), STR_ARG(cause->class_name), STR_ARG(culprit->function),
+                   STR_ARG(culprit->image), STR_ARG(str_basename(culprit->file)));
+    size_t place = map_place(&tally->places, str_of(key));
     free(key);
-    if (place == causes->groups.n)
-        VEC_PUSH(causes->groups, (CauseGroup){.cause = *cause, .order = place});
-    CauseGroup *group = &causes->groups.at[place];
+    if (place == tally->groups.n)
+        VEC_PUSH(tally->groups, (CauseGroup){.cause = *cause});
+    CauseGroup *group = &tally->groups.at[place];
     group->count++;
     group->has_open |= interval->is_open;
     group->total_ns =
@@ -34,95 +33,72 @@ static CauseGroup *count_in_group(Causes *causes, const Occurrence *interval, co
     return group;
 }
 
-static uint64_t identity_of(Str name, Stamp stamp) {
-    return str_hash(name, (uint64_t)stamp.ns);
+static void add_samples(CauseSamples *sum, const CauseSamples *more) {
+    sum->culprit = more->culprit;
+    sum->class = more->class;
+    sum->is_in_cycles = more->is_in_cycles;
+    sum->class_weight = saturating_sum(sum->class_weight, more->class_weight);
+    sum->whole_weight = saturating_sum(sum->whole_weight, more->whole_weight);
+    profile_add_all(&sum->profile, &more->profile);
 }
 
-static SampledCause *sampled_for(const Causes *causes, Str name, Stamp stamp) {
-    uint64_t identity = identity_of(name, stamp);
-    return map_get(&causes->sampled, KEY_OF(identity));
+/* Whether its own thread's samples give all of that thread's time. */
+static bool is_measured(const Work *work) {
+    return work->has_times && !work->is_in_cycles &&
+           work->length_ns - work->covered_ns <= work->period_ns;
 }
 
-/* The interval's end reached us only after its sample was judged, and lies `overrun_ms` before the
- * time that was taken for it. The cause stands if it has half even without all of that time. */
-static void take_off_overrun(Cause *cause, double overrun_ms) {
-    double sampled_ms = cause->sampled_ms - overrun_ms;
-    double share =
-        blame_has_culprit(&cause->blame) ? cause->blame.culprit.share : cause->class_share;
-    bool stands = overrun_is_slight(overrun_ms, sampled_ms) ||
-                  work_is_certain(share * cause->sampled_ms, overrun_ms, sampled_ms);
-    cause->sampled_ms = sampled_ms > 0 && stands ? sampled_ms : 0;
-    cause->function_ms = cause->function_ms * cause->sampled_ms / (sampled_ms + overrun_ms);
+static Explanation *explanation_new(const Stretch *stretch, const Diagnosis *diagnosis) {
+    const Work *work = &diagnosis->work;
+    int64_t sampled_ns = work->own_ns + work->idle_ns;
+    bool only_waited = diagnosis->has_cause && diagnosis->cause.thread == CAUSE_NO_THREAD;
+    Explanation *explanation = NEW(Explanation);
+    *explanation =
+        (Explanation){.has_cause = diagnosis->has_cause,
+                      .cause = diagnosis->cause,
+                      .knows_own_time = is_measured(work) && (sampled_ns || !only_waited),
+                      .is_mostly_unsampled = only_waited && sampled_ns * 2 < work->length_ns,
+                      .own = stretch->own,
+                      .process = stretch->process};
+    return explanation;
 }
 
-/* An interval's whole length is known only when it closes. One that never did lasted at least as
- * long as its sample saw it, though the log may have fallen silent before that. */
-static void update_length(SampledCause *sampled, Occurrence interval) {
-    if (interval.is_open && occurrence_ms(&sampled->interval) > occurrence_ms(&interval))
-        interval.end_ns = interval.start_ns + sampled->interval.end_ns - sampled->interval.start_ns;
-    double overrun_ms = occurrence_ms(&sampled->interval) - occurrence_ms(&interval);
-    if (!interval.is_open && overrun_ms >= 1)
-        take_off_overrun(&sampled->cause, overrun_ms);
-    sampled->interval = interval;
-    sampled->cause.interval_ms = occurrence_ms(&interval);
+static void add_to_name(NameProfiles *profiles, Record *interval, const Diagnosis *diagnosis) {
+    const Work *work = &diagnosis->work;
+    NameProfile *name = name_profile_for(profiles, interval);
+    if (name)
+        intervals_profile_add(&name->own, work->length_ns, &work->own);
+    if (name && diagnosis->has_cause && diagnosis->cause.thread == CAUSE_OTHER)
+        intervals_profile_add(&name->other, work->length_ns, &work->others);
 }
 
-void causes_add(Causes *causes, Record *record) {
-    Occurrence interval = occurrence_of(record);
-    SampledCause *sampled = sampled_for(causes, interval.name, interval.stamp);
-    if (sampled)
-        update_length(sampled, interval);
-    causes->has_withdrawn |= sampled && sampled->cause.sampled_ms == 0;
-    Grounds grounds;
-    if (!join_explain(&causes->join, record, &grounds))
+void causes_add(Causes *causes, Record *interval) {
+    Stretch stretch;
+    if (!stretch_find(&causes->finder, interval, &stretch))
         return;
-    if (sampled)
-        sampled->cause.sampled_ms = 0; /* timed samples say more */
-    Grounds *sum =
-        &count_in_group(causes, &interval, &record->explanation->cause, grounds.is_in_cycles)
-             ->grounds;
-    sum->culprit = grounds.culprit;
-    sum->class = grounds.class;
-    sum->is_in_cycles = grounds.is_in_cycles;
-    sum->class_weight = saturating_sum(sum->class_weight, grounds.class_weight);
-    sum->whole_weight = saturating_sum(sum->whole_weight, grounds.whole_weight);
-    profile_add_all(&sum->profile, &grounds.profile);
-    profile_free(&grounds.profile);
-}
-
-static bool says_more(const Cause *cause, const Cause *other) {
-    if (cause->is_presumed != other->is_presumed &&
-        !cause_is_partial(cause->is_presumed ? other : cause))
-        return other->is_presumed;
-    return cause->sampled_ms > other->sampled_ms;
-}
-
-void causes_add_sampled(Causes *causes, const SampledCause *sampled) {
-    uint64_t identity = identity_of(sampled->interval.name, sampled->interval.stamp);
-    MapEntry *entry = map_put(&causes->sampled, KEY_OF(identity));
-    const SampledCause *earlier = entry->value;
-    if (earlier && !says_more(&sampled->cause, &earlier->cause))
-        return;
-    SampledCause *copy = entry->value = ARENA_NEW(&causes->arena, SampledCause);
-    *copy = *sampled;
-    sampled_cause_move_to(copy, &causes->arena);
-}
-
-const Cause *causes_find_sampled(const Causes *causes, Str name, Stamp stamp) {
-    const SampledCause *sampled = sampled_for(causes, name, stamp);
-    return sampled && sampled->cause.sampled_ms > 0 ? &sampled->cause : NULL;
+    Diagnosis diagnosis = explain(&causes->classifier, (Stretches){.at = &stretch, .n = 1});
+    interval->explanation = explanation_new(&stretch, &diagnosis);
+    if (is_measured(&diagnosis.work) && record_has_duration(interval))
+        add_to_name(&causes->by_name, interval, &diagnosis);
+    if (diagnosis.has_cause) {
+        Occurrence occurrence = occurrence_of(interval);
+        CauseGroup *group = count_in_group(&causes->tally, &occurrence, &diagnosis.cause,
+                                           diagnosis.samples.is_in_cycles);
+        add_samples(&group->samples, &diagnosis.samples);
+    }
+    diagnosis_free(&diagnosis);
 }
 
 static double weighted_mean(double a, double a_weight, double b, double b_weight) {
     return (a * a_weight + b * b_weight) / (a_weight + b_weight);
 }
 
-static void count_sampled(Causes *causes, const SampledCause *sampled) {
+void cause_tally_add_sampled(CauseTally *tally, const SampledCause *sampled) {
     enum { FROM_SAMPLE = 2, PARTIAL = 4, PRESUMED = 8 };
     const Cause *more = &sampled->cause;
     int kind =
         FROM_SAMPLE | (cause_is_partial(more) ? PARTIAL : 0) | (more->is_presumed ? PRESUMED : 0);
-    CauseGroup *group = count_in_group(causes, &sampled->interval, more, kind);
+    CauseGroup *group = count_in_group(tally, &sampled->interval, more, kind);
     if (group->count == 1)
         return;
     Cause *sum = &group->cause;
@@ -141,24 +117,31 @@ static int largest_first(const void *left, const void *right) {
                                       : COMPARE(a->order, b->order);
 }
 
+void cause_groups_sort(CauseGroups *groups) {
+    for (size_t i = 0; i < groups->n; i++)
+        groups->at[i].order = i;
+    VEC_SORT(*groups, largest_first);
+}
+
 void causes_finish(Causes *causes) {
-    VEC_EACH (CauseGroup, group, causes->groups)
-        join_conclude(&causes->join, &group->grounds, &group->cause);
-    VEC_EACH (MapEntry *, entry, causes->sampled.entries)
-        if (((const SampledCause *)(*entry)->value)->cause.sampled_ms > 0)
-            count_sampled(causes, (*entry)->value);
-    VEC_SORT(causes->groups, largest_first);
-    name_profiles_finish(&causes->join.by_name, &causes->join.classifier);
+    VEC_EACH (CauseGroup, group, causes->tally.groups)
+        cause_draw(&group->cause, &causes->classifier, &group->samples);
+    cause_groups_sort(&causes->tally.groups);
+    name_profiles_finish(&causes->by_name, &causes->classifier);
+}
+
+void cause_tally_free(CauseTally *tally) {
+    VEC_EACH (CauseGroup, group, tally->groups) {
+        profile_free(&group->samples.profile);
+        free(group->longest.at);
+    }
+    free(tally->groups.at);
+    map_free(&tally->places, NULL);
 }
 
 void causes_free(Causes *causes) {
-    VEC_EACH (CauseGroup, group, causes->groups) {
-        profile_free(&group->grounds.profile);
-        free(group->longest.at);
-    }
-    free(causes->groups.at);
-    map_free(&causes->places, NULL);
-    map_free(&causes->sampled, NULL);
-    arena_free(&causes->arena);
-    join_free(&causes->join);
+    cause_tally_free(&causes->tally);
+    name_profiles_free(&causes->by_name);
+    stretch_finder_free(&causes->finder);
+    classifier_free(&causes->classifier);
 }

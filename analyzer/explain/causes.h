@@ -2,7 +2,9 @@
  */
 #pragma once
 
-#include "analyzer/explain/join.h"
+#include "analyzer/explain/explain.h"
+#include "analyzer/explain/intervals.h"
+#include "analyzer/explain/name_profiles.h"
 #include "analyzer/model/occurrence.h"
 
 enum { MOST_OCCURRENCES = 20 };
@@ -13,29 +15,34 @@ typedef struct {
     bool has_open; /* an interval that had not ended */
     Occurrence worst;
     VEC(Occurrence) longest; /* the longest first */
-    Cause cause;             /* whole after causes_finish */
-    Grounds grounds;         /* of all its intervals, if they have timed samples */
+    Cause cause;
+    CauseSamples samples; /* of all its intervals; empty for those that `live` sampled */
     size_t order;
 } CauseGroup;
 typedef VEC(CauseGroup) CauseGroups;
 
-/* Zeroed but for the join is empty. */
+/* Zeroed is empty. */
 typedef struct {
-    Join join;
-    CauseGroups groups; /* after causes_finish, the largest total first */
+    CauseGroups groups;
     Map places;
+} CauseTally;
 
-    Arena arena;
-    Map sampled;        /* SampledCause by interval */
-    bool has_withdrawn; /* one of those, since its interval turned out to have ended sooner */
+/* For the cause that `live` found, whose samples are gone. */
+void cause_tally_add_sampled(CauseTally *tally, const SampledCause *sampled);
+void cause_tally_free(CauseTally *tally);
+/* The largest total first. */
+void cause_groups_sort(CauseGroups *groups);
+
+/* Zeroed but for the first two is empty. */
+typedef struct {
+    Classifier classifier;
+    StretchFinder finder;
+    CauseTally tally; /* its causes are whole, and sorted, after causes_finish */
+    NameProfiles by_name;
 } Causes;
 
-/* Takes a closed interval. It is explained and counted, if timed samples give it a cause. */
-void causes_add(Causes *causes, Record *record);
-/* Takes a copy of what `sample` found, before or after its interval closes. */
-void causes_add_sampled(Causes *causes, const SampledCause *sampled);
-/* What `sample` found for the interval of that name and stamp, or NULL. */
-const Cause *causes_find_sampled(const Causes *causes, Str name, Stamp stamp);
-
+/* Takes a closed interval. If samples cover it, it gets its explanation, and its cause is counted.
+ */
+void causes_add(Causes *causes, Record *interval);
 void causes_finish(Causes *causes);
 void causes_free(Causes *causes);

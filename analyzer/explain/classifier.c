@@ -151,6 +151,13 @@ const StackClass *classifier_class(Classifier *classifier, const Sighting *sight
     return NULL;
 }
 
+bool classifier_has_class_for_others(const Classifier *classifier) {
+    VEC_EACH (const StackClass, class, *classifier->classes)
+        if (class->thread != THREAD_MAIN)
+            return true;
+    return false;
+}
+
 bool classifier_has_app_code(Classifier *classifier, const Stack *stack) {
     for (size_t depth = 0; depth < stack->depth; depth++)
         if (classifier_code_at(classifier, stack, depth) == CODE_APP)

@@ -42,5 +42,6 @@ bool classifier_is_waiting(Classifier *classifier, const Sighting *sighting);
 /* The first class that fits, or NULL. */
 const StackClass *classifier_class(Classifier *classifier, const Sighting *sighting,
                                    bool tries_builtin_on_any_thread);
+bool classifier_has_class_for_others(const Classifier *classifier);
 /* Whether it has a function that can be blamed. */
 bool classifier_has_app_code(Classifier *classifier, const Stack *stack);

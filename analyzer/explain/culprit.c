@@ -64,18 +64,23 @@ const Function *culprit_find(Classifier *classifier, const Profile *profile) {
     return culprit_with_at_least(classifier, profile, (profile->total.weight + 1) / 2);
 }
 
-ClassShare class_with_half(Classifier *classifier, const Profile *profile) {
+ClassShare class_heaviest(Classifier *classifier, const Profile *profile,
+                          bool tries_builtin_on_any_thread) {
     Sums sums = {0};
     VEC_EACH (const Sighting, sighting, profile->sightings) {
-        const StackClass *class = classifier_class(classifier, sighting, true);
+        const StackClass *class =
+            classifier_class(classifier, sighting, tries_builtin_on_any_thread);
         if (class)
             sums_add(&sums, class, sighting);
     }
     Sum largest = sums_heaviest(&sums);
     sums_free(&sums);
-    if (largest.amount.weight * 2 < profile->total.weight)
-        return (ClassShare){0};
     return (ClassShare){largest.key, largest.amount.weight};
+}
+
+ClassShare class_with_half(Classifier *classifier, const Profile *profile) {
+    ClassShare heaviest = class_heaviest(classifier, profile, true);
+    return heaviest.weight * 2 < profile->total.weight ? (ClassShare){0} : heaviest;
 }
 
 bool class_is_mostly_outside(Classifier *classifier, const Profile *profile,

@@ -16,9 +16,11 @@ Blame culprit_blame(Classifier *classifier, const Profile *profile, const Functi
                     uint64_t whole_weight);
 
 typedef struct {
-    const StackClass *class; /* NULL if none has half */
+    const StackClass *class; /* NULL if there is none */
     uint64_t weight;
 } ClassShare;
+ClassShare class_heaviest(Classifier *classifier, const Profile *profile,
+                          bool tries_builtin_on_any_thread);
 /* The built-in classes are tried on any thread. */
 ClassShare class_with_half(Classifier *classifier, const Profile *profile);
 /* A class and a function can each have half of the time, and share little of it. False if either is

@@ -3,78 +3,80 @@
 #include <math.h>
 
 #include "analyzer/explain/call_tree.h"
-#include "analyzer/explain/culprit.h"
 #include "analyzer/explain/sums.h"
 
-/* Less than one part in this many of the main thread's time explains nothing. */
-enum { LEAST_PART = 20 };
-
-/* Whether it says anything of where time went. */
-static bool counts(Classifier *classifier, const Sighting *sighting) {
-    return sighting->thread->is_main ? !classifier_is_idle(classifier, sighting)
-                                     : !classifier_is_waiting(classifier, sighting);
+/* The class of a sighting that says something of where time went; else NULL. */
+static const StackClass *class_of(Classifier *classifier, const Sighting *sighting, bool is_own) {
+    if (!is_own && (sighting->thread->is_main || classifier_is_waiting(classifier, sighting)))
+        return NULL;
+    return classifier_class(classifier, sighting, is_own);
 }
 
-static const StackClass *class_of(Classifier *classifier, const Sighting *sighting) {
-    return counts(classifier, sighting) ? classifier_class(classifier, sighting, false) : NULL;
-}
-
-static void add_up_classes(StackOverview *overview, Classifier *classifier,
-                           const Profile *profile) {
-    const StackClasses *classes = classifier->classes;
-    VEC_EACH (const StackClass, class, *classes)
-        ARENA_PUSH(
-            &overview->arena, overview->classes,
-            (ClassTotal){.name = str_keep(&overview->arena, class->name), .thread = class->thread});
+/* Adds up each class, and keeps the sightings of one, which may be NULL. */
+static void add_up(StackOverview *overview, Classifier *classifier, const Profile *profile,
+                   bool is_own, const StackClass *kept_class, Profile *kept) {
     VEC_EACH (const Sighting, sighting, profile->sightings) {
-        const StackClass *class = class_of(classifier, sighting);
+        const StackClass *class = class_of(classifier, sighting, is_own);
         if (class)
-            amount_add(&overview->classes.at[class - classes->at].amount, sighting->amount);
+            amount_add(&overview->classes.at[class - classifier->classes->at].amount,
+                       sighting->amount);
+        if (class && class == kept_class)
+            profile_add(kept, sighting);
+    }
+}
+
+static void count_main_thread(StackOverview *overview, Classifier *classifier,
+                              const Profile *profile) {
+    VEC_EACH (const Sighting, sighting, profile->sightings) {
         if (sighting->thread->is_main)
             amount_add(&overview->main, sighting->amount);
-        if (sighting->thread->is_main && !counts(classifier, sighting))
+        if (sighting->thread->is_main && classifier_is_idle(classifier, sighting))
             amount_add(&overview->idle, sighting->amount);
     }
-    VEC_EACH (ClassTotal, total, overview->classes)
-        total->share = overview->main.weight
-                           ? (double)total->amount.weight / (double)overview->main.weight
-                           : NAN;
 }
 
-static void decide(StackOverview *overview) {
+static void write_why_no_class(Buf *out, const StackOverview *overview, Amount own, Amount busy) {
     const ClassTotal *largest = overview->classes.at;
     VEC_EACH (const ClassTotal, other, overview->classes)
         if (other->amount.weight > largest->amount.weight)
             largest = other;
-    unsigned long long samples = largest->amount.samples, total = overview->main.samples,
-                       busy = total - overview->idle.samples;
-    Buf reason = {0};
-    if (!overview->main.weight) {
-        buf_adds(&reason, "the report has no main thread");
-    } else if (!samples && !busy) {
-        buf_printf(&reason, "the main thread was idle in all %llu samples, and no class matched",
+    unsigned long long samples = largest->amount.samples, total = own.samples,
+                       working = busy.samples;
+    if (!own.weight)
+        buf_adds(out, "the report has no main thread");
+    else if (!samples && !working)
+        buf_printf(out, "the main thread was idle in all %llu samples, and no class matched",
                    total);
-    } else if (!samples) {
+    else if (!samples)
         buf_printf(
-            &reason,
+            out,
             "the main thread was busy or blocked in %llu of %llu samples, but no class matched",
-            busy, total);
-    } else if (largest->amount.weight * LEAST_PART < overview->main.weight) {
-        buf_printf(&reason, "the largest class, %.*s, has only %llu of %llu samples, under 5 %%",
+            working, total);
+    else if (largest->amount.weight * LEAST_PART < own.weight)
+        buf_printf(out, "the largest class, %.*s, has only %llu of %llu samples, under 5 %%",
                    STR_ARG(largest->name), samples, total);
-    } else if (largest->amount.weight * 2 < overview->main.weight - overview->idle.weight) {
-        buf_printf(&reason,
+    else
+        buf_printf(out,
                    "the largest class, %.*s, has %llu samples, under half of the %llu in which the "
                    "main thread was not idle",
-                   STR_ARG(largest->name), samples, busy);
+                   STR_ARG(largest->name), samples, working);
+}
+
+static void write_reason(Buf *out, const StackOverview *overview, const Diagnosis *diagnosis,
+                         Amount own) {
+    const ClassTotal *winner = overview->winner;
+    if (diagnosis->why_not.n) {
+        buf_add(out, buf_str(&diagnosis->why_not));
+    } else if (!winner) {
+        write_why_no_class(out, overview, own, diagnosis->work.own.total);
+    } else if (!winner->amount.samples || !own.samples) {
+        buf_printf(out, "%.0f %% of the part that was sampled", diagnosis->cause.class_share * 100);
     } else {
-        overview->winner = largest;
-        bool weigh_alike = fabs((double)samples / (double)total - largest->share) < 0.005;
-        buf_printf(&reason, "%llu of %llu samples (%.0f %%%s)", samples, total,
-                   largest->share * 100, weigh_alike ? "" : " by their weight");
+        unsigned long long samples = winner->amount.samples, total = own.samples;
+        bool weigh_alike = fabs((double)samples / (double)total - winner->share) < 0.005;
+        buf_printf(out, "%llu of %llu samples (%.0f %%%s)", samples, total, winner->share * 100,
+                   weigh_alike ? "" : " by their weight");
     }
-    overview->reason = str_keep(&overview->arena, buf_str(&reason));
-    buf_free(&reason);
 }
 
 /* Goes down from the heaviest thread, always into the heaviest callee, while that holds at least
@@ -119,10 +121,13 @@ static void find_landmark(StackOverview *overview, StackStore *store, const Stac
     sums_free(&sums);
 }
 
-static void find_blame(StackOverview *overview, Classifier *classifier, const Profile *blamed) {
-    overview->blamed = blamed->total;
-    overview->blame =
-        culprit_blame(classifier, blamed, culprit_find(classifier, blamed), blamed->total.weight);
+/* `stacks` gives shares of the work that it looked at, and a sample's line those of its part. */
+static void take_blame(StackOverview *overview, const Diagnosis *diagnosis) {
+    Suspect *culprit = &overview->blame.culprit;
+    overview->blamed = diagnosis->samples.profile.total;
+    overview->blame = diagnosis->cause.blame;
+    if (diagnosis->work.has_times && blame_has_culprit(&overview->blame))
+        culprit->share = share_of(culprit->amount.weight, overview->blamed.weight);
     blame_move_to(&overview->blame, &overview->arena);
 }
 
@@ -136,40 +141,56 @@ static void find_blocker(StackOverview *overview, const Profile *main_work) {
         overview->blocked_by = str_keep(&overview->arena, longest->blocked_by);
 }
 
-StackOverview *overview_find(Classifier *classifier, const Profile *profile, bool is_complete) {
+/* With no class to go by: the own thread's work or, if that is too little, any thread's. */
+static void find_heaviest_work(StackOverview *overview, Classifier *classifier,
+                               const Diagnosis *diagnosis, const Profile *profile) {
+    Profile work = {0};
+    profile_add_all(&work,
+                    diagnosis->has_cause ? &diagnosis->samples.profile : &diagnosis->work.own);
+    VEC_EACH (const Sighting, sighting, profile->sightings)
+        if (!diagnosis->has_cause && !sighting->thread->is_main &&
+            !classifier_is_waiting(classifier, sighting))
+            profile_add(&work, sighting);
+    find_heaviest(overview, &work);
+    profile_free(&work);
+}
+
+StackOverview *overview_of(Classifier *classifier, const Diagnosis *diagnosis,
+                           const Profile *profile, bool is_complete) {
+    const Work *work = &diagnosis->work;
+    const StackClass *class = diagnosis->has_cause ? diagnosis->samples.class : NULL;
     StackOverview *overview = NEW(StackOverview);
+    Profile in_class = {0};
+    Amount own = work->own.total;
+    amount_add(&own, work->idle.total);
     overview->is_complete = is_complete;
-    add_up_classes(overview, classifier, profile);
-    decide(overview);
-    const StackClass *winner =
-        overview->winner ? &classifier->classes->at[overview->winner - overview->classes.at] : NULL;
-    Profile all_work = {0}, main_work = {0}, in_winner = {0};
-    uint64_t winner_on_main = 0;
-    VEC_EACH (const Sighting, sighting, profile->sightings) {
-        if (!counts(classifier, sighting))
-            continue;
-        profile_add(&all_work, sighting);
-        if (sighting->thread->is_main)
-            profile_add(&main_work, sighting);
-        if (!winner || class_of(classifier, sighting) != winner)
-            continue;
-        profile_add(&in_winner, sighting);
-        if (sighting->thread->is_main)
-            winner_on_main += sighting->amount.weight;
+    VEC_EACH (const StackClass, each, *classifier->classes)
+        ARENA_PUSH(
+            &overview->arena, overview->classes,
+            (ClassTotal){.name = str_keep(&overview->arena, each->name), .thread = each->thread});
+    count_main_thread(overview, classifier, profile);
+    add_up(overview, classifier, &work->own, true, class, &in_class);
+    if (work->is_main)
+        add_up(overview, classifier, profile, false, class, &in_class);
+    VEC_EACH (ClassTotal, total, overview->classes)
+        total->share = own.weight ? (double)total->amount.weight / (double)own.weight : NAN;
+    bool is_too_small = work->is_whole_set && in_class.total.weight * LEAST_PART < own.weight;
+    if (class && !is_too_small) {
+        overview->winner = &overview->classes.at[class - classifier->classes->at];
+        find_landmark(overview, classifier->store, class, &in_class);
     }
-    bool main_worked = main_work.total.weight * LEAST_PART >= MAX_OF(overview->main.weight, 1);
-    if (winner)
-        find_landmark(overview, classifier->store, winner, &in_winner);
-    if (winner && winner_on_main * 2 < in_winner.total.weight)
-        find_blame(overview, classifier, &in_winner);
-    else if (main_worked)
-        find_blame(overview, classifier, &main_work);
-    const Profile *any_work = main_worked ? &main_work : &all_work;
-    find_heaviest(overview, winner ? &in_winner : any_work);
-    find_blocker(overview, &main_work);
-    profile_free(&all_work);
-    profile_free(&main_work);
-    profile_free(&in_winner);
+    if (overview->winner && in_class.sightings.n)
+        find_heaviest(overview, &in_class);
+    else
+        find_heaviest_work(overview, classifier, diagnosis, profile);
+    if (diagnosis->has_cause)
+        take_blame(overview, diagnosis);
+    find_blocker(overview, &work->own);
+    Buf reason = {0};
+    write_reason(&reason, overview, diagnosis, own);
+    overview->reason = str_keep(&overview->arena, buf_str(&reason));
+    buf_free(&reason);
+    profile_free(&in_class);
     return overview;
 }
 
@@ -179,18 +200,8 @@ void overview_free(StackOverview *overview) {
     free(overview);
 }
 
-void overview_doubt(StackOverview *overview, Buf *reason) {
+void overview_withdraw(StackOverview *overview, const char *reason) {
     overview->winner = NULL;
     overview->blame = (Blame){0};
-    overview->reason = str_keep(&overview->arena, buf_str(reason));
-    buf_free(reason);
-}
-
-void overview_overrule(StackOverview *overview, Str class_name, Buf *reason) {
-    overview_doubt(overview, reason);
-    overview->landmark = (Str){0};
-    overview->heaviest.n = 0;
-    VEC_EACH (const ClassTotal, class, overview->classes)
-        if (str_eq(class->name, class_name))
-            overview->winner = class;
+    overview->reason = str_of(reason);
 }

@@ -1,9 +1,8 @@
-/* Where a profile's time went: its classes, its culprit and its heaviest stack. A verdict owns its
- * texts, so it outlives the profile. */
+/* A view of a diagnosis, as `stacks` and a sample's line show it: its classes, its culprit and its
+ * heaviest stack. It owns its texts, so it outlives the samples. */
 #pragma once
 
-#include "analyzer/explain/classifier.h"
-#include "analyzer/model/cause.h"
+#include "analyzer/explain/explain.h"
 
 #define INCONCLUSIVE "inconclusive"
 
@@ -11,7 +10,7 @@ typedef struct {
     Str name;
     ThreadKind thread;
     Amount amount;
-    double share; /* of the main thread's weight; NAN if there is no main thread */
+    double share; /* of the own thread's weight; NAN if that has no samples */
 } ClassTotal;
 
 typedef struct {
@@ -30,13 +29,13 @@ typedef struct {
     bool is_complete;
 } StackOverview;
 
-StackOverview *overview_find(Classifier *classifier, const Profile *profile, bool is_complete);
+/* `profile` has every sample of the stretches that were explained. */
+StackOverview *overview_of(Classifier *classifier, const Diagnosis *diagnosis,
+                           const Profile *profile, bool is_complete);
 /* Accepts NULL. */
 void overview_free(StackOverview *overview);
-/* Withdraws the winner and the blame. Empties `reason`. */
-void overview_doubt(StackOverview *overview, Buf *reason);
-/* The same, and makes that class the winner, if there is one of that name. */
-void overview_overrule(StackOverview *overview, Str class_name, Buf *reason);
+/* Withdraws the winner and the blame. */
+void overview_withdraw(StackOverview *overview, const char *reason);
 
 static inline Str overview_name(const StackOverview *overview) {
     return overview->winner ? overview->winner->name : STR(INCONCLUSIVE);

@@ -15,45 +15,14 @@ static int heavier_first(const void *left, const void *right) {
                                             : larger_total_first(left, right);
 }
 
-/* Functions that share a name are told apart by their files. Each is known by one of its frames. */
-typedef struct {
-    Map firsts;                     /* by function and file */
-    VEC(const Frame *) by_function; /* its first frame that has a file */
-} Namesakes;
-
-static const Frame *key_of(Namesakes *namesakes, const Frame *frame) {
-    const Frame *with_file = *VEC_SLOT(namesakes->by_function, frame->function->index);
-    Str file = frame->file.n || !with_file ? frame->clear_file : with_file->clear_file;
-    const uint64_t identity[] = {frame->function->index, str_hash(str_basename(file), 0)};
-    MapEntry *entry = map_put(&namesakes->firsts, KEY_OF(identity));
-    if (!entry->value)
-        entry->value = (void *)frame;
-    return entry->value;
-}
-
-static Namesakes namesakes_of(const Profile *profile) {
-    Namesakes namesakes = {0};
-    VEC_EACH (const Sighting, sighting, profile->sightings) {
-        for (size_t depth = 0; sighting->thread->is_main && depth < sighting->stack->depth;
-             depth++) {
-            const Frame *frame = stack_frame(sighting->stack, depth);
-            const Frame **first = VEC_SLOT(namesakes.by_function, frame->function->index);
-            if (!*first && frame->file.n)
-                *first = frame;
-        }
-    }
-    return namesakes;
-}
-
 /* Gives each function the line that it was most often seen at. */
-static void place_functions(TopFunctions *functions, Namesakes *namesakes, const Sums *totals,
-                            const Sums *frames) {
+static void place_functions(TopFunctions *functions, const Sums *totals, const Sums *frames) {
     if (!functions->at)
         return;
     uint64_t *heaviest = mem_zeroed(functions->n, sizeof *heaviest);
     VEC_EACH (const Sum, sum, frames->list) {
         const Frame *frame = sum->key;
-        size_t place = (size_t)(sums_find(totals, key_of(namesakes, frame)) - totals->list.at);
+        size_t place = (size_t)(sums_find(totals, frame->function) - totals->list.at);
         uint64_t weight = frame->line ? sum->amount.weight + 2 : 1;
         if (weight <= heaviest[place])
             continue;
@@ -64,38 +33,47 @@ static void place_functions(TopFunctions *functions, Namesakes *namesakes, const
     free(heaviest);
 }
 
-TopFunctions top_functions_of(Classifier *classifier, const Profile *profile) {
-    Sums totals = {0}, selves = {0}, frames = {0};
-    Namesakes namesakes = namesakes_of(profile);
+typedef struct {
+    Sums totals, selves, frames;
+    VEC(const Frame *) firsts; /* of each total's function */
+} FunctionSums;
+
+static void add_up(FunctionSums *sums, const Profile *profile) {
     VEC_EACH (const Sighting, sighting, profile->sightings) {
         const Stack *stack = sighting->stack;
-        for (size_t depth = stack->depth; sighting->thread->is_main && depth--;) {
+        for (size_t depth = stack->depth; depth--;) {
             const Frame *frame = stack_frame(stack, depth);
-            const Frame *key = key_of(&namesakes, frame);
             if (depth + 1 == stack->depth)
-                sums_add(&selves, key, sighting);
-            if (sums_add(&totals, key, sighting) && frame->file.n)
-                sums_add(&frames, frame, sighting);
+                sums_add(&sums->selves, frame->function, sighting);
+            if (sums_add(&sums->totals, frame->function, sighting) && frame->file.n)
+                sums_add(&sums->frames, frame, sighting);
+            if (sums->firsts.n < sums->totals.list.n)
+                VEC_PUSH(sums->firsts, frame);
         }
     }
+}
+
+TopFunctions top_functions_of(Classifier *classifier, const Work *work) {
+    FunctionSums sums = {0};
+    add_up(&sums, &work->own);
+    add_up(&sums, &work->idle);
     TopFunctions functions = {0};
-    VEC_EACH (const Sum, total, totals.list) {
-        const Sum *self = sums_find(&selves, total->key);
-        const Frame *key = total->key;
-        TopFunction function = {.place = suspect_at(key->function, NULL),
-                                .code = classifier_code(classifier, key),
+    for (size_t i = 0; i < sums.firsts.n; i++) {
+        const Frame *first = sums.firsts.at[i];
+        const Sum *self = sums_find(&sums.selves, first->function);
+        TopFunction function = {.place = suspect_at(first->function, NULL),
+                                .code = classifier_code(classifier, first),
                                 .self = self ? self->amount : (Amount){0},
-                                .order = functions.n};
-        function.place.amount = total->amount;
+                                .order = i};
+        function.place.amount = sums.totals.list.at[i].amount;
         VEC_PUSH(functions, function);
     }
-    place_functions(&functions, &namesakes, &totals, &frames);
+    place_functions(&functions, &sums.totals, &sums.frames);
     VEC_SORT(functions, heavier_first);
-    map_free(&namesakes.firsts, NULL);
-    free(namesakes.by_function.at);
-    sums_free(&totals);
-    sums_free(&selves);
-    sums_free(&frames);
+    free(sums.firsts.at);
+    sums_free(&sums.totals);
+    sums_free(&sums.selves);
+    sums_free(&sums.frames);
     return functions;
 }
 

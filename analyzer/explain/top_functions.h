@@ -1,7 +1,7 @@
-/* How much of a profile's main thread each function has. */
+/* How much of the own thread's samples each function has. */
 #pragma once
 
-#include "analyzer/explain/culprit.h"
+#include "analyzer/explain/explain.h"
 
 typedef struct {
     Suspect place; /* its amount is the function's total, with its callees' */
@@ -12,6 +12,6 @@ typedef struct {
 typedef VEC(TopFunction) TopFunctions;
 
 /* The most time in the function itself first, then the most in all. Free the list's `at`. */
-TopFunctions top_functions_of(Classifier *classifier, const Profile *profile);
+TopFunctions top_functions_of(Classifier *classifier, const Work *work);
 /* Those from `first` on that can be blamed, the most time in all first. */
 TopFunctions top_functions_of_app(const TopFunctions *functions, size_t first);

@@ -109,7 +109,8 @@ void cause_write_json(JsonOut *json, const Cause *cause) {
 
 bool cause_is_like(const Cause *a, const Cause *b) {
     return a->thread == b->thread && str_eq(a->class_name, b->class_name) &&
-           str_eq(a->blame.culprit.function, b->blame.culprit.function);
+           str_eq(a->blame.culprit.function, b->blame.culprit.function) &&
+           str_eq(str_basename(a->blame.culprit.file), str_basename(b->blame.culprit.file));
 }
 
 static void describe_work(Buf *out, const Cause *cause) {

@@ -89,7 +89,7 @@ Cause cause_from_json(const Json *object);
 /* "BoardWriter.save()  BoardWriter.swift:40  94 %, in fsync (file-io)" */
 void cause_describe(Buf *out, const Cause *cause);
 
-/* What timed samples say of one interval. */
+/* What an interval keeps of what its samples say. */
 typedef struct Explanation {
     bool has_cause;
     Cause cause;
@@ -98,6 +98,21 @@ typedef struct Explanation {
     const SampledThread *own; /* NULL if that was never sampled */
     const SampledProcess *process;
 } Explanation;
+
+/* Whose samples an interval's cause was drawn from. Zeroed is nobody's. */
+typedef struct {
+    const SampledProcess *process;
+    const SampledThread *own;
+    bool is_of_others; /* the process's threads other than `own` */
+} SampleSource;
+
+/* The explanation may be NULL. */
+static inline SampleSource explanation_source(const Explanation *explanation) {
+    if (!explanation)
+        return (SampleSource){0};
+    return (SampleSource){explanation->process, explanation->own,
+                          explanation->has_cause && explanation->cause.thread == CAUSE_OTHER};
+}
 
 /* NULL if the explanation is NULL, or has none. */
 static inline const Cause *explanation_cause(const Explanation *explanation) {

@@ -1,5 +1,10 @@
 #include "analyzer/model/occurrence.h"
 
+uint64_t occurrence_id(const Occurrence *interval) {
+    uint64_t place = hash_mix(interval->line, (uint64_t)MAX_OF(interval->pid, 0));
+    return str_hash(interval->name, hash_mix((uint64_t)interval->stamp.ns, place));
+}
+
 Occurrence occurrence_of(const Record *interval) {
     return (Occurrence){.subsystem = interval->topic->subsystem,
                         .category = interval->topic->category,
@@ -29,6 +34,7 @@ void sampled_cause_write_json(JsonOut *json, const SampledCause *sampled) {
     json_text(json, "name", interval->name);
     json_stamp(json, "time", interval->stamp);
     json_count(json, "pid", (uint64_t)MAX_OF(interval->pid, 0));
+    json_count(json, "inputLine", interval->line);
     json_number(json, "durationMs", occurrence_ms(interval));
     json_number(json, "classShare", sampled->cause.class_share);
     json_bool(json, "classElsewhere", sampled->cause.class_is_elsewhere);
@@ -41,6 +47,7 @@ SampledCause sampled_cause_from_json(const Json *object, const Zone *zone) {
         .interval = {.subsystem = json_get_text(object, "subsystem"),
                      .category = json_get_text(object, "category"),
                      .name = json_get_text(object, "name"),
+                     .line = json_get_count(object, "inputLine"),
                      .pid = (int32_t)(json_get_count(object, "pid") & INT32_MAX)},
         .cause = cause_from_json(object),
     };

@@ -15,6 +15,9 @@ typedef struct {
     uint64_t line; /* 0 if it has none */
 } Occurrence;
 
+/* It follows from what is known when the interval opens, so the alerts, the report and a recording
+ * agree on it. */
+uint64_t occurrence_id(const Occurrence *interval);
 /* The texts are its topic's. */
 Occurrence occurrence_of(const Record *interval);
 static inline double occurrence_ms(const Occurrence *occurrence) {

@@ -223,5 +223,8 @@ const ProblemType problem_types[PROBLEM_KIND_COUNT] = {
     [PROBLEM_LATE] = {HINT,
         .message = "{n} records came later than the reordering window and were used as they came",
         .cure = "raise --reorder, or pass joined captures as separate files"},
+    [PROBLEM_CAUSE_WITHDRAWN] = {HINT,
+        .message = "a sample's cause was withdrawn, since it may have seen later work",
+        .cure = "`spwatch trace` would settle it"},
 };
 /* clang-format on */

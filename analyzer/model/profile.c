@@ -19,14 +19,6 @@ void profile_add_all(Profile *profile, const Profile *other) {
         profile_add(profile, sighting);
 }
 
-uint64_t profile_main_weight(const Profile *profile) {
-    uint64_t weight = 0;
-    VEC_EACH (const Sighting, sighting, profile->sightings)
-        if (sighting->thread->is_main)
-            weight = saturating_sum(weight, sighting->amount.weight);
-    return weight;
-}
-
 void profile_free(Profile *profile) {
     free(profile->sightings.at);
     places_free(&profile->places);

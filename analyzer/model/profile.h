@@ -47,7 +47,7 @@ typedef struct {
 
 void profile_add(Profile *profile, const Sighting *sighting);
 void profile_add_all(Profile *profile, const Profile *other);
-uint64_t profile_main_weight(const Profile *profile);
+
 /* Leaves it empty. */
 void profile_free(Profile *profile);
 

@@ -1,23 +1,24 @@
 /* All the stack samples that the inputs hold. */
 #pragma once
 
-#include "analyzer/base/stamp.h"
 #include "analyzer/model/samples.h"
 
 /* Zeroed is empty. */
 typedef struct {
     StackStore store;
-    VEC(SampleSet *) runs; /* from exports */
-
-    /* From reports of `sample` and spindump. */
-    Profile reported;
-    Stamp report_start; /* the last one's Date/Time, or STAMP_NONE */
+    VEC(SampleSet *) sets;
+    size_t timed_count; /* of those that have times */
 } Profiles;
 
+/* Takes over the set. */
+static inline void profiles_add(Profiles *profiles, SampleSet *set) {
+    VEC_PUSH(profiles->sets, set);
+    profiles->timed_count += set->has_times ? 1 : 0;
+}
+
 static inline void profiles_free(Profiles *profiles) {
-    VEC_EACH (SampleSet *, run, profiles->runs)
-        sample_set_free(*run);
-    free(profiles->runs.at);
-    profile_free(&profiles->reported);
+    VEC_EACH (SampleSet *, set, profiles->sets)
+        sample_set_free(*set);
+    free(profiles->sets.at);
     stack_store_free(&profiles->store);
 }

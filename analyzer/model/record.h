@@ -81,9 +81,10 @@ typedef struct Record {
     uint64_t id;  /* a signpost's; for a loss notice, how many were lost, or 0 */
     uint64_t thread, line;
     Str process_path, sender_path, message;
-    Field *fields;                   /* read them through fields.h */
-    struct Record *begin, *end;      /* what made an interval; either may be NULL */
-    struct Explanation *explanation; /* owned; NULL unless timed samples cover the interval */
+    Field *fields;                        /* read them through fields.h */
+    struct Record *begin, *end;           /* what made an interval; either may be NULL */
+    struct Explanation *explanation;      /* owned; NULL unless samples cover the interval */
+    const struct SampledProcess *samples; /* its own, where its input is a report of stacks */
     uint32_t field_count, refs;
     uint32_t size, fields_size; /* of its two blocks */
     int32_t pid, resolution_ns;

@@ -1,8 +1,9 @@
-/* The samples of one run of a trace, by thread and in time order. They are kept in a Spill, so any
- * stretch can be looked up however long the trace is. */
+/* One set of samples: what one run of a trace, or one report, saw of each thread of each process.
+ * Samples with times are in a Spill, so any stretch can be looked up however long the trace is. */
 #pragma once
 
 #include "analyzer/base/spill.h"
+#include "analyzer/base/stamp.h"
 #include "analyzer/model/profile.h"
 
 typedef struct {
@@ -17,15 +18,18 @@ typedef struct {
 typedef struct SampleSet SampleSet;
 
 typedef struct {
-    const SampleSet *run;
+    const SampleSet *set;
     Thread *thread;
+    Profile untimed; /* its sightings may name it by several titles, one for each queue */
+
     int64_t period_ns;
     int64_t first_ns, last_ns;
     size_t count;
     VEC(uint64_t) chunks; /* where they are in the spill */
 } SampledThread;
 
-typedef struct {
+typedef struct SampledProcess {
+    const SampleSet *set;
     Process *process;
     VEC(SampledThread *) threads;
     Map by_id;
@@ -33,7 +37,10 @@ typedef struct {
 
 struct SampleSet {
     StackStore *store;
-    int64_t first_ns, last_ns; /* what it covers, on the merged time line */
+    bool has_times, has_window;
+    int64_t first_ns, last_ns; /* its window, on the merged time line */
+    double ns_per_weight;      /* of a report that has a window */
+    Stamp date;                /* that a report gives itself, or STAMP_NONE */
     int64_t period_ns;         /* the shortest of its threads' */
     bool lacks_clock, is_in_cycles;
     Map processes; /* TimedProcess by pid */
@@ -41,21 +48,31 @@ struct SampleSet {
     uint64_t spill_bytes;
 };
 
-SampleSet *sample_set_new(StackStore *store);
-void sample_set_free(SampleSet *run);
+SampleSet *sample_set_new(StackStore *store, bool has_times);
+void sample_set_free(SampleSet *set);
 
 /* Finds the thread, or adds it with these names. */
-SampledThread *sample_set_thread(SampleSet *run, const Process *process, uint64_t id, Str title);
+SampledThread *sample_set_thread(SampleSet *set, const Process *process, uint64_t id, Str title);
 /* A thread's samples must come in time order, and a spread one must end before the next. */
-void sample_set_add(SampleSet *run, SampledThread *thread, TimedSample sample);
+void sample_set_add(SampleSet *set, SampledThread *thread, TimedSample sample);
 
+/* Adds a report's process, with the samples of all its threads. */
+SampledProcess *sample_set_add_untimed(SampleSet *set, Process *process, const Profile *profile);
+/* Says when a report's samples were taken. Ticks come more slowly than asked, so the weights are
+ * stretched until a main thread's fill that time. */
+void sample_set_place(SampleSet *set, int64_t from_ns, int64_t to_ns);
+/* The weight of the main thread of the process that a report is about. */
+uint64_t sample_set_main_weight(const SampleSet *set);
+
+/* The one that a report is about; NULL if there is none. */
+const SampledProcess *sample_set_subject(const SampleSet *set);
 /* Each gives NULL if it has no such samples. */
-const SampledProcess *sample_set_process(const SampleSet *run, int32_t pid);
+const SampledProcess *sample_set_process(const SampleSet *set, int32_t pid);
 const SampledThread *sampled_process_thread(const SampledProcess *process, uint64_t id);
 const SampledThread *sampled_process_main_thread(const SampledProcess *process);
 
 /* Goes through a thread's samples from `from_ns` up to, but not at, `to_ns`. A wait that reaches
- * outside is cut to fit.
+ * outside is cut to fit. Samples with no times all come, whatever the stretch.
  *
  *     for (SampleWalk walk = sample_walk(thread, from_ns, to_ns); sample_walk_next(&walk);)
  */

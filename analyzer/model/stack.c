@@ -47,9 +47,11 @@ Image *stack_store_image(StackStore *store, Str name) {
     return entry->value;
 }
 
-void stack_store_locate(StackStore *store, Image *image, Str path) {
+void stack_store_locate(StackStore *store, Image *image, Str path, Str uuid) {
     if (!image->path.n)
         image->path = put(store, &store->files, path)->key;
+    if (!image->uuid.n)
+        image->uuid = put(store, &store->files, uuid)->key;
 }
 
 Function *stack_store_function(StackStore *store, Str symbol, Image *image) {
@@ -79,14 +81,35 @@ Function *stack_store_offset(StackStore *store, Image *image, uint64_t offset) {
     return function;
 }
 
-const Frame *stack_store_frame(StackStore *store, Function *function, Str file, uint64_t line) {
+/* A frame that names no file is taken to be in the first that was seen. */
+static Function *namesake_in(StackStore *store, Function *first, Str file_name) {
+    if (!first->file_name.n)
+        first->file_name = file_name;
+    if (str_eq(first->file_name, file_name))
+        return first;
+    store->scratch.n = 0;
+    buf_printf(&store->scratch, "%zu\n%.*s", first->index, STR_ARG(file_name));
+    MapEntry *entry = put(store, &store->functions, buf_str(&store->scratch));
+    if (!entry->value) {
+        Function *namesake = ARENA_NEW(&store->arena, Function);
+        *namesake = *first;
+        namesake->file_name = file_name;
+        namesake->index = entry->place;
+        entry->value = namesake;
+    }
+    return entry->value;
+}
+
+const Frame *stack_store_frame(StackStore *store, Function *function, SourcePlace place) {
+    Str file = place.file;
+    uint64_t line = place.line;
     if (str_ends(file, GENERATED_FILE)) {
         function->is_generated = true;
         file = (Str){0};
     }
     if (file.n) {
-        function->has_source = true;
         file = put(store, &store->files, file)->key;
+        function = namesake_in(store, function, str_basename(file));
     }
     if (!file.n || line > UINT32_MAX)
         line = 0;
@@ -100,6 +123,7 @@ const Frame *stack_store_frame(StackStore *store, Function *function, Str file, 
                          .file = redact(store->redactor, TEXT_SOURCE_PATH, file),
                          .clear_file = file,
                          .line = (uint32_t)line,
+                         .offset = place.offset,
                          .index = (FrameIndex)entry->place};
         entry->value = frame;
         ARENA_PUSH(&store->arena, *store->frame_table, frame);

@@ -13,16 +13,18 @@ enum { DEEPEST_CALL = 10000, MOST_STACK_BYTES = 512 << 20 };
 
 typedef struct {
     Str name;
-    Str path; /* empty if no input gives it */
+    Str path, uuid;        /* each is empty if no input gives it */
+    uint64_t load_address; /* 0 if it is not known */
     bool is_named_like_a_process;
 } Image;
 
+/* Two are one only if their symbols, images and files agree. */
 typedef struct {
     Str symbol;
     Str label; /* "symbol  (in Image)", which patterns are matched against */
     Image *image;
+    Str file_name; /* without its folder; empty if no frame of it names a file */
     size_t index;
-    bool has_source;   /* some frame of it names a file */
     bool is_generated; /* some frame of it says that the compiler wrote it */
     bool lacks_symbol;
 } Function;
@@ -33,6 +35,7 @@ typedef struct {
     Str clear_file; /* for rules */
     uint32_t line;  /* 0 if it is not known */
     uint32_t index;
+    uint64_t offset; /* in its image, of the first address that was seen at this line; or 0 */
 } Frame;
 
 /* Frames by their index: half the size of pointers, and stacks are most of a profile's memory. */
@@ -79,16 +82,23 @@ static inline bool stack_store_is_full(const StackStore *store) {
     return store->bytes > MOST_STACK_BYTES;
 }
 
+/* Zeroed is nowhere. */
+typedef struct {
+    Str file;
+    uint64_t line, offset;
+} SourcePlace;
+
 /* Each of these finds its object, or adds it with copies of the texts. */
 Image *stack_store_image(StackStore *store, Str name);
 Function *stack_store_function(StackStore *store, Str symbol, Image *image);
 /* For code with no symbol, which is named by its place in its image. */
 Function *stack_store_offset(StackStore *store, Image *image, uint64_t offset);
-const Frame *stack_store_frame(StackStore *store, Function *function, Str file, uint64_t line);
+/* Its function is a namesake of `function` if that is in another file. */
+const Frame *stack_store_frame(StackStore *store, Function *function, SourcePlace place);
 const Stack *stack_store_stack(StackStore *store, const FrameList *frames);
 
-/* The first path that an image is given stays. */
-void stack_store_locate(StackStore *store, Image *image, Str path);
+/* The first path and UUID that an image is given stay. Either may be empty. */
+void stack_store_locate(StackStore *store, Image *image, Str path, Str uuid);
 
 static inline const Frame *stack_store_frame_at(const StackStore *store, size_t index) {
     return store->frame_table->at[index];

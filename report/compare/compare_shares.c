@@ -2,13 +2,11 @@
 
 #include "analyzer/explain/name_profiles.h"
 
-void shares_write_json(Buf *out, Classifier *classifier, const Profile *profile,
+void shares_write_json(Buf *out, Classifier *classifier, Stretches stretches,
                        const Results *results) {
-    Profile busy = {0};
-    VEC_EACH (const Sighting, sighting, profile->sightings)
-        if (sighting->thread->is_main && !classifier_is_idle(classifier, sighting))
-            profile_add(&busy, sighting);
-    CallTree outline = call_tree_outline(classifier, &busy, OUTLINE_NODES);
+    Work work = work_of_own_threads(classifier, stretches);
+    double busy = (double)work.own.total.weight;
+    CallTree outline = call_tree_outline(classifier, &work.own, OUTLINE_NODES);
     JsonOut json = {.out = out};
     json_open(&json, NULL, '{');
     json_count(&json, "version", 1);
@@ -19,11 +17,10 @@ void shares_write_json(Buf *out, Classifier *classifier, const Profile *profile,
     json_raw(&json, "intervals", "[]");
     json_open(&json, "profile", '{');
     json_count(&json, "count", 1);
-    json_number(&json, "busyShare",
-                (double)busy.total.weight / (double)profile_main_weight(profile));
-    call_tree_write_json(&json, &outline, "share", (double)busy.total.weight);
+    json_number(&json, "busyShare", busy / (busy + (double)work.idle.total.weight));
+    call_tree_write_json(&json, &outline, "share", busy);
     json_close(&json, '}');
     json_close(&json, '}');
     call_tree_free(&outline);
-    profile_free(&busy);
+    work_free(&work);
 }

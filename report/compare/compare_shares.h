@@ -5,5 +5,5 @@
 #include "driver/results.h"
 
 /* Writes what comparison_add takes for such a run. Shares are of the main thread's busy time. */
-void shares_write_json(Buf *out, Classifier *classifier, const Profile *profile,
+void shares_write_json(Buf *out, Classifier *classifier, Stretches stretches,
                        const Results *results);

@@ -67,7 +67,7 @@ static void write_slowest(JsonOut *json, const Report *report, const Tally *tall
 
 static void write_causes(JsonOut *json, const Report *report) {
     json_open(json, "causes", '[');
-    VEC_EACH (const CauseGroup, group, report->results->causes.groups) {
+    VEC_EACH (const CauseGroup, group, report->causes) {
         const Occurrence *worst = &group->worst;
         open_topic(json,
                    &(Topic){.subsystem = worst->subsystem,
@@ -86,7 +86,7 @@ static void write_interval(JsonOut *json, const Report *report, Tally *tally) {
     static const PairingState unpaired[] = {PAIRING_OPEN, PAIRING_ORPHAN, PAIRING_RESTARTED,
                                             PAIRING_EVICTED};
     Series *series = &tally->durations_ms;
-    const NameProfiles *profiles = &report->results->causes.join.by_name;
+    const NameProfiles *profiles = &report->results->causes.by_name;
     open_topic(json, tally->topic, tally->pairings[PAIRING_PAIRED]);
     for (size_t i = 0; i < COUNT_OF(unpaired); i++)
         json_count(json, pairing_names[unpaired[i]], tally->pairings[unpaired[i]]);
@@ -134,7 +134,7 @@ static void write_regress(JsonOut *json, const RuleResult *result) {
     json_close(json, '}');
 }
 
-static void write_rule(JsonOut *json, const RuleResult *result) {
+static void write_rule(JsonOut *json, const Report *report, const RuleResult *result) {
     static const Verdict counted[] = {VERDICT_PASS, VERDICT_WARN, VERDICT_FAIL, VERDICT_UNKNOWN};
     json_open(json, NULL, '{');
     json_text(json, "id", result->rule->id);
@@ -154,7 +154,7 @@ static void write_rule(JsonOut *json, const RuleResult *result) {
     json_open(json, "rows", '[');
     VEC_EACH (Row *const, row, result->rows) {
         json_open(json, NULL, '{');
-        row_write_json(json, *row);
+        row_write_json(json, *row, report_cause_of(report, *row));
         json_close(json, '}');
     }
     json_close(json, ']');
@@ -199,7 +199,7 @@ static void write_report(JsonOut *json, const Report *report) {
     test_metrics_write_json(json, &results->tables.test_metrics);
     json_open(json, "rules", '[');
     VEC_EACH (const RuleResult *const, result, results->by_rule)
-        write_rule(json, *result);
+        write_rule(json, report, *result);
     json_close(json, ']');
     write_actions(json, report->actions);
     json_close(json, '}');

@@ -169,7 +169,7 @@ void stacks_write_folded(Buf *out, const StackSummary *summary) {
     Map stacks = {0};
     VEC(uint64_t) samples = {0};
     Buf path = {0};
-    VEC_EACH (const Sighting, sighting, summary->profile->sightings) {
+    VEC_EACH (const Sighting, sighting, summary->profile.sightings) {
         path.n = 0;
         write_folded_frame(&path, (Str){0}, sighting->thread->title);
         for (size_t depth = 0; depth < sighting->stack->depth; depth++) {
@@ -211,7 +211,7 @@ void stacks_write_html(Buf *out, const StackSummary *summary) {
     Buf body = {0};
     TextList sentences = sentences_of(summary);
     Grid classes = class_grid(summary->overview);
-    CallTree calls = call_tree_by_line(summary->classifier, summary->profile, FLAME_FRAMES);
+    CallTree calls = call_tree_by_line(summary->classifier, &summary->profile, FLAME_FRAMES);
     write_html_answer(&body, summary->overview, &sentences);
     page_flame_graph(&body, &calls, summary->overview->blame.culprit.function);
     page_element(&body, "h2", NULL, STR("Classes"));

@@ -147,15 +147,14 @@ static void write_finding(Writer *writer, const Row *row) {
 static void write_pin(Writer *writer, const Pin *pin, double item) {
     JsonOut *json = &writer->json;
     const Occurrence *occurrence = &pin->occurrence;
-    const Cause *cause =
-        causes_find_sampled(&writer->report->results->causes, occurrence->name, occurrence->stamp);
+    const Cause *cause = actions_find_cause(writer->report->actions, occurrence_id(occurrence));
     json_open(json, NULL, '{');
     json_number(json, "item", item);
     write_moment(writer, "from", occurrence->start_ns);
     write_moment(writer, "to", occurrence->end_ns);
     if (pin->finding) {
         write_finding(writer, pin->finding);
-        cause = pin->finding->cause;
+        cause = report_cause_of(writer->report, pin->finding);
     }
     if (cause) {
         cause_describe(&writer->text, cause);
@@ -189,7 +188,7 @@ static void write_causes(Writer *writer, const CauseLines *causes) {
         json_string(json, "text", line->text);
         json_text(json, "culprit", group->cause.blame.culprit.function);
         json_count(json, "count", group->count);
-        json_number(json, "samples", (double)sample_table_add(&writer->samples, &group->grounds));
+        json_number(json, "samples", (double)sample_table_add(&writer->samples, &group->samples));
         json_open(json, "longest", '[');
         VEC_EACH (const Occurrence, occurrence, group->longest) {
             json_open(json, NULL, '{');
@@ -237,7 +236,7 @@ static void write_extent(Writer *writer) {
     write_moment(writer, "lengthMs", writer->thinned.end_ns);
     json_count(json, "unplaced", writer->report->timeline->timeless + writer->thinned.off_clock);
     json_count(json, "findingCount", count_findings(writer->report->results));
-    json_bool(json, "hasProfile", evidence->profiles.runs.n > 0);
+    json_bool(json, "hasProfile", evidence->profiles.timed_count > 0);
     json_open(json, "inputs", '[');
     VEC_EACH (Input *const, input, evidence->inputs)
         json_string(json, NULL, (*input)->name);
@@ -280,7 +279,7 @@ void capture_data_write(Buf *out, const Report *report, const Pins *pins,
                      .pins = pins,
                      .thinned =
                          thinned_of(report->timeline, &report->results->evidence, pins, &verdicts),
-                     .samples = sample_table_new(&report->results->causes.join.classifier)};
+                     .samples = sample_table_new(&report->results->causes.classifier)};
     json_open(&writer.json, NULL, '{');
     write_clock(&writer);
     write_extent(&writer);

@@ -82,37 +82,41 @@ static void write_stacks(JsonOut *json, SampleTable *table, const Profile *profi
     free(sorted.at);
 }
 
-int64_t sample_table_add(SampleTable *table, const Grounds *grounds) {
-    if (!grounds->profile.sightings.n)
+int64_t sample_table_add(SampleTable *table, const CauseSamples *samples) {
+    if (!samples->profile.sightings.n)
         return SAMPLES_NONE;
     if (is_full(table))
         return SAMPLES_LEFT_OUT;
     JsonOut json = {.out = &table->profiles};
     buf_separate(&table->profiles, ",");
     json_open(&json, NULL, '{');
-    json_count(&json, "count", grounds->profile.total.samples);
-    json_count(&json, "whole", grounds->whole_weight);
-    if (grounds->is_in_cycles)
+    json_count(&json, "count", samples->profile.total.samples);
+    json_count(&json, "whole", samples->whole_weight);
+    if (samples->is_in_cycles)
         json_bool(&json, "inCycles", true);
-    write_stacks(&json, table, &grounds->profile);
+    write_stacks(&json, table, &samples->profile);
     json_close(&json, '}');
     return table->count++;
 }
 
 int64_t sample_table_add_interval(SampleTable *table, SampleSource source, int64_t from_ns,
                                   int64_t to_ns) {
-    const SampleSet *run = sample_source_run(source);
-    if (!run)
+    if (!source.own && !source.is_of_others)
         return SAMPLES_NONE;
     if (is_full(table) || table->samples_read > MOST_SAMPLES_READ)
         return SAMPLES_LEFT_OUT;
-    Grounds grounds = {.is_in_cycles = run->is_in_cycles};
-    join_gather(&table->classifier, source, from_ns, to_ns, &grounds.profile);
-    grounds.whole_weight =
-        run->is_in_cycles ? grounds.profile.total.weight : (uint64_t)(to_ns - from_ns);
-    table->samples_read += grounds.profile.total.samples;
-    int64_t index = sample_table_add(table, &grounds);
-    profile_free(&grounds.profile);
+    Stretch stretch = stretch_of(source.process, source.own, from_ns, to_ns);
+    Stretches stretches = {.at = &stretch, .n = 1};
+    Work work = work_of_own_threads(&table->classifier, stretches);
+    if (source.is_of_others)
+        work_add_others(&work, &table->classifier, stretches);
+    CauseSamples samples = {.profile = source.is_of_others ? work.others : work.own,
+                            .is_in_cycles = work.is_in_cycles};
+    bool weighs_time = work.has_times && !work.is_in_cycles;
+    samples.whole_weight = weighs_time ? (uint64_t)(to_ns - from_ns) : samples.profile.total.weight;
+    table->samples_read += samples.profile.total.samples;
+    int64_t index = sample_table_add(table, &samples);
+    work_free(&work);
     return index;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/base/json_out.h"
-#include "analyzer/explain/join.h"
+#include "analyzer/explain/explain.h"
 
 /* What stands in place of a profile's index. */
 enum { SAMPLES_NONE = -1, SAMPLES_LEFT_OUT = -2, SAMPLES_NOT_TAKEN = -3 };
@@ -21,7 +21,7 @@ SampleTable sample_table_new(const Classifier *like);
 void sample_table_free(SampleTable *table);
 
 /* Each gives the profile's index, SAMPLES_NONE, or SAMPLES_LEFT_OUT once the table is full. */
-int64_t sample_table_add(SampleTable *table, const Grounds *grounds);
+int64_t sample_table_add(SampleTable *table, const CauseSamples *samples);
 int64_t sample_table_add_interval(SampleTable *table, SampleSource source, int64_t from_ns,
                                   int64_t to_ns);
 

@@ -196,8 +196,10 @@ static void on_whole(void *context, Record *record) {
         return;
     }
     const Observer *observer = &engine->shared.observer;
-    if (was_open && (engine->shared.evidence->profiles.runs.n || engine->causes->sampled.entries.n))
+    if (was_open && engine->shared.evidence->profiles.sets.n)
         causes_add(engine->causes, record);
+    if (was_open && observer->closed.take)
+        observer->closed.take(observer->closed.context, record);
     if (record->pairing == PAIRING_OPEN)
         doubt_lone_open(engine, route, record);
     if (record->pairing != PAIRING_PAIRED && record->topic->owner == OWNER_INPUT)

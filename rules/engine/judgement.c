@@ -1,5 +1,6 @@
 #include "rules/engine/judgement.h"
 
+#include "analyzer/model/occurrence.h"
 #include "analyzer/model/shown.h"
 #include "rules/engine/compared_values.h"
 
@@ -45,7 +46,7 @@ static void write_doubt(Buf *out, const RuleState *state, const Judgement *judge
         buf_adds(out, ": ");
         problem_write(out, &problem, false);
         free(problem.detail);
-    } else if (needs_samples(&rule->needs) && !state->shared->evidence->profiles.runs.n) {
+    } else if (needs_samples(&rule->needs) && !state->shared->evidence->profiles.timed_count) {
         buf_adds(out, ": " NO_TIMED_SAMPLES);
     } else if (!rule->grouped) {
         write_absent_field(out, state, subject, decider);
@@ -185,7 +186,12 @@ Row *judgement_to_row(const RuleState *state, const Judgement *judgement) {
     row->stamp = anchor->stamp;
     row->line = anchor->line;
     row->topic = anchor->topic;
-    row_set_cause(row, explanation_cause(anchor->explanation));
+    Occurrence occurrence = occurrence_of(anchor);
+    row->interval_id = occurrence_id(&occurrence);
+    if (explanation_cause(anchor->explanation)) {
+        row->cause = NEW(Cause);
+        *row->cause = anchor->explanation->cause;
+    }
     if (anchor->line)
         row->file = state->shared->evidence->inputs.at[anchor->input]->name;
     return row;

@@ -16,13 +16,6 @@ void row_unref(Row *row) {
     free(row);
 }
 
-void row_set_cause(Row *row, const Cause *cause) {
-    if (!cause)
-        return;
-    row->cause = NEW(Cause);
-    *row->cause = *cause;
-}
-
 void row_write_source(Buf *out, const Row *row) {
     if (row->file)
         buf_printf(out, "%s:%llu", row->file, (unsigned long long)row->line);
@@ -48,7 +41,7 @@ static void write_cause(JsonOut *json, const Cause *cause) {
     json_close(json, '}');
 }
 
-void row_write_json(JsonOut *json, const Row *row) {
+void row_write_json(JsonOut *json, const Row *row, const Cause *cause) {
     Buf source = {0};
     row_write_source(&source, row);
     json_string(json, "verdict", verdict_names[row->verdict]);
@@ -58,7 +51,7 @@ void row_write_json(JsonOut *json, const Row *row) {
     json_stamp(json, "time", row->stamp);
     json_string(json, "source", row->file ? buf_cstr(&source) : NULL);
     if (!row->rule->grouped)
-        write_cause(json, row->cause);
+        write_cause(json, cause);
     if (row->rule->context_ns)
         json_strings(json, "context", &row->context);
     buf_free(&source);

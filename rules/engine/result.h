@@ -16,9 +16,10 @@ typedef struct {
     Str condition;         /* the one that made it a finding; empty if that is always true */
     char *compared_values; /* what that read: "p95 is 300 ms, the limit is 250 ms"; may be NULL */
     TextList context;
-    const Topic *topic; /* of its record or `per` interval; NULL if it has neither */
-    bool has_length;    /* that is an interval */
-    Cause *cause;       /* of that; NULL if it has none */
+    const Topic *topic;   /* of its record or `per` interval; NULL if it has neither */
+    bool has_length;      /* that is an interval */
+    uint64_t interval_id; /* of that, as occurrence_id gives it */
+    Cause *cause;         /* that the inputs' samples give it; or NULL */
 
     Stamp stamp;              /* STAMP_NONE where it has no moment */
     int64_t start_ns, end_ns; /* on the merged time line */
@@ -31,15 +32,14 @@ typedef struct {
 } Row;
 
 void row_unref(Row *row);
-/* Keeps a copy, unless it is NULL. */
-void row_set_cause(Row *row, const Cause *cause);
+
 static inline bool row_is_finding(const Row *row) {
     return verdict_is_finding(row->verdict);
 }
 /* "file:line", or nothing. */
 void row_write_source(Buf *out, const Row *row);
-/* Writes the members of its JSON object. */
-void row_write_json(JsonOut *json, const Row *row);
+/* Writes the members of its JSON object. `cause` may be NULL. */
+void row_write_json(JsonOut *json, const Row *row, const Cause *cause);
 /* From 0 for a pass to 3 for a failure. */
 int verdict_severity(Verdict verdict);
 bool row_is_worse(const Row *a, const Row *b);
@@ -114,10 +114,11 @@ typedef struct {
     const TextList *argv; /* of `run`, filled in */
 } Alert;
 
-/* Either function may be NULL. */
+/* Any of its functions may be NULL. */
 typedef struct {
     /* Each closed interval, and each other record that has a name and is no begin or end. */
     void (*record)(void *context, Record *record);
     void (*alert)(void *context, const Alert *alert);
     void *context;
+    RecordSink closed; /* hears of each interval that was open, once it is not */
 } Observer;

@@ -29,9 +29,7 @@ const Derived *ruleset_derived(const RuleSet *set, size_t file, Str name) {
     return namesakes->at[0];
 }
 
-const StackClasses *ruleset_classes(const RuleSet *set, size_t file) {
-    if (file < set->files.n && set->files.at[file]->classes.n)
-        return &set->files.at[file]->classes;
+const StackClasses *ruleset_classes(const RuleSet *set) {
     VEC_EACH (RuleFile *const, other, set->files)
         if ((*other)->classes.n)
             return &(*other)->classes;

@@ -169,5 +169,5 @@ void ruleset_add_derived(RuleSet *set, Derived *derived);
 
 /* The interval of that name as a file sees it: its own, or else another file's. May be NULL. */
 const Derived *ruleset_derived(const RuleSet *set, size_t file, Str name);
-/* A file's classes, or else the first that any file has, or else the built-in ones. */
-const StackClasses *ruleset_classes(const RuleSet *set, size_t file);
+/* The first that any file has, or else the built-in ones. */
+const StackClasses *ruleset_classes(const RuleSet *set);

@@ -111,6 +111,7 @@ class Sampling(LiveCase):
             for report in (live.finish(status=0), self.report(f"kept{length}")):
                 self.assertEqual([cause["function"] for cause in report["causes"]], blamed)
                 self.assertEqual("was withdrawn" in " ".join(report["health"]["hints"]), not blamed)
+                self.assertEqual("Second.work()" in report["actions"][0]["message"], bool(blamed))
 
     def test_a_recording_does_not_give_the_culprit_the_class_of_other_code(self):
         """The sort has 70 %, and file-io has 55 %, of which under half is in the sort."""

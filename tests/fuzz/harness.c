@@ -45,13 +45,13 @@ static void require_json(Buf *text) {
 static void write_report(Job job, const Analysis *analysis, const Timeline *timeline, Buf *out) {
     if (!job.format)
         return;
-    const Actions none = {0};
-    Report report = {.results = analysis_results(analysis),
-                     .actions = &none,
-                     .timeline = timeline,
-                     .screen_width = 60};
+    Actions none = {0};
+    Report report = report_of(analysis_results(analysis), &none);
+    report.timeline = timeline;
+    report.screen_width = 60;
     output_format_write(out, job.format,
                         &(OutputSubject){.kind = SUBJECT_LIVE_REPORT, .report = &report});
+    actions_free(&none);
     if (job.format->report == report_write_json || job.format->live_report)
         require_json(out);
 }

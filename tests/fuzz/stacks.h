@@ -10,21 +10,15 @@
 static inline void write_stacks(Classifier *classifier, const Profiles *profiles) {
     static StacksWriter *const writers[] = {stacks_write_text, stacks_write_json,
                                             stacks_write_folded, stacks_write_html};
-    Profile profile = {0};
+    Stretches stretches = {0};
     Buf out = {0};
-    if (selection_gather((Selection){.processes = &(StrList){0}}, classifier, profiles, &profile,
-                         &out)) {
-        StackOverview *overview = overview_find(classifier, &profile, true);
-        StackSummary summary = {.classifier = classifier,
-                                .profile = &profile,
-                                .overview = overview,
-                                .functions = top_functions_of(classifier, &profile)};
+    if (selection_of_processes(classifier, profiles, &(StrList){0}, &stretches, &out)) {
+        StackSummary summary = stack_summary_of(classifier, stretches, true);
         for (size_t i = 0; i < COUNT_OF(writers); i++)
             writers[i](&out, &summary);
-        free(summary.functions.at);
-        overview_free(overview);
+        stack_summary_free(&summary);
     }
-    profile_free(&profile);
+    free(stretches.at);
     buf_free(&out);
 }
 
@@ -33,7 +27,7 @@ static inline void read_stack_report(Str text) {
     const RuleSet *packs = harness_packs();
     Classifier classifier = {.store = &evidence.profiles.store,
                              .classes =
-                                 text.n % 2 ? &packs->builtin_classes : ruleset_classes(packs, 0),
+                                 text.n % 2 ? &packs->builtin_classes : ruleset_classes(packs),
                              .app_images = &(StrList){0}};
     stack_reports_read_text(&evidence, "fuzz", text);
     write_stacks(&classifier, &evidence.profiles);

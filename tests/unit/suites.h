@@ -8,7 +8,7 @@
 
 #include <cmocka.h>
 
-int run_attribution_tests(void);
+int run_overrun_tests(void);
 int run_base_tests(void);
 int run_expr_tests(void);
 int run_picker_tests(void);

@@ -150,6 +150,11 @@ Str image_path_of(Str line) {
     return str_starts(line, "/") ? line : (Str){0};
 }
 
+Str image_uuid_of(Str line) {
+    Str before, uuid;
+    return str_cut(&line, "<", &before) && str_cut(&line, ">", &uuid) ? uuid : (Str){0};
+}
+
 /* "2026-03-02 14:02:19.021 +0100", or "2026-03-02 2:02:19.021 PM +0100" */
 Stamp report_date_of(Str text) {
     text = str_trim(text);

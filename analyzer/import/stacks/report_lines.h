@@ -36,7 +36,8 @@ uint64_t thread_id_of(Str title);
 
 /* "App [7]", after "Process:". The pid is -1 if there is none. */
 void process_text_of(Str text, Str *name, int32_t *pid);
-/* The path in a line under "Binary Images:", or nothing. */
+/* Each gives that part of a line under "Binary Images:", or nothing. */
 Str image_path_of(Str line);
+Str image_uuid_of(Str line);
 /* After "Date/Time:". STAMP_NONE if it is no date. */
 Stamp report_date_of(Str text);

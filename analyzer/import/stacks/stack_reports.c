@@ -13,6 +13,8 @@ enum { LARGEST_REPORT = 256 << 20, LONGEST_PERIOD_MS = 1000 };
 /* What is known of the report that is being read. */
 typedef struct {
     ReportKind kind;
+    SampleSet *samples; /* NULL until a process has ended */
+    Stamp date;
     int64_t period_ns;    /* 0 until it is given */
     Str command;          /* the process that a spindump is about, if it says */
     Process *process;     /* whose threads follow */
@@ -32,6 +34,7 @@ typedef struct {
 
     Report report;
     VEC(Thread *) blocks; /* of this process; a spindump gives a thread one for each queue */
+    Profile profile;      /* of this process */
     ThreadTree tree;
     size_t root_column; /* of a thread's outermost frames; 0 until one is seen */
     bool in_images;
@@ -47,6 +50,7 @@ static void *reader_new(const ImportSettings *settings, Evidence *evidence) {
 static void reader_free(void *state) {
     ReportReader *reader = state;
     thread_tree_free(&reader->tree);
+    profile_free(&reader->profile);
     free(reader->blocks.at);
     buf_free(&reader->partial);
     buf_free(&reader->plain);
@@ -65,7 +69,7 @@ static void end_thread(ReportReader *reader) {
     const Report *report = &reader->report;
     int64_t usual_ns = report->kind == REPORT_SAMPLE ? SAMPLE_PERIOD_NS : SPINDUMP_PERIOD_NS;
     thread_tree_finish(&reader->tree, report->period_ns ? report->period_ns : usual_ns,
-                       &reader->profiles->store, &reader->profiles->reported);
+                       &reader->profiles->store, &reader->profile);
 }
 
 /* The main thread is the one that says so, or else the one rooted at `start`. */
@@ -76,6 +80,14 @@ static void end_process(ReportReader *reader) {
     VEC_EACH (Thread *, block, reader->blocks)
         if (first && (*block == first || (first->id && (*block)->id == first->id)))
             (*block)->is_main = true;
+    if (reader->profile.sightings.n && !report->samples) {
+        report->samples = sample_set_new(&reader->profiles->store, false);
+        report->samples->date = report->date;
+        profiles_add(reader->profiles, report->samples);
+    }
+    if (reader->profile.sightings.n)
+        sample_set_add_untimed(report->samples, report->process, &reader->profile);
+    profile_free(&reader->profile);
     reader->blocks.n = 0;
     report->rooted_at_start = NULL;
     report->main_thread = NULL;
@@ -158,10 +170,10 @@ static void read_title(ReportReader *reader, Str text) {
         read_period(&reader->report, text);
 }
 
-static void read_path(ReportReader *reader, Str path) {
+static void read_image(ReportReader *reader, Str path, Str uuid) {
     StackStore *store = &reader->profiles->store;
     if (str_starts(path, "/"))
-        stack_store_locate(store, stack_store_image(store, str_basename(path)), path);
+        stack_store_locate(store, stack_store_image(store, str_basename(path)), path, uuid);
 }
 
 static void close_trees(ReportReader *reader) {
@@ -177,7 +189,7 @@ static bool read_heading(ReportReader *reader, Str line) {
         read_title(reader, line);
     } else if (str_eat(&line, "Date/Time:")) {
         start_report_if_read(reader);
-        reader->profiles->report_start = report_date_of(line);
+        report->date = report_date_of(line);
     } else if (str_starts(line, "Call graph:")) {
         start_report_if_read(reader);
     } else if (str_eat(&line, "Command:") && !report->has_tree) {
@@ -187,7 +199,7 @@ static bool read_heading(ReportReader *reader, Str line) {
     } else if (str_eat(&line, "Process:")) {
         read_process(reader, line);
     } else if (str_eat(&line, "Path:")) {
-        read_path(reader, str_trim(line));
+        read_image(reader, str_trim(line), (Str){0});
     } else if (str_eat(&line, "Powerstats for:")) {
         /* A microstackshot report has one tree for all threads. */
         report->kind = REPORT_SPINDUMP;
@@ -211,7 +223,7 @@ static const Frame *frame_of(StackStore *store, const FrameText *text) {
     Image *image = stack_store_image(store, text->image);
     Function *function = text->symbol.n ? stack_store_function(store, text->symbol, image)
                                         : stack_store_offset(store, image, text->offset);
-    return stack_store_frame(store, function, text->file, text->line);
+    return stack_store_frame(store, function, (SourcePlace){text->file, text->line, text->offset});
 }
 
 static void read_frame(ReportReader *reader, const CountedLine *counted) {
@@ -254,7 +266,7 @@ static void read_plain_line(ReportReader *reader, Str line) {
     } else if (spindump_thread_of(line, &title, &samples)) {
         start_thread(reader, REPORT_SPINDUMP, title, samples);
     } else if (!read_heading(reader, str_trim_left(line)) && reader->in_images) {
-        read_path(reader, image_path_of(line));
+        read_image(reader, image_path_of(line), image_uuid_of(line));
     }
 }
 

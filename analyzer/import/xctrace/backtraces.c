@@ -41,7 +41,7 @@ static void open_binary(Backtraces *backtraces, const char **attributes) {
     Cell *binary = &backtraces->binary;
     Str path = xml_attribute(attributes, "path"), name = xml_attribute(attributes, "name");
     Image *image = stack_store_image(backtraces->store, name.n ? name : str_basename(path));
-    stack_store_locate(backtraces->store, image, path);
+    stack_store_locate(backtraces->store, image, path, xml_attribute(attributes, "UUID"));
     *binary = (Cell){.kind = CELL_TEXT, .text = image->name};
     binary->has_number = read_address(xml_attribute(attributes, "load-addr"), &binary->number);
 }
@@ -57,6 +57,8 @@ void backtraces_open(Backtraces *backtraces, BacktracePiece piece, const char **
         arena_clear(&backtraces->texts);
         backtraces->name =
             str_keep(&backtraces->texts, name.n ? name : xml_attribute(attributes, "addr"));
+        if (!read_address(xml_attribute(attributes, "addr"), &backtraces->address))
+            backtraces->address = 0;
         backtraces->binary = (Cell){0};
         backtraces->source = (Cell){0};
     } else if (piece == PIECE_BINARY) {
@@ -83,8 +85,12 @@ static Cell close_frame(Backtraces *backtraces) {
     /* A profile gives that file to the odd instruction of a function that a person wrote, too. */
     if (str_ends(file, GENERATED_FILE) && !str_starts(function->symbol, "specialized "))
         file = (Str){0};
-    const Frame *frame =
-        stack_store_frame(backtraces->store, function, file, backtraces->source.number);
+    const Cell *binary = &backtraces->binary;
+    bool is_inside = binary->has_number && backtraces->address >= binary->number;
+    SourcePlace place = {.file = file,
+                         .line = backtraces->source.number,
+                         .offset = is_inside ? backtraces->address - binary->number : 0};
+    const Frame *frame = stack_store_frame(backtraces->store, function, place);
     return (Cell){.kind = CELL_FRAME, .number = frame->index};
 }
 
@@ -95,7 +101,8 @@ static void name_leaf(Backtraces *backtraces, Str summary) {
     if (!name.n || !backtraces->frames.n)
         return;
     Function *function = function_named(backtraces->store, name, &(Cell){0});
-    backtraces->frames.at[0] = stack_store_frame(backtraces->store, function, (Str){0}, 0)->index;
+    backtraces->frames.at[0] =
+        stack_store_frame(backtraces->store, function, (SourcePlace){0})->index;
 }
 
 static Cell close_backtrace(Backtraces *backtraces, Str summary) {
@@ -137,7 +144,7 @@ static const char *add_address(Backtraces *backtraces, uint64_t address) {
     StackStore *store = backtraces->store;
     Function *function = stack_store_offset(store, stack_store_image(store, STR("")), address);
     backtraces->has_addresses = true;
-    return add_frame(backtraces, stack_store_frame(store, function, (Str){0}, 0)->index);
+    return add_frame(backtraces, stack_store_frame(store, function, (SourcePlace){0})->index);
 }
 
 static const char *add_addresses(Backtraces *backtraces, Cell cell) {

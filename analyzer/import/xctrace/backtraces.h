@@ -29,6 +29,7 @@ typedef struct {
     /* Of the frame that is open. */
     Arena texts;
     Str name;
+    uint64_t address; /* 0 if it gives none */
     Cell binary, source;
 } Backtraces;
 

@@ -53,7 +53,7 @@ struct Sampling {
 
 Sampling *sampling_new(StackStore *store) {
     Sampling *sampling = NEW(Sampling);
-    sampling->run = sample_set_new(store);
+    sampling->run = sample_set_new(store, true);
     return sampling;
 }
 

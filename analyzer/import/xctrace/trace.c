@@ -291,7 +291,7 @@ static void keep_timed_run(Trace *trace, unsigned run) {
     }
     if (spill_error(timed->spill))
         input_refuse(trace->file, 0, "%s", spill_error(timed->spill));
-    VEC_PUSH(trace->evidence->profiles.runs, timed);
+    profiles_add(&trace->evidence->profiles, timed);
 }
 
 static void add_timed_samples(Trace *trace) {

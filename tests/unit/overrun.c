@@ -2,15 +2,16 @@
  * passes: the report that `sample` would write is built from the script. */
 #include "tests/unit/suites.h"
 
+#include "analyzer/import/stacks/report_lines.h"
 #include "analyzer/import/stacks/stack_reports.h"
 #include "triggers/sample_reading.h"
 
 typedef struct {
     const char *function, *leaf, *class;
-} Work;
+} Task;
 
-static const Work idle = {0};
-static const Work works[] = {
+static const Task idle = {0};
+static const Task tasks[] = {
     {"Writer.save()", "fsync  (in libsystem_kernel.dylib)", "file-io"},
     {"Lane.body.getter", "AG::Graph::update()  (in AttributeGraph)", "swiftui"},
     {"Cache.get()", "__psynch_mutexwait  (in libsystem_kernel.dylib)", "locks"},
@@ -22,7 +23,7 @@ enum { ASKED_MS = 10000 };
 
 /* Times are milliseconds from when `sample` was started. The stall is the interval. */
 typedef struct {
-    const Work *before, *stall, *after;
+    const Task *before, *stall, *after;
     int before_ms, stall_ms, after_ms, attach_ms;
     int tail_ms; /* of `after`, which is still inside the interval */
     bool stops_at_end, is_dated, is_dated_at_launch;
@@ -51,11 +52,11 @@ static int ticks_in(int ms) {
     return ms * 85 / 100;
 }
 
-static int add_work(Buf *out, const Work *work, int ticks) {
-    if (work == &idle || !ticks)
+static int add_task(Buf *out, const Task *task, int ticks) {
+    if (task == &idle || !ticks)
         return 0;
-    buf_printf(out, "    +   %d %s  (in App) + 4  [0x1]  File.swift:7\n", ticks, work->function);
-    buf_printf(out, "    +     %d %s + 4  [0x2]\n", ticks, work->leaf);
+    buf_printf(out, "    +   %d %s  (in App) + 4  [0x1]  File.swift:7\n", ticks, task->function);
+    buf_printf(out, "    +     %d %s + 4  [0x2]\n", ticks, task->leaf);
     return ticks;
 }
 
@@ -68,11 +69,11 @@ static void write_report(Buf *out, const Script *script) {
                    script->is_dated_at_launch ? 0.02 : script->attach_ms / 1000.0);
     buf_printf(out, "    %d Thread_1: Main Thread\n    + %d start  (in dyld) + 4  [0x0]\n", all,
                all);
-    busy += add_work(out, script->before, ticks_in(sampled_ms(script, 0, script->before_ms)));
-    busy += add_work(out, script->stall,
+    busy += add_task(out, script->before, ticks_in(sampled_ms(script, 0, script->before_ms)));
+    busy += add_task(out, script->stall,
                      ticks_in(sampled_ms(script, script->before_ms, script->stall_ms)));
     busy +=
-        add_work(out, script->after, ticks_in(sampled_ms(script, stall_end_ms, script->after_ms)));
+        add_task(out, script->after, ticks_in(sampled_ms(script, stall_end_ms, script->after_ms)));
     buf_printf(out, "    +   %d __CFRunLoopServiceMachPort  (in CoreFoundation) + 4  [0x3]\n",
                all - busy);
     buf_printf(out, "    +     %d mach_msg2_trap  (in libsystem_kernel.dylib) + 4  [0x4]\n",
@@ -139,9 +140,9 @@ static void check(const Script *script, const StackClasses *classes, Counts *cou
 
 #define PICK(array, state) ((array)[next_random(state) % COUNT_OF(array)])
 
-static const Work *other_work(const Work *stall, uint64_t *random) {
-    const Work *work = &PICK(works, random);
-    return work == stall ? &idle : work;
+static const Task *other_task(const Task *stall, uint64_t *random) {
+    const Task *task = &PICK(tasks, random);
+    return task == stall ? &idle : task;
 }
 
 static void no_script_gets_a_wrong_cause(void **state) {
@@ -153,9 +154,9 @@ static void no_script_gets_a_wrong_cause(void **state) {
     Counts counts = {0};
     uint64_t random = 13;
     for (int i = 0; i < 5000; i++) {
-        Script script = {.stall = &PICK(works, &random)};
-        script.before = other_work(script.stall, &random);
-        script.after = other_work(script.stall, &random);
+        Script script = {.stall = &PICK(tasks, &random)};
+        script.before = other_task(script.stall, &random);
+        script.after = other_task(script.stall, &random);
         script.before_ms = PICK(around, &random);
         script.stall_ms = PICK(lengths, &random);
         script.after_ms = PICK(around, &random);
@@ -179,7 +180,7 @@ static void an_idle_pause_gets_no_plain_cause(void **state) {
         for (int work_ms = 100; work_ms <= 4000; work_ms += 100) {
             Script script = {.before = &idle,
                              .stall = &idle,
-                             .after = &works[1],
+                             .after = &tasks[1],
                              .before_ms = 3000,
                              .stall_ms = pause_ms,
                              .after_ms = work_ms,
@@ -207,8 +208,8 @@ static void the_tail_of_a_stall_is_never_its_cause(void **state) {
     size_t partial = 0;
     for (int i = 0; i < 2 * 171 * 8; i++) {
         Script script = {.before = &idle,
-                         .stall = &works[0],
-                         .after = &works[1],
+                         .stall = &tasks[0],
+                         .after = &tasks[1],
                          .stall_ms = 800 + 300 * (i % 8),
                          .after_ms = 400,
                          .tail_ms = 400,
@@ -236,8 +237,8 @@ static void the_two_that_went_wrong(void **state) {
     Arena arena = {0};
     StackClasses classes = stack_classes_builtin(&arena);
     Script write_then_render = {.before = &idle,
-                                .stall = &works[0],
-                                .after = &works[1],
+                                .stall = &tasks[0],
+                                .after = &tasks[1],
                                 .stall_ms = 800,
                                 .after_ms = 400,
                                 .attach_ms = 500,
@@ -249,7 +250,7 @@ static void the_two_that_went_wrong(void **state) {
     action_free(&action);
 
     Script short_in_long = {.before = &idle,
-                            .stall = &works[0],
+                            .stall = &tasks[0],
                             .after = &idle,
                             .before_ms = 3000,
                             .stall_ms = 280,
@@ -262,12 +263,27 @@ static void the_two_that_went_wrong(void **state) {
     arena_free(&arena);
 }
 
-int run_attribution_tests(void) {
+static void a_report_may_be_dated_by_a_twelve_hour_clock(void **state) {
+    static const struct {
+        const char *text;
+        int64_t hour;
+    } dates[] = {{"12:00:00.000 AM", 0}, {"1:00:00.000 AM", 1},        {"12:00:00.000 PM", 12},
+                 {"2:00:00.000 PM", 14}, {"11:00:00.000\u202fPM", 23}, {"14:00:00.000", 14}};
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(dates); i++) {
+        char *text = format_new("1970-01-01 %s +0000", dates[i].text);
+        assert_int_equal(report_date_of(str_of(text)).ns, dates[i].hour * 3600 * NS_PER_S);
+        free(text);
+    }
+}
+
+int run_overrun_tests(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_script_gets_a_wrong_cause),
         cmocka_unit_test(an_idle_pause_gets_no_plain_cause),
         cmocka_unit_test(the_tail_of_a_stall_is_never_its_cause),
         cmocka_unit_test(the_two_that_went_wrong),
+        cmocka_unit_test(a_report_may_be_dated_by_a_twelve_hour_clock),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

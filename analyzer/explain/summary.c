@@ -1,0 +1,16 @@
+#include "analyzer/explain/summary.h"
+
+StackSummary stack_summary_of(Classifier *classifier, Stretches stretches, bool is_complete) {
+    StackSummary summary = {.classifier = classifier, .diagnosis = explain(classifier, stretches)};
+    stretches_add_samples(stretches, &summary.profile);
+    summary.overview = overview_of(classifier, &summary.diagnosis, &summary.profile, is_complete);
+    summary.functions = top_functions_of(classifier, &summary.diagnosis.work);
+    return summary;
+}
+
+void stack_summary_free(StackSummary *summary) {
+    diagnosis_free(&summary->diagnosis);
+    profile_free(&summary->profile);
+    overview_free(summary->overview);
+    free(summary->functions.at);
+}

@@ -1,0 +1,16 @@
+/* All that `spwatch stacks` says of some stretches. */
+#pragma once
+
+#include "analyzer/explain/overview.h"
+#include "analyzer/explain/top_functions.h"
+
+typedef struct {
+    Classifier *classifier;
+    Diagnosis diagnosis;
+    Profile profile; /* of every thread */
+    StackOverview *overview;
+    TopFunctions functions;
+} StackSummary;
+
+StackSummary stack_summary_of(Classifier *classifier, Stretches stretches, bool is_complete);
+void stack_summary_free(StackSummary *summary);
