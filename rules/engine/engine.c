@@ -1,9 +1,9 @@
 #include "rules/engine/engine.h"
 
 #include "rules/engine/alert_sink.h"
+#include "rules/engine/closing.h"
 #include "rules/engine/derive.h"
 #include "rules/engine/gaps.h"
-#include "rules/engine/groups.h"
 #include "rules/engine/name_glob.h"
 #include "rules/engine/plain_pass.h"
 #include "rules/engine/report_sink.h"
@@ -111,7 +111,7 @@ static void open_for(Engine *engine, Record *interval, Audience audience) {
         if (!span)
             tracker->state->refused = true;
         else if (tracker->track == &tracker->state->per)
-            groups_span_opened(tracker->state, span);
+            closing_add_span(tracker->state, span);
     }
     if (record_is_ours(interval))
         busy_change(&engine->shared.tables->sampling, true, interval->start_ns);
@@ -311,7 +311,7 @@ static void advance_rules(Engine *engine, int64_t now_ns) {
         return;
     engine->retire_ns = now_ns + MAX_OF(shared->horizon_ns / 4, NS_PER_MS);
     VEC_EACH (RuleState *, state, engine->clocked)
-        groups_retire(*state);
+        closing_retire(*state);
 }
 
 int64_t engine_advance(Engine *engine, int64_t now_ns) {

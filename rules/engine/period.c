@@ -1,5 +1,36 @@
 #include "rules/engine/period.h"
 
+Period *period_new(Record *interval, int64_t start_ns) {
+    Period *period = NEW(Period);
+    *period = (Period){.interval = interval, .start_ns = start_ns, .settled_ns = start_ns};
+    return period;
+}
+
+void period_free(RuleState *state, Period *period) {
+    const Rule *rule = state->rule;
+    if (!period)
+        return;
+    while (period->first) {
+        Group *group = period->first;
+        period->first = group->next;
+        if (rule->by.n)
+            table_remove(&state->groups, &group->link);
+        for (size_t i = 0; i < rule->needs.aggregates.n; i++)
+            accumulator_free(&group->accumulators[i], rule->needs.aggregates.at[i]);
+        for (size_t i = 0; i < rule->by.n; i++)
+            value_free(&group->keys[i]);
+        record_unref(group->anchor);
+        record_unref(group->unended);
+        state->shared->group_bytes -= group->bytes;
+        state->group_count--;
+        state->range_count -= group->covered.n;
+        free(group->covered.at);
+        free(group->keys);
+        free(group);
+    }
+    free(period);
+}
+
 int64_t input_reach_ns(const SharedState *shared, const Input *input) {
     return shared->mode.inputs_are_growing ? MAX_OF(input->last_ns, shared->now_ns)
                                            : input->last_ns;

@@ -30,6 +30,10 @@ typedef struct Period {
     double span_ms;      /* once it closes; NAN if unknown */
 } Period;
 
+Period *period_new(Record *interval, int64_t start_ns);
+/* With its groups. It accepts NULL. */
+void period_free(RuleState *state, Period *period);
+
 /* Accounts for `during`, `outside` and covered() up to `to_ns`, so that what is older can go. */
 void period_settle(RuleState *state, Period *period, int64_t to_ns);
 /* Settles it to its end and sets span_ms. False if it lies wholly outside the rule's inputs. */

@@ -1,12 +1,14 @@
 #include "rules/engine/rule_steps.h"
 
 #include "rules/engine/aggregate.h"
+#include "rules/engine/closing.h"
 #include "rules/engine/gaps.h"
 #include "rules/engine/groups.h"
 #include "rules/engine/plain_pass.h"
 #include "rules/engine/select.h"
 #include "rules/engine/timers.h"
 #include "rules/engine/verdict.h"
+#include "rules/engine/windows.h"
 
 /* Whether records of that name can have their own duration, and so be known only at their end. */
 static bool may_be_late(const RuleState *state, Str name) {
@@ -108,11 +110,11 @@ bool state_follows_clock(const RuleState *state) {
 /* Gives the moment after which there is more to do. */
 static int64_t advance_rows(RuleState *state, int64_t now_ns) {
     if (state->rule->window_ns)
-        groups_open_windows(state);
+        windows_open(state);
     int64_t held_ns = select_release(state, now_ns);
     if (!state->shared->mode.decides_early)
         return held_ns;
-    int64_t closing_ns = groups_close_ready(state);
+    int64_t closing_ns = closing_advance(state);
     return MIN_OF(held_ns, closing_ns);
 }
 
@@ -126,6 +128,6 @@ int64_t state_advance(RuleState *state, History *history) {
 
 void state_finish(RuleState *state) {
     advance_rows(state, INT64_MAX);
-    groups_close_all(state);
+    closing_finish(state);
     verdict_settle(state);
 }
