@@ -11,6 +11,7 @@ typedef struct {
     FieldWatch watch;
     bool occurred;
 } Deriver;
+typedef VEC(Deriver) Derivers;
 
 /* Whether one of its conditions can hold for records of that topic. */
 bool deriver_wants(const Deriver *deriver, const Topic *topic);

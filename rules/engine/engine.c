@@ -14,7 +14,7 @@ struct Engine {
     SharedState shared;
     Causes *causes;
     RuleStates states, clocked; /* those that follow the clock are in both */
-    VEC(Deriver) derivers;
+    Derivers derivers;
     Routes routes;
     History history;
     int64_t retire_ns, clockless_end_ns;
@@ -233,7 +233,6 @@ Engine *engine_new(EnginePlan plan) {
     PairingSink sink = {.opened = on_opened, .closed = on_whole, .context = engine};
     shared->pairing = pairing_new(plan.evidence, shared->mode.records_are_unsorted, sink);
     engine->causes = plan.causes;
-    engine->routes.shared = shared;
     int64_t context_ns = 0;
     VEC_EACH (Rule *const, each, plan.rules->rules) {
         const Rule *rule = *each;
@@ -242,7 +241,6 @@ Engine *engine_new(EnginePlan plan) {
         RuleState *state = state_new(rule, shared);
         state->order = engine->states.n;
         VEC_PUSH(engine->states, state);
-        routes_add_rule(&engine->routes, state);
         if (rule->window_ns)
             state_wake(state);
         if (state_follows_clock(state))
@@ -259,8 +257,7 @@ Engine *engine_new(EnginePlan plan) {
             .derived = *derived, .topic = topic, .watch = field_watch_new(&(*derived)->needs)};
         VEC_PUSH(engine->derivers, deriver);
     }
-    VEC_EACH (Deriver, deriver, engine->derivers)
-        routes_add_deriver(&engine->routes, deriver);
+    engine->routes = routes_new(&engine->states, &engine->derivers);
     return engine;
 }
 

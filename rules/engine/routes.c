@@ -42,11 +42,8 @@ static void index_free(ListenerIndex *index) {
     free(index->of_any_name.at);
 }
 
-void routes_add_rule(Routes *routes, RuleState *state) {
+static void index_rule(ListenerIndex *index, RuleState *state, size_t place) {
     const Rule *rule = state->rule;
-    ListenerIndex *index = &routes->state_index;
-    size_t place = routes->states.n;
-    VEC_PUSH(routes->states, state);
     if (!rule->from.n || list_has_glob(&rule->from)) {
         add_listener(&index->of_any_name, place);
         return;
@@ -57,17 +54,22 @@ void routes_add_rule(Routes *routes, RuleState *state) {
     listen_for(index, &(StrList){.at = &state->per.name, .n = rule->per.n ? 1 : 0}, place);
 }
 
-void routes_add_deriver(Routes *routes, Deriver *deriver) {
-    const Derived *derived = deriver->derived;
-    ListenerIndex *index = &routes->deriver_index;
-    size_t place = routes->derivers.n;
-    VEC_PUSH(routes->derivers, deriver);
+static void index_derived(ListenerIndex *index, const Derived *derived, size_t place) {
     if (!derived->begin.names.n || (derived->end.expr && !derived->end.names.n)) {
         add_listener(&index->of_any_name, place);
         return;
     }
     listen_for(index, &derived->begin.names, place);
     listen_for(index, &derived->end.names, place);
+}
+
+Routes routes_new(const RuleStates *states, const Derivers *derivers) {
+    Routes routes = {.states = states, .derivers = derivers};
+    for (size_t place = 0; place < states->n; place++)
+        index_rule(&routes.state_index, states->at[place], place);
+    for (size_t place = 0; place < derivers->n; place++)
+        index_derived(&routes.deriver_index, derivers->at[place].derived, place);
+    return routes;
 }
 
 void routes_free(Routes *routes) {
@@ -82,15 +84,13 @@ void routes_free(Routes *routes) {
     }
     index_free(&routes->state_index);
     index_free(&routes->deriver_index);
-    free(routes->states.at);
-    free(routes->derivers.at);
     free(routes->by_topic.at);
 }
 
 void routes_declare(Routes *routes, Str name, const Input *input) {
     Listeners listeners = listeners_of(&routes->state_index, name);
     VEC_EACH (const size_t, place, listeners) {
-        RuleState *state = routes->states.at[*place];
+        RuleState *state = routes->states->at[*place];
         if (!globs_match(&state->rule->from, name))
             continue;
         state_note_input(state, input->index);
@@ -158,9 +158,9 @@ Route *route_new(Routes *routes, const Topic *topic) {
     Listeners states = listeners_of(&routes->state_index, topic->name);
     Listeners derivers = listeners_of(&routes->deriver_index, topic->name);
     VEC_EACH (const size_t, place, states)
-        offer_rule(route, routes->states.at[*place], topic);
+        offer_rule(route, routes->states->at[*place], topic);
     VEC_EACH (const size_t, place, derivers)
-        offer_deriver(route, routes->derivers.at[*place], topic);
+        offer_deriver(route, &routes->derivers->at[*place], topic);
 
     free(states.at);
     free(derivers.at);

@@ -19,24 +19,22 @@ typedef struct {
     bool wants_edges;
 } Route;
 
-/* Places in a list of runs or derivers, in rising order. */
+/* Places in a list of rule states or derivers, in rising order. */
 typedef VEC(size_t) Listeners;
 typedef struct {
     Map by_name; /* of Listeners */
     Listeners of_any_name;
 } ListenerIndex;
 
-/* Zeroed but for the first is empty. It borrows the runs and the derivers. */
 typedef struct {
-    SharedState *shared;
-    RuleStates states;
-    VEC(Deriver *) derivers;
+    const RuleStates *states;
+    const Derivers *derivers;
     ListenerIndex state_index, deriver_index;
     VEC(Route *) by_topic;
 } Routes;
 
-void routes_add_rule(Routes *routes, RuleState *state);
-void routes_add_deriver(Routes *routes, Deriver *deriver);
+/* It borrows both lists, which must not change afterwards. */
+Routes routes_new(const RuleStates *states, const Derivers *derivers);
 void routes_free(Routes *routes);
 
 /* A table that was exported occurs, even with no rows: tells the rules that take it. */
