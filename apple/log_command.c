@@ -1,5 +1,6 @@
 #include "apple/log_command.h"
 
+#include "analyzer/model/hang.h"
 #include "rules/engine/name_glob.h"
 #include <errno.h>
 #include <signal.h>
@@ -77,9 +78,12 @@ static bool write_predicate(Buf *out, const LogRequest *request) {
     Scopes scopes = settings_scopes(request->settings, request->rules);
     add_scopes(out, &scopes);
     free(scopes.at);
-    if (out->n && (request->wants_hangs || globs_match(&request->rules->names, STR("hang")))) {
+    if (out->n && (request->wants_hangs || globs_match(&request->rules->names, STR(HANG)))) {
         char *scope = buf_take(out);
-        buf_printf(out, "((%s) OR eventMessage CONTAINS \"Hang detected\")", scope);
+        buf_printf(out, "((%s)", scope);
+        for (const HangLine *line = hang_lines; line->phrase; line++)
+            buf_printf(out, " OR eventMessage CONTAINS \"%s\"", line->phrase);
+        buf_addc(out, ')');
         free(scope);
     }
     add_test(out, "process", &filter->processes);

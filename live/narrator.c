@@ -84,7 +84,7 @@ static bool is_watched(const RuleSet *rules, const Topic *topic) {
 
 static bool is_slow(const Record *interval) {
     return record_has_duration(interval) &&
-           (record_duration_ms(interval) > STALL_MS || str_is(interval->topic->name, "hang"));
+           (record_duration_ms(interval) > STALL_MS || interval->is_hang);
 }
 
 /* With no rules, nothing else would tell of it. */

@@ -10,6 +10,7 @@
 
 enum { NO_PID = -1 };
 #define PRIVATE_TEXT "<private>"
+#define HANG "hang" /* the name that rules know hangs by; of a record, ask `is_hang` */
 #define TEST_METRIC "xctest-metric"
 
 typedef enum { RECORD_LOG, RECORD_SIGNPOST, RECORD_INTERVAL, RECORD_DATA, RECORD_LOSS } RecordKind;
@@ -98,7 +99,7 @@ typedef struct Record {
     bool lost_duration;    /* the key that `input` takes its duration from holds none */
     bool spans_loss;       /* a loss notice came while it was open */
     bool states_duration;  /* its own text does, so it needs no stamp for that */
-    bool is_hang;          /* as the system reported it, and not only by name */
+    bool is_hang;          /* an input's interval named HANG that is no signpost's */
     bool is_chain_link;    /* the next of its name would end it, so the last is always open */
     bool was_held_back;    /* it is out of order through no fault of the input's */
 } Record;

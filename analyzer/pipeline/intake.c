@@ -3,20 +3,27 @@
 #include "analyzer/base/quantity.h"
 #include "analyzer/expr/eval.h"
 #include "analyzer/import/generic/near_matches.h"
-#include "analyzer/import/seams.h"
 #include "analyzer/model/fields.h"
+#include "analyzer/model/hang.h"
 #include "analyzer/model/shown.h"
+#include "analyzer/pipeline/timekeeping.h"
 
 void intake_start(Intake *intake, RecordSink late) {
-    intake->hangs = (Hangs){.scopes = intake->topics ? intake->topics->scopes : NULL,
-                            .evidence = intake->evidence,
-                            .late = late};
-    hangs_start(&intake->hangs, intake->filter->processes.n > 0);
+    intake->hang_scope = (HangScope){.scopes = intake->topics ? intake->topics->scopes : NULL,
+                                     .evidence = intake->evidence,
+                                     .late = late};
+    hang_scope_start(&intake->hang_scope, intake->filter->processes.n > 0);
+}
+
+void intake_finish(Intake *intake) {
+    hang_scope_finish(&intake->hang_scope);
+    timekeeping_finish(intake->evidence);
 }
 
 void intake_free(Intake *intake) {
-    hangs_free(&intake->hangs);
-    free(intake->suppliers.at);
+    hang_scope_free(&intake->hang_scope);
+    repeats_free(&intake->repeats);
+    fields_free(&intake->hang_fields);
 }
 
 /* An export covers its whole recording, and not only its rows, so a slice must cut that too. */
@@ -31,9 +38,8 @@ static void cut_to_slice(Input *input, const Slice *slice) {
 void intake_note_exports(Intake *intake) {
     VEC_EACH (Input *, input, intake->evidence->inputs) {
         cut_to_slice(*input, &intake->filter->slice);
-        hangs_note_export(&intake->hangs, *input);
-        if ((*input)->supplied_names && !(*input)->lacks_clock)
-            VEC_PUSH(intake->suppliers, *input);
+        hang_scope_note_export(&intake->hang_scope, *input);
+        repeats_note_export(&intake->repeats, *input);
     }
 }
 
@@ -70,20 +76,6 @@ static Record *take_loss(Intake *intake, Draft *draft, Input *input) {
     return record_keep(draft, &no_topic);
 }
 
-/* Where a log and an export both have signposts or hangs of one name, the export's are used. */
-static bool export_has_it(const Intake *intake, const Draft *draft) {
-    const Record *record = &draft->record;
-    bool is_hang = record->kind == RECORD_INTERVAL && str_is(draft->name, "hang");
-    if (FORMAT_HAS(record, is_export) || (!is_hang && record->kind != RECORD_SIGNPOST))
-        return false;
-    VEC_EACH (Input *const, input, intake->suppliers)
-        if (record->time_ns >= (*input)->capture.first_ns &&
-            record->time_ns <= (*input)->capture.last_ns &&
-            map_find((*input)->supplied_names, draft->name))
-            return true;
-    return false;
-}
-
 /* Plain lines before `log`'s own, such as a build's output, were no records after all. */
 static void count_in_input(const Draft *draft, Input *input) {
     const Format *format = draft->record.format;
@@ -96,70 +88,12 @@ static void count_in_input(const Draft *draft, Input *input) {
     }
 }
 
-static void note_step(const Intake *intake, const Life *life) {
-    input_note(intake->evidence->inputs.at[life->behind_input], PROBLEM_CLOCK_STEPPED,
-               life->behind_line, NULL);
-}
-
-/* One record that is far behind its process's latest only came late. When the next is too, there is
- * no next, or it ends an interval, the clock has stepped back. Ticks never do. */
-static void watch_clock(const Intake *intake, const Draft *draft, Life *life) {
-    const Record *record = &draft->record;
-    bool is_behind = record->time_ns < life->last_ns - intake->reorder_ns && !draft->ticks;
-    if (is_behind && life->open_signposts && record->edge == EDGE_END && !life->behind_line) {
-        life->behind_line = record->line;
-        life->behind_input = record->input;
-    }
-    if (is_behind && life->behind_line)
-        note_step(intake, life);
-    bool matters = is_behind && life->open_signposts && !life->behind_line;
-    life->behind_line = matters ? record->line : 0;
-    life->behind_input = record->input;
-    if (is_behind && !matters)
-        life->open_signposts = 0;
-    else if (record->edge == EDGE_BEGIN)
-        life->open_signposts++;
-    else if (record->edge == EDGE_END && life->open_signposts)
-        life->open_signposts--;
-}
-
-void intake_finish(Intake *intake) {
-    hangs_finish(&intake->hangs);
-    VEC_EACH (const Life, life, intake->evidence->lives.all)
-        if (life->behind_line)
-            note_step(intake, life);
-}
-
-/* The system's own rows can be stamped long before the capture. */
-static bool tells_time(const Record *record) {
-    return record->stamp.kind != STAMP_NONE && !record->format->is_export &&
-           record->event_type != EVENT_TIMESYNC;
-}
-
-static void hear(Intake *intake, Draft *draft, Capture *capture) {
-    Record *record = &draft->record;
-    Life *life = lives_find(&intake->evidence->lives, record);
-    if (life && tells_time(record))
-        watch_clock(intake, draft, life);
-    if (life)
-        life->last_ns = MAX_OF(life->last_ns, record->time_ns);
-    if (!tells_time(record))
-        return;
-    if (!capture->has_time || record->time_ns < capture->first_ns)
-        capture->first_ns = record->time_ns;
-    if (!capture->has_time || record->time_ns >= capture->last_ns) {
-        capture->last_ns = record->time_ns;
-        capture->last_stamp = record_end_stamp(record);
-    }
-    capture->has_time = true;
-}
-
 /* Counts a draft and extends its input. */
 static void count(Intake *intake, Draft *draft, Input *input) {
     Evidence *evidence = intake->evidence;
     const Record *record = &draft->record;
     count_in_input(draft, input);
-    hear(intake, draft, &input->capture);
+    bool tells_time = timekeeping_take(evidence, intake->reorder_ns, draft);
     if (side_of(&intake->filter->slice, record) != SLICE_INSIDE) {
         evidence->sliced++;
         return;
@@ -168,7 +102,7 @@ static void count(Intake *intake, Draft *draft, Input *input) {
         evidence->unified++;
     if (record->event_type == EVENT_SIGNPOST)
         evidence->signposts_anywhere++;
-    if (!tells_time(record))
+    if (!tells_time)
         return;
     if (!input->has_time || record->time_ns >= input->last_ns)
         input->last_stamp = record_end_stamp(record);
@@ -243,15 +177,29 @@ static Record *take_outside_slice(Intake *intake, Draft *draft) {
     return NULL;
 }
 
+/* Settles `is_hang` for every input. False for a second line about one hang. */
+static bool recognise_hang(Intake *intake, Draft *draft) {
+    Record *record = &draft->record;
+    bool is_line = !draft->name.n && hang_read_line(draft);
+    if (is_line) {
+        draft->may_be_others_hang = hang_scope_doubts_line(&intake->hang_scope, draft);
+        fields_clear(&intake->hang_fields);
+        draft_make_hang(draft, &intake->hang_fields);
+    }
+    record->is_hang = record->kind == RECORD_INTERVAL && record->event_type != EVENT_SIGNPOST &&
+                      str_is(draft->name, HANG);
+    return !is_line || !repeats_is_known_hang(&intake->repeats, record);
+}
+
 Record *intake_take(Intake *intake, Draft *draft) {
     Evidence *evidence = intake->evidence;
     Input *input = evidence->inputs.at[draft->record.input];
     if (draft->record.kind == RECORD_LOSS)
         return take_loss(intake, draft, input);
     count(intake, draft, input);
-    if (intake->only_counts || !hangs_read_line(&intake->hangs, draft))
+    if (intake->only_counts || !recognise_hang(intake, draft))
         return NULL;
-    if (intake->suppliers.n && export_has_it(intake, draft))
+    if (intake->repeats.exports.n && repeats_is_in_export(&intake->repeats, draft))
         return NULL;
     draft->record.slice_side = (uint8_t)side_of(&intake->filter->slice, &draft->record);
     if (draft->record.slice_side != SLICE_INSIDE)
@@ -278,7 +226,7 @@ Record *intake_take(Intake *intake, Draft *draft) {
         record_unref(record);
         return NULL;
     }
-    if (hangs_hold_back(&intake->hangs, draft, record))
+    if (hang_scope_hold_back(&intake->hang_scope, draft, record))
         return NULL;
     evidence->kept++;
     if (topic->name.n)

@@ -4,7 +4,8 @@
 
 #include "analyzer/expr/bind.h"
 #include "analyzer/import/generic/mapping.h"
-#include "analyzer/pipeline/hangs.h"
+#include "analyzer/pipeline/hang_scope.h"
+#include "analyzer/pipeline/repeats.h"
 
 typedef struct {
     bool has_start, has_end;
@@ -28,8 +29,9 @@ typedef struct {
     bool keeps_all_outside_slice;
 
     bool only_counts; /* it keeps no record */
-    Inputs suppliers; /* the exports that have signposts or hangs, and a clock */
-    Hangs hangs;
+    Repeats repeats;
+    HangScope hang_scope;
+    FieldList hang_fields;
 } Intake;
 
 /* `late` takes over the records that were held back, and are let in after all. */

@@ -18,7 +18,7 @@ static bool may_be_late(const RuleState *state, Str name) {
     VEC_EACH (RuleFile *const, file, rules->files)
         if ((*file)->mapping.duration.n)
             return true;
-    return str_is(name, "hang");
+    return str_is(name, HANG);
 }
 
 static Track start_track(RuleState *state, Str name) {

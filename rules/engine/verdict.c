@@ -34,7 +34,7 @@ static void write_missing(Buf *out, const RuleState *state, Str name) {
     Str suggestion = occurred ? (Str){0} : suggestion_for(state, name);
     if (occurred)
         buf_adds(out, " in this rule's scope");
-    else if (trace_table_is_named(name) && !str_is(name, "hang"))
+    else if (trace_table_is_named(name) && !str_is(name, HANG))
         buf_adds(out, ": add an Instruments export");
     else if (suggestion.n)
         buf_printf(out, "; saw \"%.*s\"", STR_ARG(suggestion));
@@ -185,7 +185,7 @@ static void add_hints(RuleState *state) {
     }
 }
 
-/* A missing field is the likeliest cause of an unknown value. */
+/* A missing field is the likeliest reason for an unknown value. */
 static void explain_doubt_with_hint(RuleResult *result) {
     if (result->verdict != VERDICT_UNKNOWN || !result->hints.n || !result->why_unknown)
         return;
@@ -227,7 +227,7 @@ static bool has_respelled_name(const RuleState *state) {
 static bool may_have_missed_hang(const RuleState *state) {
     const Evidence *evidence = state->shared->evidence;
     return evidence->hangs_left_out.n && !evidence->has_process_in_scope &&
-           str_list_has(&state->rule->from, STR("hang"));
+           str_list_has(&state->rule->from, STR(HANG));
 }
 
 /* gaps_settle has then noted all that the capture's edges do not excuse. */

@@ -1,5 +1,7 @@
 #include "analyzer/import/xctrace/tables.h"
 
+#include "analyzer/model/hang.h"
+
 typedef struct {
     const char *schema, *name;
     TableKind kind;
@@ -14,7 +16,7 @@ static const Known known[] = {
     {"region-of-interest", "", TABLE_INTERVALS},
     {"hitches", "hitch", TABLE_HITCHES},
     {"hitches-summary", "hitch", TABLE_HITCHES},
-    {"potential-hangs", "hang", TABLE_HANGS},
+    {"potential-hangs", HANG, TABLE_HANGS},
     {"swiftui-update-groups", "swiftui-update-group", TABLE_SWIFTUI},
     {"swiftui-updates", "swiftui-update", TABLE_SWIFTUI},
     {"os-log", "", TABLE_LOG},
@@ -235,21 +237,6 @@ static Str hitch_side(Str narrative) {
     if (str_has(narrative, "app update") || str_has(narrative, "Pre-Commit"))
         return STR("commit");
     return str_has(narrative, "ender") || str_has(narrative, "GPU") ? STR("render") : (Str){0};
-}
-
-void draft_make_hang(Draft *draft, FieldList *fields) {
-    double ms = record_duration_ms(&draft->record);
-    draft->name = STR("hang");
-    draft->record.is_hang = true;
-    draft->subsystem = draft->category = (Str){0};
-    draft->scoped = false;
-    draft->fields = fields;
-    if (draft->record.pairing == PAIRING_PAIRED)
-        fields_add(fields, STR("tier"),
-                   str_of(ms < 250    ? "delay"
-                          : ms < 500  ? "microhang"
-                          : ms < 2000 ? "hang"
-                                      : "severe"));
 }
 
 const char *trace_row_fill(const TraceTable *table, Cells *cells, const Handle *handles,

@@ -76,6 +76,3 @@ const char *trace_row_fill(const TraceTable *table, Cells *cells, const Handle *
  * lacks, or NULL. */
 const char *trace_row_sample(const TraceTable *table, Cells *cells, const Handle *handles,
                              StackStore *stacks, Arena *arena, SampleRow *sample);
-
-/* Makes a draft that has a duration a `hang`, with its tier. */
-void draft_make_hang(Draft *draft, FieldList *fields);

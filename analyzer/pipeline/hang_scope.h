@@ -1,4 +1,4 @@
-/* Finds hangs in log lines, and decides whose count. Every process logs its own, under a subsystem
+/* Decides whose hangs count. Every process logs its own, under a subsystem
  * of Apple's. So under a scope, a hang counts only if its process logs something in that scope.
  * That may come after the hang, which waits here until then. */
 #pragma once
@@ -6,9 +6,7 @@
 #include "analyzer/model/evidence.h"
 #include "analyzer/model/topics.h"
 
-enum { MOST_WAITING_HANGS = 1000 };
-
-/* Zeroed but for the first three is ready for hangs_start. */
+/* Zeroed but for the first three is ready for hang_scope_start. */
 typedef struct {
     const Scopes *scopes;
     Evidence *evidence;
@@ -19,24 +17,18 @@ typedef struct {
     Map forgotten;          /* of those with a hang that had no room to wait */
     bool has_wide_scope, export_is_in_scope;
     int32_t latest_pid;
-    FieldList fields;
-    struct {
-        int32_t pid;
-        int64_t start_ns, end_ns;
-    } recent[8];
-    size_t count;
     Map waiting; /* the processes of the hangs that were left out */
-} Hangs;
+} HangScope;
 
 /* With `are_processes_named`, only those reach this stage, and all their hangs count. */
-void hangs_start(Hangs *hangs, bool are_processes_named);
-void hangs_free(Hangs *hangs);
+void hang_scope_start(HangScope *hangs, bool are_processes_named);
+void hang_scope_free(HangScope *hangs);
 
-/* Turns "Hang detected: 0.28s" into an interval. False if it is a second line about one hang. */
-bool hangs_read_line(Hangs *hangs, Draft *draft);
+/* Whether a line that tells of a hang could be another app's. */
+bool hang_scope_doubts_line(const HangScope *hangs, const Draft *draft);
 /* Before any of the export's records. */
-void hangs_note_export(Hangs *hangs, const Input *input);
+void hang_scope_note_export(HangScope *hangs, const Input *input);
 /* Sees each record that is kept. True if it is a hang that must wait, and is now this stage's. */
-bool hangs_hold_back(Hangs *hangs, const Draft *draft, Record *record);
+bool hang_scope_hold_back(HangScope *hangs, const Draft *draft, Record *record);
 /* At the end. If no process was ever in scope, a rule file that has no scope gets all hangs. */
-void hangs_finish(Hangs *hangs);
+void hang_scope_finish(HangScope *hangs);

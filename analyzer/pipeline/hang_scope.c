@@ -1,11 +1,8 @@
-#include "analyzer/pipeline/hangs.h"
+#include "analyzer/pipeline/hang_scope.h"
 
-#include "analyzer/base/quantity.h"
-#include "analyzer/import/xctrace/tables.h"
+enum { MOST_PROCESSES = 20000, MOST_WAITING_HANGS = 1000 };
 
-enum { MOST_PROCESSES = 20000 };
-
-void hangs_start(Hangs *hangs, bool are_processes_named) {
+void hang_scope_start(HangScope *hangs, bool are_processes_named) {
     hangs->latest_pid = NO_PID;
     for (size_t i = 0; hangs->scopes && i < hangs->scopes->n && !are_processes_named; i++)
         if (hangs->scopes->at[i].subsystems.n || hangs->scopes->at[i].categories.n)
@@ -14,57 +11,29 @@ void hangs_start(Hangs *hangs, bool are_processes_named) {
             hangs->has_wide_scope = true;
 }
 
-void hangs_free(Hangs *hangs) {
+void hang_scope_free(HangScope *hangs) {
     VEC_EACH (Record *, hang, hangs->evidence->hangs_left_out)
         record_unref(*hang);
     hangs->evidence->hangs_left_out.n = 0;
     map_free(&hangs->processes, NULL);
     map_free(&hangs->forgotten, NULL);
     map_free(&hangs->waiting, NULL);
-    fields_free(&hangs->fields);
 }
 
-/* A main thread cannot hang twice at once, so a line whose hang mostly overlaps another's repeats
- * it. */
-static bool is_repeat(Hangs *hangs, const Record *hang) {
-    for (size_t i = 0; i < MIN_OF(hangs->count, COUNT_OF(hangs->recent)); i++) {
-        int64_t shared_ns = MIN_OF(hang->time_ns, hangs->recent[i].end_ns) -
-                            MAX_OF(hang->start_ns, hangs->recent[i].start_ns);
-        if (hangs->recent[i].pid == hang->pid && shared_ns >= (hang->time_ns - hang->start_ns) / 2)
-            return true;
-    }
-    size_t slot = hangs->count++ % COUNT_OF(hangs->recent);
-    hangs->recent[slot].pid = hang->pid;
-    hangs->recent[slot].start_ns = hang->start_ns;
-    hangs->recent[slot].end_ns = hang->time_ns;
-    return false;
-}
-
-bool hangs_read_line(Hangs *hangs, Draft *draft) {
-    Str rest = draft->record.message, before;
-    if (draft->name.n || !str_cut(&rest, "Hang detected: ", &before))
-        return true;
-    double ms = number_in(rest);
-    if (!(ms > 0 && ms < ns_to_ms(LONGEST_NS)))
-        return true;
-    draft_set_duration(draft, ms_to_ns(ms));
-    draft->record.resolution_ns = 10 * NS_PER_MS;
+bool hang_scope_doubts_line(const HangScope *hangs, const Draft *draft) {
     uint64_t scopes =
         draft->scoped ? scopes_allowing(hangs->scopes, draft->subsystem, draft->category) : 0;
-    draft->may_be_others_hang = !draft->record.format->is_of_one_app && hangs->narrow_scopes &&
-                                !(scopes & hangs->narrow_scopes);
-    fields_clear(&hangs->fields);
-    draft_make_hang(draft, &hangs->fields);
-    return draft->record.stamp.kind == STAMP_NONE || !is_repeat(hangs, &draft->record);
+    return !draft->record.format->is_of_one_app && hangs->narrow_scopes &&
+           !(scopes & hangs->narrow_scopes);
 }
 
-static bool is_in_scope(const Hangs *hangs, const Record *hang) {
+static bool is_in_scope(const HangScope *hangs, const Record *hang) {
     Str name = str_basename(hang->process_path);
     return !name.n || map_find(&hangs->processes, name) ||
            hangs->processes.entries.n == MOST_PROCESSES;
 }
 
-static void let_in(Hangs *hangs, Record *hang) {
+static void let_in(HangScope *hangs, Record *hang) {
     hang->was_held_back = true;
     hangs->evidence->kept++;
     hangs->evidence->named++;
@@ -72,7 +41,7 @@ static void let_in(Hangs *hangs, Record *hang) {
 }
 
 /* Processes go by name, so that a launch that hangs before its first record counts too. */
-static void add_process(Hangs *hangs, Str path) {
+static void add_process(HangScope *hangs, Str path) {
     Evidence *evidence = hangs->evidence;
     if (map_find(&hangs->processes, str_basename(path)) ||
         hangs->processes.entries.n == MOST_PROCESSES)
@@ -94,7 +63,7 @@ static void add_process(Hangs *hangs, Str path) {
     evidence->hangs_left_out.n = kept;
 }
 
-void hangs_note_export(Hangs *hangs, const Input *input) {
+void hang_scope_note_export(HangScope *hangs, const Input *input) {
     VEC_EACH (const Speaker, speaker, input->speakers) {
         if (!hangs->narrow_scopes ||
             !(scopes_allowing(hangs->scopes, speaker->subsystem, speaker->category) &
@@ -105,7 +74,7 @@ void hangs_note_export(Hangs *hangs, const Input *input) {
     }
 }
 
-bool hangs_hold_back(Hangs *hangs, const Draft *draft, Record *record) {
+bool hang_scope_hold_back(HangScope *hangs, const Draft *draft, Record *record) {
     Evidence *evidence = hangs->evidence;
     if (!hangs->narrow_scopes)
         return false;
@@ -132,7 +101,7 @@ bool hangs_hold_back(Hangs *hangs, const Draft *draft, Record *record) {
     return true;
 }
 
-void hangs_finish(Hangs *hangs) {
+void hang_scope_finish(HangScope *hangs) {
     Evidence *evidence = hangs->evidence;
     if (!hangs->has_wide_scope || evidence->has_process_in_scope)
         return;
