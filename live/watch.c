@@ -122,7 +122,7 @@ static void start_reader(Watch *watch) {
     watch->verdicts_input = analysis_open(watch->verdicts, watch->input.name);
     watch->steady.sink = (DraftSink){take_for_alerts, watch};
     watch->mappings = mappings_of(plan->rules);
-    watch->reading = reading_new(&plan->settings->import, &watch->mappings);
+    watch->import_context = import_context_new(&plan->settings->import, &watch->mappings);
     if (plan->replay_speed > 0) {
         watch->replay = replay_new((ReplayPlan){.speed = plan->replay_speed,
                                                 .mappings = &watch->mappings,
@@ -130,7 +130,7 @@ static void start_reader(Watch *watch) {
                                                 .played = record_bytes_read});
         sink = replay_sink(watch->replay);
     }
-    watch->reader = reader_new(&watch->reading, watch->verdicts_input, sink);
+    watch->reader = reader_new(&watch->import_context, watch->verdicts_input, sink);
 }
 
 static bool open_input(Watch *watch, Buf *error) {
@@ -184,7 +184,7 @@ void watch_free(Watch *watch) {
     live_input_free(&watch->input);
     if (watch->reader)
         reader_free(watch->reader);
-    reading_free(&watch->reading);
+    import_context_free(&watch->import_context);
     replay_free(watch->replay);
     steady_free(&watch->steady);
     exits_free(&watch->exits);

@@ -14,7 +14,7 @@ typedef struct {
     const LivePlan *plan;
     LiveInput input;
     Mappings mappings;
-    Reading reading;
+    ImportContext import_context;
     Reader *reader;
     Replay *replay; /* may be NULL */
     bool ended;

@@ -1,8 +1,8 @@
 #include "analyzer/import/block.h"
 
+#include "analyzer/import/damage.h"
 #include "analyzer/import/generic/noise.h"
 #include "analyzer/import/importers.h"
-#include "analyzer/import/seams.h"
 
 LineParser line_parser_new(const ImportSettings *settings, const Zone *zone) {
     return (LineParser){.settings = settings, .stamps.zone = zone};
@@ -43,8 +43,8 @@ static void parse_plain(LineParser *parser, Str whole, ParsedLine *line) {
     }
     line->problem = parser->problem;
     const Record *record = &line->draft.record;
-    line->has_no_seam = line->kind == LINE_RECORD && record->format->has_long_messages &&
-                        stamp_has_date(record->stamp) && seam_is_ruled_out(line->text);
+    line->is_one_record = line->kind == LINE_RECORD && record->format->has_long_messages &&
+                          stamp_has_date(record->stamp) && damage_is_ruled_out(line->text);
 }
 
 /* A line that has no-break spaces in its prefix, or no other spaces, was pasted, and all of them

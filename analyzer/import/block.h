@@ -9,7 +9,7 @@ typedef struct {
     Str text;       /* the same, less a stamp such as a CI system puts first */
     Stamp ci_stamp; /* that stamp, if no app is likely to have printed it */
     LineKind kind;
-    bool has_no_seam; /* so the stitcher need not look in it for a second record */
+    bool is_one_record; /* for certain, so the stitcher need not look in it for a second */
     const char *problem;
     Draft draft; /* of a record; else it has only the format that took the line */
 } ParsedLine;

@@ -61,3 +61,14 @@ LineKind importers_parse_line(LineParser *parser, Str text, Draft *draft) {
     }
     return LINE_OTHER;
 }
+
+bool importers_parse_footer(LineParser *parser, Str text, Draft *draft) {
+    for (size_t i = 0; i < COUNT_OF(importers); i++)
+        if (importers[i]->parse_footer && importers[i]->parse_footer(parser, text, draft))
+            return true;
+    return false;
+}
+
+const Importer *importers_fallback(void) {
+    return &plain_lines_importer;
+}

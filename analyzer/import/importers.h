@@ -10,3 +10,6 @@ const Format *importers_format_at(size_t index);
 const DocumentReader *importers_find_reader(const ImportSettings *settings, Str start);
 /* Offers a line, or a JSON object of several lines, to each importer until one takes it. */
 LineKind importers_parse_line(LineParser *parser, Str text, Draft *draft);
+bool importers_parse_footer(LineParser *parser, Str text, Draft *draft);
+/* The importer of the lines that no other takes. Its one format is plain. */
+const Importer *importers_fallback(void);

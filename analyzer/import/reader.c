@@ -15,23 +15,11 @@ struct Reader {
     uint64_t line;
 };
 
-Reading reading_new(const ImportSettings *settings, const Mappings *mappings) {
-    return (Reading){.settings = settings, .mappings = mappings, .boots.given = settings->timebase};
-}
-
-void reading_free(Reading *reading) {
-    boots_free(&reading->boots);
-}
-
-Reader *reader_new(Reading *reading, Input *input, DraftSink sink) {
+Reader *reader_new(ImportContext *context, Input *input, DraftSink sink) {
     Reader *reader = NEW(Reader);
     reader->input = input;
-    reader->parser = line_parser_new(reading->settings, input->zone);
-    reader->stitcher = stitcher_new((StitcherPlan){.settings = reading->settings,
-                                                   .mappings = reading->mappings,
-                                                   .boots = &reading->boots,
-                                                   .input = input,
-                                                   .sink = sink});
+    reader->parser = line_parser_new(context->settings, input->zone);
+    reader->stitcher = stitcher_new(context, input, sink);
     return reader;
 }
 
@@ -47,9 +35,9 @@ static void add_partial(Reader *reader, Str bytes) {
     buf_add(&reader->partial, bytes);
     if (reader->partial.n <= LONGEST_LINE)
         return;
-    const char *cause = reader->line ? NULL : wrong_kind_of(buf_str(&reader->partial), true);
-    if (cause)
-        input_refuse(reader->input, 0, "%s", cause);
+    const char *refusal = reader->line ? NULL : wrong_kind_of(buf_str(&reader->partial), true);
+    if (refusal)
+        input_refuse(reader->input, 0, "%s", refusal);
     input_refuse(
         reader->input, reader->line + 1,
         "a line longer than the limit of %d MiB; is this a log with one record on each line?",

@@ -3,21 +3,11 @@
 #pragma once
 
 #include "analyzer/import/block.h"
-#include "analyzer/import/generic/mapping.h"
-
-/* What all inputs of a run share. */
-typedef struct {
-    const ImportSettings *settings;
-    const Mappings *mappings;
-    Boots boots;
-} Reading;
-
-Reading reading_new(const ImportSettings *settings, const Mappings *mappings);
-void reading_free(Reading *reading);
+#include "analyzer/import/context.h"
 
 typedef struct Reader Reader;
 
-Reader *reader_new(Reading *reading, Input *input, DraftSink sink);
+Reader *reader_new(ImportContext *context, Input *input, DraftSink sink);
 void reader_free(Reader *reader);
 
 /* JSON_PADDING bytes after `bytes` must be readable. Stops once the input has an error. */

@@ -3,19 +3,11 @@
 #pragma once
 
 #include "analyzer/import/block.h"
-#include "analyzer/import/generic/mapping.h"
-
-typedef struct {
-    const ImportSettings *settings;
-    const Mappings *mappings;
-    Boots *boots;
-    Input *input;
-    DraftSink sink;
-} StitcherPlan;
+#include "analyzer/import/context.h"
 
 typedef struct Stitcher Stitcher;
 
-Stitcher *stitcher_new(StitcherPlan plan);
+Stitcher *stitcher_new(ImportContext *context, Input *input, DraftSink sink);
 void stitcher_free(Stitcher *stitcher);
 
 /* It may borrow from the line until stitcher_leave_block. */

@@ -74,9 +74,30 @@ typedef struct {
 } DocumentReader;
 
 typedef struct {
+    Input *input;
+    Boots *boots;
+    DraftSink sink;
+} FinisherPlan;
+
+/* The last step for the drafts of a format whose records only later ones can complete. It has a
+ * state for each input, and holds the drafts back until then. */
+typedef struct Finisher {
+    void *(*create)(FinisherPlan plan);
+    void (*take)(void *state, Draft *draft);
+    void (*preview)(void *state); /* of those that wait */
+    void (*flush)(void *state);   /* lets go of them */
+    void (*destroy)(void *state);
+    bool keeps_order; /* it is flushed before a draft that needs no finisher */
+} Finisher;
+
+typedef struct {
     const Format *formats; /* ends with a NULL name */
     /* `text` is padded for the JSON parser. It must touch nothing but its arguments. */
     LineKind (*parse_line)(LineParser *parser, Str text, Draft *draft);
+    /* Fills all but the message and the line of a draft; false if the text is no footer. */
+    bool (*parse_footer)(LineParser *parser, Str text, Draft *draft);
+    /* The fallback's: if a line that is of no format holds records, gives them to the sink. */
+    bool (*find_records)(Str text, uint64_t line, FieldList *fields, DraftSink sink);
     const DocumentReader *documents;
 } Importer;
 

@@ -80,7 +80,7 @@ static Record *take_loss(Intake *intake, Draft *draft, Input *input) {
 static void count_in_input(const Draft *draft, Input *input) {
     const Format *format = draft->record.format;
     input->records++;
-    if (format->needs_mapping && !format->is_json && !draft->name.n)
+    if (format_is_plain(format) && !draft->name.n)
         input->nameless_lines++;
     if (format->is_from_log) {
         input->records -= input->nameless_lines;

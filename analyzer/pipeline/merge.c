@@ -88,7 +88,7 @@ static Stream *stream_of_group(Merge *merge, const DocumentReader *documents, un
     Stream *stream = add_stream(merge);
     stream->documents = documents;
     stream->document_state =
-        documents->create(merge->plan.reading->settings, merge->plan.intake->evidence);
+        documents->create(merge->plan.import_context->settings, merge->plan.intake->evidence);
     stream->group = group;
     return stream;
 }
@@ -104,7 +104,7 @@ static void load_document(Stream *stream, Input *input, Source *source, Chunk ch
 }
 
 static void open_file(Merge *merge, const InputFile *file, size_t file_count) {
-    Reading *reading = merge->plan.reading;
+    ImportContext *import_context = merge->plan.import_context;
     Input *input = evidence_add_input(merge->plan.intake->evidence, file->name);
     input->zone = file->zone;
     input->known_end = file->known_end;
@@ -112,10 +112,10 @@ static void open_file(Merge *merge, const InputFile *file, size_t file_count) {
     input->has_company = file_count > 1;
     Source *source = source_new(file->fd);
     Chunk first = next_chunk(merge, source);
-    const DocumentReader *documents = importers_find_reader(reading->settings, first.bytes);
+    const DocumentReader *documents = importers_find_reader(import_context->settings, first.bytes);
     source_work_ahead(
         source, (SourcePlan){.parser = documents ? documents->block_parser : &line_block_parser,
-                             .settings = reading->settings,
+                             .settings = import_context->settings,
                              .zone = file->zone,
                              .sharers = documents ? 1 : file_count});
     if (documents) {
@@ -127,7 +127,7 @@ static void open_file(Merge *merge, const InputFile *file, size_t file_count) {
     stream->input = input;
     stream->source = source;
     stream->unread = first.bytes;
-    stream->reader = reader_new(reading, input, (DraftSink){take_line_draft, stream});
+    stream->reader = reader_new(import_context, input, (DraftSink){take_line_draft, stream});
 }
 
 static void feed_slice(Stream *stream) {

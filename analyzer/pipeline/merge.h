@@ -27,7 +27,7 @@ typedef struct {
 } Progress;
 
 typedef struct {
-    Reading *reading;
+    ImportContext *import_context;
     Clocks *clocks;
     Intake *intake;
     Progress progress;

@@ -4,7 +4,7 @@
 #include "analyzer/pipeline/order.h"
 
 struct Pipeline {
-    Reading reading;
+    ImportContext import_context;
     Clocks *clocks;
     Intake intake;
     Merge *merge;
@@ -18,7 +18,7 @@ static void add_to_order(void *order, Record *record) {
 
 Pipeline *pipeline_new(PipelinePlan plan) {
     Pipeline *pipeline = NEW(Pipeline);
-    pipeline->reading = reading_new(plan.import, plan.mappings);
+    pipeline->import_context = import_context_new(plan.import, plan.mappings);
     pipeline->clocks = clocks_new(plan.mappings, &plan.evidence->inputs, !plan.never_waits);
     pipeline->intake = (Intake){.filter = plan.filter,
                                 .mappings = plan.mappings,
@@ -39,7 +39,7 @@ void pipeline_free(Pipeline *pipeline) {
     order_free(pipeline->order);
     intake_free(&pipeline->intake);
     clocks_free(pipeline->clocks);
-    reading_free(&pipeline->reading);
+    import_context_free(&pipeline->import_context);
     free(pipeline->own_records.at);
     free(pipeline);
 }
@@ -62,7 +62,7 @@ void pipeline_add_own(Pipeline *pipeline, Record *record) {
 }
 
 void pipeline_read(Pipeline *pipeline, const InputFiles *files, Progress progress) {
-    pipeline->merge = merge_new(files, (MergePlan){.reading = &pipeline->reading,
+    pipeline->merge = merge_new(files, (MergePlan){.import_context = &pipeline->import_context,
                                                    .clocks = pipeline->clocks,
                                                    .intake = &pipeline->intake,
                                                    .progress = progress});
@@ -98,7 +98,7 @@ void pipeline_finish(Pipeline *pipeline) {
     release_waiting(pipeline, true);
     intake_finish(&pipeline->intake);
     order_flush(pipeline->order);
-    ends_settle(&pipeline->intake, pipeline->clocks, pipeline->reading.settings->span_ns);
+    ends_settle(&pipeline->intake, pipeline->clocks, pipeline->import_context.settings->span_ns);
 }
 
 static void ignore_record(void *context, Record *record) {

@@ -71,9 +71,9 @@ void harness_stream(Job job, Str input, size_t piece, Buf *out) {
     Observer observer = observer_for(job);
     Analysis *analysis = analysis_new(job.rules, &settings, observer);
     Mappings mappings = mappings_of(job.rules);
-    Reading reading = reading_new(&settings.import, &mappings);
+    ImportContext import_context = import_context_new(&settings.import, &mappings);
     Reader *reader =
-        reader_new(&reading, analysis_open(analysis, "fuzz"),
+        reader_new(&import_context, analysis_open(analysis, "fuzz"),
                    (DraftSink){observer.alert ? take_draft_early : take_draft, analysis});
     for (; input.n; input = str_skip(input, piece)) {
         Buf read = {0}; /* freed at once, so that ASan sees anything that still borrows from it */
@@ -89,7 +89,7 @@ void harness_stream(Job job, Str input, size_t piece, Buf *out) {
     write_report(job, analysis, observer.context, out);
     timeline_free(observer.context);
     reader_free(reader);
-    reading_free(&reading);
+    import_context_free(&import_context);
     analysis_free(analysis);
     free(mappings.at);
 }

@@ -3,8 +3,10 @@
 #include "analyzer/base/json_tree.h"
 
 #define BAD_JSON "a JSON record that is malformed or cut off"
+#define ARRAY_START "[{"
 
-bool json_objects_accepts(Str line) {
+/* Whether the line opens an object or is punctuation between two. */
+static bool is_between_objects(Str line) {
     line = str_trim(line);
     if (!line.n)
         return false;
@@ -138,6 +140,53 @@ void json_objects_line(JsonObjects *objects, Str text, uint64_t line) {
         finish_object(objects, false); /* a one-line record that did not close */
     else
         buf_addc(&objects->object, '\n');
+}
+
+/* Whether `cat` put the start of a json capture right behind a cut line. After a colon, the bracket
+ * may open a member's own array. */
+static bool ends_in_new_capture(const JsonObjects *objects, Str text) {
+    if (!format_is_log_json(objects->input->format) || !str_ends(text, ARRAY_START))
+        return false;
+    Str before = str_head(text, text.n - strlen(ARRAY_START));
+    return before.n && !str_ends(str_trim_right(before), ":");
+}
+
+bool json_objects_goes_on(JsonObjects *objects, Str *text, uint64_t line) {
+    if (ends_in_new_capture(objects, *text)) {
+        json_objects_line(objects, str_head(*text, text->n - strlen(ARRAY_START)), line);
+        json_objects_abandon(objects);
+        *text = STR(ARRAY_START);
+    }
+    if (objects->depth && !str_starts(*text, "{\""))
+        return true;
+    if (str_starts(*text, "{") && str_ends(*text, "}"))
+        json_objects_abandon(objects);
+    return false;
+}
+
+bool json_objects_may_start(const JsonObjects *objects, Str text, bool is_in_message) {
+    const Format *format = objects->input->format;
+    if (is_in_message || format_is_plain(format))
+        return str_is(text, ARRAY_START);
+    bool follows_cut = format_is_log_json(format) && str_starts(text, "{{\"");
+    return follows_cut || is_between_objects(text);
+}
+
+bool json_objects_has_member(const JsonObjects *objects, Str text) {
+    return str_starts(text, "{\"") || (objects->depth && str_starts(text, " "));
+}
+
+bool json_objects_note_cut_start(Input *input, Str text, uint64_t line) {
+    if (!str_has(text, "\":") && !str_has(text, "\" : "))
+        return false;
+    input_note(input, PROBLEM_MALFORMED, line, "the end of a JSON record whose start is cut off");
+    return true;
+}
+
+void json_objects_note_stray(Input *input, Str text, uint64_t line) {
+    bool only_closes = str_starts(str_trim(text), "}") && !str_chr(text, '"');
+    if (!only_closes)
+        input_note(input, PROBLEM_MALFORMED, line, "a line that is not JSON");
 }
 
 void json_objects_free(JsonObjects *objects) {

@@ -177,9 +177,9 @@ bool starts_stack_report(Str start) {
 }
 
 const char *wrong_kind_of(Str line, bool is_first) {
-    const char *cause = is_first ? wrong_encoding_of(line) : NULL;
-    if (cause)
-        return cause;
+    const char *refusal = is_first ? wrong_encoding_of(line) : NULL;
+    if (refusal)
+        return refusal;
     if (is_from_sample(line))
         return "this is a report from `sample`, not a log; read it with: spwatch stacks FILE";
     if (is_from_spindump(line))

@@ -4,6 +4,7 @@
 #include "analyzer/base/stamp.h"
 
 #define LOSS_NOTICE "=== Messages dropped"
+#define BOOT_NOTICE "=== system boot"
 /* What a web page or a chat puts in place of a space. */
 #define NO_BREAK_SPACE "\xC2\xA0"
 

@@ -2,16 +2,10 @@
 
 static const Format formats[] = {{.name = "text", .needs_mapping = true}, {0}};
 
-const Importer plain_lines_importer = {.formats = formats};
-
-void plain_line_fill(Draft *draft, Str text, uint64_t line) {
-    draft_reset(draft, RECORD_DATA, formats, line);
-    draft->record.message = text;
-}
-
-/* "Test Case '-[Suite test]' measured [Duration (Launch), s] average: 0.6, ..., values: [0.6, 0.7]"
+/* Each iteration in one of XCTest's lines is a record:
+ * "Test Case '-[Suite test]' measured [Duration (Launch), s] average: 0.6, ..., values: [0.6, 0.7]"
  */
-bool plain_line_find_metrics(Str text, uint64_t line, FieldList *fields, DraftSink sink) {
+static bool find_metrics(Str text, uint64_t line, FieldList *fields, DraftSink sink) {
     Str test, metric, ignored, values;
     if (!str_cut(&text, "measured [", &test) || !str_cut(&text, "] average: ", &metric) ||
         !str_cut(&text, "values: [", &ignored) || !str_cut(&text, "]", &values))
@@ -37,3 +31,5 @@ bool plain_line_find_metrics(Str text, uint64_t line, FieldList *fields, DraftSi
     }
     return true;
 }
+
+const Importer plain_lines_importer = {.formats = formats, .find_records = find_metrics};

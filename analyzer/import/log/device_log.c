@@ -1,6 +1,16 @@
 #include "analyzer/import/log/device_log.h"
 
+#include "analyzer/model/held_drafts.h"
+
 enum { MOST_HELD = 1000 };
+
+typedef struct {
+    FinisherPlan plan;
+    HeldDrafts held;
+    bool is_settled;
+    Buf device; /* empty if the lines name none */
+    Buf process, message;
+} DeviceLog;
 
 static bool is_octal(char c) {
     return c >= '0' && c <= '7';
@@ -65,7 +75,7 @@ static void finish(void *context, Draft *draft) {
         record->process_path = str_skip(record->process_path, word.n + 1);
     record->process_path = decoded(&log->process, record->process_path);
     record->message = decoded(&log->message, record->message);
-    log->sink.take(log->sink.context, draft);
+    log->plan.sink.take(log->plan.sink.context, draft);
 }
 
 /* A device's name starts every line, whatever process follows it. */
@@ -79,7 +89,15 @@ static void try_to_settle(DeviceLog *log, Str origin) {
     log->is_settled = is_device || !may_be_device;
 }
 
-void device_log_take(DeviceLog *log, Draft *draft) {
+static void flush(void *state) {
+    DeviceLog *log = state;
+    if (log->held.drafts.n)
+        input_note(log->plan.input, PROBLEM_DEVICE_NAME, log->held.drafts.at[0].record.line, NULL);
+    held_release(&log->held, (DraftSink){finish, log});
+}
+
+static void take(void *state, Draft *draft) {
+    DeviceLog *log = state;
     if (!log->is_settled)
         try_to_settle(log, draft->record.process_path);
     if (log->is_settled)
@@ -90,22 +108,32 @@ void device_log_take(DeviceLog *log, Draft *draft) {
     }
     held_add(&log->held, draft);
     if (log->held.drafts.n == MOST_HELD)
-        device_log_flush(log);
+        flush(log);
 }
 
-void device_log_preview(DeviceLog *log) {
+static void preview(void *state) {
+    DeviceLog *log = state;
     held_preview(&log->held, (DraftSink){finish, log});
 }
 
-void device_log_flush(DeviceLog *log) {
-    if (log->held.drafts.n)
-        input_note(log->input, PROBLEM_DEVICE_NAME, log->held.drafts.at[0].record.line, NULL);
-    held_release(&log->held, (DraftSink){finish, log});
+static void *create(FinisherPlan plan) {
+    DeviceLog *log = NEW(DeviceLog);
+    log->plan = plan;
+    return log;
 }
 
-void device_log_free(DeviceLog *log) {
+static void destroy(void *state) {
+    DeviceLog *log = state;
     held_free(&log->held);
     buf_free(&log->device);
     buf_free(&log->process);
     buf_free(&log->message);
+    free(log);
 }
+
+const Finisher device_log_finisher = {.create = create,
+                                      .take = take,
+                                      .preview = preview,
+                                      .flush = flush,
+                                      .destroy = destroy,
+                                      .keeps_order = true};

@@ -1,9 +1,14 @@
 #include "analyzer/import/log/json_log.h"
 
+#include "analyzer/import/log/ticks.h"
+
 enum { JSON, NDJSON };
 static const Format formats[] = {
-    [JSON] = {.name = "json", .is_from_log = true, .is_json = true},
-    [NDJSON] = {.name = "ndjson", .is_from_log = true, .is_json = true},
+    [JSON] = {.name = "json", .is_from_log = true, .is_json = true, .finisher = &ticks_finisher},
+    [NDJSON] = {.name = "ndjson",
+                .is_from_log = true,
+                .is_json = true,
+                .finisher = &ticks_finisher},
     {0},
 };
 

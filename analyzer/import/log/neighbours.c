@@ -1,18 +1,37 @@
 #include "analyzer/import/log/neighbours.h"
 
+#include "analyzer/import/log/device_log.h"
+
 #include <stdio.h>
 
-static const Format console[] = {{.name = "console", .has_long_messages = true}, {0}};
-static const Format idevicesyslog[] = {
-    {.name = "idevicesyslog", .has_long_messages = true, .may_name_device = true}, {0}};
+static const char *const months[] = {"Jan ", "Feb ", "Mar ", "Apr ", "May ", "Jun ", "Jul ",
+                                     "Aug ", "Sep ", "Oct ", "Nov ", "Dec ", NULL};
+
+static bool starts_one_of(Str text, const char *const *words) {
+    for (; *words; words++)
+        if (text.n && str_eq(text, str_head(str_of(*words), text.n)))
+            return true;
+    return false;
+}
+
+static bool could_start_console(Str text) {
+    return starts_one_of(str_next(&text, '\t'), level_names);
+}
+
+static bool could_start_idevicesyslog(Str text) {
+    return starts_one_of(str_head(text, 4), months);
+}
+
+static const Format console[] = {
+    {.name = "console", .has_long_messages = true, .could_start = could_start_console}, {0}};
+static const Format idevicesyslog[] = {{.name = "idevicesyslog",
+                                        .has_long_messages = true,
+                                        .may_name_device = true,
+                                        .finisher = &device_log_finisher,
+                                        .could_start = could_start_idevicesyslog},
+                                       {0}};
 static const Format pymobiledevice3[] = {{.name = "pymobiledevice3", .has_long_messages = true},
                                          {0}};
-
-/* Within `log`'s own text, such a line is part of a message. */
-static bool is_in_log_text(const LineParser *parser) {
-    const Format *format = parser->previous_format;
-    return format && format->is_from_log && format->has_long_messages;
-}
 
 Level neighbours_level(Str word) {
     if (str_eq_fold(word, STR("Notice")) || str_eq_fold(word, STR("Warning")))
@@ -32,7 +51,7 @@ static void start_draft(Draft *draft, const Format *format, Stamp stamp, Level l
 
 /* "default<TAB>21:27:49.339157+0200<TAB>kernel<TAB>text" */
 static LineKind parse_console(LineParser *parser, Str text, Draft *draft) {
-    if (!str_chr(str_head(text, 9), '\t') || is_in_log_text(parser))
+    if (!str_chr(str_head(text, 9), '\t') || format_is_log_text(parser->previous_format))
         return LINE_OTHER;
     Level level = neighbours_level(str_trim(str_next(&text, '\t')));
     if (!level)
@@ -52,9 +71,6 @@ static LineKind parse_console(LineParser *parser, Str text, Draft *draft) {
     draft->record.message = text;
     return LINE_RECORD;
 }
-
-static const char *const months[] = {"Jan ", "Feb ", "Mar ", "Apr ", "May ", "Jun ", "Jul ",
-                                     "Aug ", "Sep ", "Oct ", "Nov ", "Dec ", NULL};
 
 /* From 0 for "Jan "; -1 if the text starts with no month. */
 static int month_of(Str text) {
@@ -112,7 +128,7 @@ static LineKind parse_device_tail(Str text, const char brackets[2], Draft *draft
 
 /* "Apr 29 16:35:55 proc(lib)[68] <Notice>: text" */
 static LineKind parse_idevicesyslog(LineParser *parser, Str text, Draft *draft) {
-    if (month_of(text) < 0 || is_in_log_text(parser))
+    if (month_of(text) < 0 || format_is_log_text(parser->previous_format))
         return LINE_OTHER;
     if (!parser->is_in_order)
         return LINE_DEFERRED; /* its year follows from the line before */
@@ -143,9 +159,9 @@ static void take_label(Draft *draft) {
 /* "2026-03-02 14:00:01.000000 App{Foundation}[7] <ERROR>: text" */
 static LineKind parse_pymobiledevice3(LineParser *parser, Str text, Draft *draft) {
     Stamp stamp;
-    if (!text.n || !is_digit(*text.p) || !str_has(text, "}[") || is_in_log_text(parser) ||
-        !stamp_eat(&parser->stamps, &text, &stamp) || stamp.kind != STAMP_LOCAL ||
-        !str_eat(&text, " "))
+    if (!text.n || !is_digit(*text.p) || !str_has(text, "}[") ||
+        format_is_log_text(parser->previous_format) || !stamp_eat(&parser->stamps, &text, &stamp) ||
+        stamp.kind != STAMP_LOCAL || !str_eat(&text, " "))
         return LINE_OTHER;
     if (!parser->is_in_order)
         return LINE_DEFERRED; /* it could be part of a message in `log`'s text */
@@ -155,19 +171,6 @@ static LineKind parse_pymobiledevice3(LineParser *parser, Str text, Draft *draft
         return LINE_OTHER;
     take_label(draft);
     return LINE_RECORD;
-}
-
-static bool starts_one_of(Str text, const char *const *words) {
-    for (; *words; words++)
-        if (text.n && str_eq(text, str_head(str_of(*words), text.n)))
-            return true;
-    return false;
-}
-
-bool neighbours_could_start(const Format *format, Str text) {
-    if (format == console)
-        return starts_one_of(str_next(&text, '\t'), level_names);
-    return format == idevicesyslog && starts_one_of(str_head(text, 4), months);
 }
 
 const Importer console_importer = {.formats = console, .parse_line = parse_console};

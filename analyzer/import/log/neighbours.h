@@ -9,6 +9,3 @@ extern const Importer pymobiledevice3_importer;
 
 /* The level that a word such as "Notice" or "ERROR" names, or LEVEL_NONE. */
 Level neighbours_level(Str word);
-
-/* Whether `format` is one of these, and a line of it could start with the text. */
-bool neighbours_could_start(const Format *format, Str text);

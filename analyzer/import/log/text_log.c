@@ -4,14 +4,41 @@
 enum { LONGEST_PREFIX = 400 };
 #define EXCLUSIVE_ID UINT64_C(0xEEEEB0B5B2B2EEEE)
 
+#define BAD_LINE "a log line that is malformed or cut off"
+
+/* Whether a line that is no record looks like a damaged one rather than part of a message. */
+static bool looks_cut(Str line) {
+    static const char shape[] = "0000-00-00 00:00:00.0";
+    size_t matched = 0;
+    while (matched < line.n && shape[matched] &&
+           (shape[matched] == '0' ? is_digit(line.p[matched]) : line.p[matched] == shape[matched]))
+        matched++;
+    bool has_odd_space = matched == strlen("0000-00-00") && matched < line.n &&
+                         (unsigned char)line.p[matched] >= 0x80;
+    return !shape[matched] || (matched == line.n && matched > 4) || has_odd_space;
+}
+
+/* A line that is shaped like NSLog's and has a signpost is a compact one that lost its type. */
+static const char *damage_of(Str line, bool is_record) {
+    bool is_damaged = (!is_record && looks_cut(line)) || str_has(line, "[spid ");
+    return is_damaged ? BAD_LINE : NULL;
+}
+
 enum { DEFAULT, COMPACT, SYSLOG, NSLOG };
 static const Format formats[] = {
-    [DEFAULT] = {.name = "default", .is_from_log = true, .has_long_messages = true},
+    [DEFAULT] = {.name = "default",
+                 .is_from_log = true,
+                 .has_long_messages = true,
+                 .damage_of = damage_of},
     [COMPACT] = {.name = "compact",
                  .is_from_log = true,
                  .has_long_messages = true,
+                 .damage_of = damage_of,
                  .has_only_milliseconds = true},
-    [SYSLOG] = {.name = "syslog", .is_from_log = true, .has_long_messages = true},
+    [SYSLOG] = {.name = "syslog",
+                .is_from_log = true,
+                .has_long_messages = true,
+                .damage_of = damage_of},
     [NSLOG] = {.name = "nslog", .has_long_messages = true},
     {0},
 };
@@ -336,20 +363,8 @@ static LineKind parse_line(LineParser *parser, Str text, Draft *draft) {
         return LINE_OTHER;
     if (line_stamp_is_undecided(parser, draft))
         return LINE_DEFERRED;
-    parser->problem = TEXT_LOG_BAD_LINE;
+    parser->problem = BAD_LINE;
     return parse_after_time(parser, text, draft);
 }
 
 const Importer text_log_importer = {.formats = formats, .parse_line = parse_line};
-
-bool text_log_looks_cut(Str line) {
-    static const char shape[] = "0000-00-00 00:00:00.0";
-    size_t matched = 0;
-    while (matched < line.n && shape[matched] &&
-           (shape[matched] == '0' ? is_digit(line.p[matched]) : line.p[matched] == shape[matched]))
-        matched++;
-    bool has_odd_space = matched == strlen("0000-00-00") && matched < line.n &&
-                         (unsigned char)line.p[matched] >= 0x80;
-    return !shape[matched] || (matched == line.n && matched > 4) || has_odd_space ||
-           str_has(line, "[spid ");
-}

@@ -1,6 +1,14 @@
 #include "analyzer/import/log/ticks.h"
 
+#include "analyzer/model/held_drafts.h"
+
 enum { MOST_HELD = 32 };
+
+typedef struct {
+    FinisherPlan plan;
+    HeldDrafts held;
+    Boot *boots[MOST_HELD]; /* of those */
+} Ticks;
 
 /* `boot` is NULL for a record that has no ticks. */
 static bool place(Boot *boot, Draft *draft, bool force) {
@@ -16,38 +24,49 @@ static bool place(Boot *boot, Draft *draft, bool force) {
     return true;
 }
 
-void ticks_flush(Ticks *ticks) {
-    VEC_EACH (struct HeldDraft, held, ticks->held) {
-        if (held->boot && boot_assume_timebase(held->boot))
-            input_note(ticks->input, PROBLEM_ASSUMED_TIMEBASE, 0, NULL);
-        place(held->boot, &held->draft, true);
-        ticks->sink.take(ticks->sink.context, &held->draft);
+static void flush(void *state) {
+    Ticks *ticks = state;
+    for (size_t i = 0; i < ticks->held.drafts.n; i++) {
+        if (ticks->boots[i] && boot_assume_timebase(ticks->boots[i]))
+            input_note(ticks->plan.input, PROBLEM_ASSUMED_TIMEBASE, 0, NULL);
+        place(ticks->boots[i], &ticks->held.drafts.at[i], true);
     }
-    ticks->held.n = 0;
-    arena_clear(&ticks->held_texts);
+    held_release(&ticks->held, ticks->plan.sink);
 }
 
-void ticks_take(Ticks *ticks, Draft *draft) {
+static void take(void *state, Draft *draft) {
+    Ticks *ticks = state;
     Boot *boot = NULL;
     if (draft->ticks)
-        boot = boots_observe(ticks->boots, draft->boot_id, draft->ticks, draft->record.stamp.ns);
-    if (!ticks->held.n && place(boot, draft, false)) {
-        ticks->sink.take(ticks->sink.context, draft);
+        boot =
+            boots_observe(ticks->plan.boots, draft->boot_id, draft->ticks, draft->record.stamp.ns);
+    if (!ticks->held.drafts.n && place(boot, draft, false)) {
+        ticks->plan.sink.take(ticks->plan.sink.context, draft);
         return;
     }
     draft->record.boot = boot ? boot->index : 0;
-    draft_move_to(draft, &ticks->held_texts);
-    VEC_PUSH(ticks->held, (struct HeldDraft){.draft = *draft, .boot = boot});
-    if (ticks->held.at[0].boot->timebase.numer || ticks->held.n == MOST_HELD)
-        ticks_flush(ticks);
+    ticks->boots[ticks->held.drafts.n] = boot;
+    held_add(&ticks->held, draft);
+    if (ticks->boots[0]->timebase.numer || ticks->held.drafts.n == MOST_HELD)
+        flush(ticks);
 }
 
-void ticks_preview(Ticks *ticks) {
-    VEC_EACH (struct HeldDraft, held, ticks->held)
-        draft_preview(&held->draft, ticks->sink);
+static void preview(void *state) {
+    Ticks *ticks = state;
+    held_preview(&ticks->held, ticks->plan.sink);
 }
 
-void ticks_free(Ticks *ticks) {
-    free(ticks->held.at);
-    arena_free(&ticks->held_texts);
+static void *create(FinisherPlan plan) {
+    Ticks *ticks = NEW(Ticks);
+    ticks->plan = plan;
+    return ticks;
 }
+
+static void destroy(void *state) {
+    Ticks *ticks = state;
+    held_free(&ticks->held);
+    free(ticks);
+}
+
+const Finisher ticks_finisher = {
+    .create = create, .take = take, .preview = preview, .flush = flush, .destroy = destroy};

@@ -4,9 +4,7 @@
 #include "analyzer/import/log/neighbours.h"
 
 static const Format formats[] = {
-    {.name = "xcode", .has_long_messages = true, .is_of_one_app = true}, {0}};
-
-const Importer xcode_importer = {.formats = formats};
+    {.name = "xcode", .has_long_messages = true, .is_of_one_app = true, .has_footers = true}, {0}};
 
 enum { TYPE, TIMESTAMP, PROCESS, LIBRARY, SUBSYSTEM, CATEGORY, THREAD, PID };
 static const char *const keys[] = {"Type",     "Timestamp", "Process", "Library", "Subsystem",
@@ -45,7 +43,7 @@ static bool read_part(LineParser *parser, int key, Str value, Draft *draft) {
 }
 
 /* "Type: Error | Timestamp: 2026-03-02 14:00:05.000000+01:00 | Process: App | TID: 0x10" */
-bool xcode_parse_metadata(LineParser *parser, Str text, Draft *draft) {
+static bool parse_metadata(LineParser *parser, Str text, Draft *draft) {
     if (!text.n || !strchr("TPLSC", *text.p))
         return false;
     if (str_has(text, NO_BREAK_SPACE))
@@ -67,23 +65,4 @@ bool xcode_parse_metadata(LineParser *parser, Str text, Draft *draft) {
            (is_telling && !parser->previous_format);
 }
 
-void xcode_take_message(HeldDrafts *lines, Draft *draft, Buf *storage) {
-    const Draft *at = lines->drafts.at;
-    size_t first = lines->drafts.n;
-    if (first)
-        draft->record.line = at[--first].record.line;
-    /* A blank line parts a message from what is above it, which had no metadata. */
-    while (first && at[first - 1].record.line + 1 == draft->record.line) {
-        first--;
-        draft->record.line--;
-    }
-    storage->n = 0;
-    for (size_t i = first; i < lines->drafts.n; i++) {
-        buf_separate(storage, "\n");
-        buf_add(storage, at[i].record.message);
-        if (at[i].delivery == DELIVERY_AFTER_PREVIEW)
-            draft->delivery = DELIVERY_AFTER_PREVIEW;
-    }
-    draft->record.message = buf_str(storage);
-    lines->drafts.n = first;
-}
+const Importer xcode_importer = {.formats = formats, .parse_footer = parse_metadata};

@@ -1,8 +1,9 @@
-#include "analyzer/import/seams.h"
+#include "analyzer/import/damage.h"
+
+#include <inttypes.h>
 
 #include "analyzer/import/generic/noise.h"
 #include "analyzer/import/importers.h"
-#include "analyzer/import/log/neighbours.h"
 
 enum { LONGEST_HEADER = 1024, YEAR_DIGITS = 4, STAMP_LENGTH = sizeof "2026-03-02 14:00:00" - 1 };
 
@@ -23,10 +24,12 @@ static bool starts_with_ticks(Str text) {
     return eat_decimal(&text, &ticks) && (!text.n || (ticks > 99999 && *text.p == ' '));
 }
 
-bool seam_starts_record(const Record *latest, Str text) {
+bool damage_starts_record(const Damage *damage, Str text) {
+    const Record *latest = &damage->latest;
     if (!text.n)
         return false;
-    if (noise_starts_loss(text) || neighbours_could_start(latest->format, text))
+    if (noise_starts_loss(text) ||
+        (FORMAT_HAS(latest, could_start) && latest->format->could_start(text)))
         return true;
     if (latest->stamp.kind == STAMP_RELATIVE && starts_with_ticks(text))
         return true;
@@ -35,7 +38,7 @@ bool seam_starts_record(const Record *latest, Str text) {
     return length == text.n || length == STAMP_LENGTH;
 }
 
-bool seam_is_in_header(const Draft *draft) {
+bool damage_is_in_header(const Draft *draft) {
     const Record *record = &draft->record;
     if (!record->format->is_from_log || record->kind == RECORD_LOSS)
         return false;
@@ -98,12 +101,13 @@ static bool hides_dated_record(LineParser *parser, const Format *format, Str tex
     return false;
 }
 
-bool seam_is_ruled_out(Str line) {
+bool damage_is_ruled_out(Str line) {
     Str text = str_skip(line, YEAR_DIGITS);
     return !hides_notice(str_skip(text, 1)) && !from_first_stamp(text).n;
 }
 
-Str seam_skip_start(const Record *record, Str line) {
+/* A record's line, less enough of its start that the record is not found in it again. */
+static Str skip_start(const Record *record, Str line) {
     if (stamp_has_date(record->stamp))
         return str_skip(line, YEAR_DIGITS);
     while (line.n && !is_space(*line.p))
@@ -111,7 +115,7 @@ Str seam_skip_start(const Record *record, Str line) {
     return line;
 }
 
-bool seam_hides_record(LineParser *parser, const Record *latest, Str text) {
+static bool hides_record(LineParser *parser, const Record *latest, Str text) {
     if (hides_notice(str_skip(text, 1)))
         return true;
     if (!latest->format || stamp_has_date(latest->stamp))
@@ -120,4 +124,23 @@ bool seam_hides_record(LineParser *parser, const Record *latest, Str text) {
         if (is_word(*text.p) && starts_record(parser, latest->format, text))
             return true;
     return false;
+}
+
+void damage_check_text(Damage *damage, Str text, uint64_t number) {
+    if (hides_record(damage->parser, &damage->latest, text))
+        input_note(damage->input, PROBLEM_JOINED_LINES, number, NULL);
+}
+
+void damage_check_record(Damage *damage, Str line, uint64_t number) {
+    damage_check_text(damage, skip_start(&damage->latest, line), number);
+}
+
+void damage_check_count(Damage *damage, uint64_t count, uint64_t number) {
+    if (count > damage->since_trailer) {
+        char *counts =
+            format_new("%" PRIu64 " records, but only %" PRIu64, count, damage->since_trailer);
+        input_note(damage->input, PROBLEM_SHORT_COUNT, number, counts);
+        free(counts);
+    }
+    damage->since_trailer = 0;
 }
