@@ -23,6 +23,9 @@ static const Importer *const importers[] = {
     &stack_report_importer,    /* `sample` and spindump */
 };
 
+/* A list of their own, since every plain line is offered to them. */
+static const Importer *const with_footers[] = {&xcode_importer};
+
 const Format *importers_format_at(size_t index) {
     for (size_t i = 0; i < COUNT_OF(importers); i++)
         for (const Format *format = importers[i]->formats; format->name; format++)
@@ -63,8 +66,8 @@ LineKind importers_parse_line(LineParser *parser, Str text, Draft *draft) {
 }
 
 bool importers_parse_footer(LineParser *parser, Str text, Draft *draft) {
-    for (size_t i = 0; i < COUNT_OF(importers); i++)
-        if (importers[i]->parse_footer && importers[i]->parse_footer(parser, text, draft))
+    for (size_t i = 0; i < COUNT_OF(with_footers); i++)
+        if (with_footers[i]->parse_footer(parser, text, draft))
             return true;
     return false;
 }

@@ -41,6 +41,14 @@ bool sniffer_admit(const Sniffer *sniffer, const Record *record) {
     return true;
 }
 
+const char *sniffer_misfit_of(const Sniffer *sniffer, const ParsedLine *line, bool after_banner) {
+    const Format *format = line->draft.record.format, *before = sniffer->input->format;
+    if (format->is_json && format_is_log_json(before) && !sniffer->context->mappings->n)
+        return "a JSON object that is not a log record";
+    return before && before->damage_of && !after_banner ? before->damage_of(line->text, true)
+                                                        : NULL;
+}
+
 bool sniffer_refuse_other_kind(const Sniffer *sniffer, Str line, uint64_t number) {
     bool is_early = !sniffer->input->format || number == 1;
     const char *refusal = is_early ? wrong_kind_of(line, number == 1) : NULL;

@@ -73,17 +73,6 @@ static void take_record(Stitcher *stitcher, Draft *draft) {
         finishers_take(&stitcher->finishers, draft);
 }
 
-/* What is wrong with a record that is well formed, but not where it stands; or NULL. */
-static const char *misfit_of(const Stitcher *stitcher, const ParsedLine *line) {
-    const Format *format = line->draft.record.format, *before = stitcher->input->format;
-    if (format->is_from_log)
-        return NULL;
-    if (format->is_json && format_is_log_json(before) && !stitcher->mappings->n)
-        return "a JSON object that is not a log record";
-    bool may_be_damaged = before && before->damage_of && !stitcher->after_banner;
-    return may_be_damaged ? before->damage_of(line->text, true) : NULL;
-}
-
 /* Whether an importer took the line, and not as a piece of JSON within a message. */
 static bool is_recognised(const Stitcher *stitcher, const ParsedLine *line) {
     return line->kind != LINE_OTHER &&
@@ -92,11 +81,13 @@ static bool is_recognised(const Stitcher *stitcher, const ParsedLine *line) {
 
 static void take_recognised(Stitcher *stitcher, ParsedLine *line, uint64_t number) {
     Input *input = stitcher->input;
-    const char *misfit = line->kind == LINE_RECORD ? misfit_of(stitcher, line) : NULL;
+    const char *misfit = NULL;
     if (line->kind == LINE_TRAILER) {
         damage_check_count(&stitcher->damage, line->draft.record.id, number);
         return;
     }
+    if (line->kind == LINE_RECORD && !line->draft.record.format->is_from_log)
+        misfit = sniffer_misfit_of(&stitcher->sniffer, line, stitcher->after_banner);
     if (line->kind == LINE_RECORD && stitcher->is_unended &&
         line->draft.record.format->has_long_messages && damage_is_in_header(&line->draft))
         misfit = CUT_LAST_LINE;
@@ -142,7 +133,7 @@ static bool may_be_from_device(const Stitcher *stitcher, Str text) {
 }
 
 static bool take_noise(Stitcher *stitcher, Str text, uint64_t number) {
-    Noise noise = json_objects_has_member(&stitcher->objects, text) ? NOISE_NONE : noise_of(text);
+    Noise noise = noise_of(text);
     if (noise == NOISE_NONE || (noise == NOISE_DEVICE && !may_be_from_device(stitcher, text)))
         return false;
     json_objects_abandon(&stitcher->objects);
@@ -158,7 +149,6 @@ static bool take_noise(Stitcher *stitcher, Str text, uint64_t number) {
     stitcher->after_banner = noise != NOISE_DROPPED;
     if (noise == NOISE_DROPPED) {
         Draft draft;
-        finishers_flush(&stitcher->finishers);
         draft_reset(&draft, RECORD_LOSS, stitcher->input->format, number);
         finishers_take(&stitcher->finishers, &draft);
     }
@@ -244,10 +234,14 @@ static void take_unprefixed(Stitcher *stitcher, const ParsedLine *line, uint64_t
 static void take_unrecognised(Stitcher *stitcher, const ParsedLine *line, uint64_t number) {
     if (sniffer_refuse_other_kind(&stitcher->sniffer, line->whole, number))
         return;
-    if (!format_is_plain(stitcher->parser.settings->format) &&
-        (take_noise(stitcher, line->text, number) || take_footer(stitcher, line->text, number) ||
-         take_json_piece(stitcher, str_trim_right(line->text), number)))
-        return;
+    if (!format_is_plain(stitcher->parser.settings->format)) {
+        Str text = line->text;
+        if (!json_objects_has_member(&stitcher->objects, text) &&
+            (take_noise(stitcher, text, number) || take_footer(stitcher, text, number)))
+            return;
+        if (take_json_piece(stitcher, str_trim_right(text), number))
+            return;
+    }
     if (!importers_fallback()->find_records(line->text, number, &stitcher->parser.fields,
                                             (DraftSink){emit_plain, stitcher}))
         take_unprefixed(stitcher, line, number);

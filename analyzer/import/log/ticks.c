@@ -37,6 +37,9 @@ static void flush(void *state) {
 static void take(void *state, Draft *draft) {
     Ticks *ticks = state;
     Boot *boot = NULL;
+    /* A notice with no time of its own takes that of the record before it. */
+    if (draft->record.kind == RECORD_LOSS && draft->record.stamp.kind == STAMP_NONE)
+        flush(ticks);
     if (draft->ticks)
         boot =
             boots_observe(ticks->plan.boots, draft->boot_id, draft->ticks, draft->record.stamp.ns);
