@@ -76,6 +76,22 @@ class Hangs(Case):
             report = self.report(rules=f"rules: {{r: {rules}}}", stdin=hang(5, "Mail"))
             self.assertIn("(in Mail)", rule(report, "r")["rows"][0]["message"])
 
+    def test_one_that_a_rule_files_input_names_is_a_hang_and_a_signpost_is_not(self):
+        rules = """
+input: {patterns: {hang: 'froze for (?<took>\\S+)'}, duration: took}
+rules: {r: {from: hang, fail: duration > 1s}}
+"""
+        froze = hang(5, "Mail").replace("Hang detected:", "froze for")
+        for text, names_process in ((froze, True), (pair(0, 2500, "hang"), False)):
+            row = rule(self.report(rules=rules, stdin=text, status=1), "r")["rows"][0]
+            self.assertEqual("(in " in row["message"], names_process)
+
+    def test_live_tells_of_a_short_one_but_not_of_a_short_signpost_of_that_name(self):
+        text = [pair(0, 100, "hang"), hang(9, "Mail").replace("2.50s", "0.15s")]
+        said = self.spwatch("live", "-", stdin=text).stdout
+        self.assertIn("in Mail", said)
+        self.assertNotIn("in App", said)
+
     def test_in_an_export(self):
         hangs = exports.table(
             "potential-hangs", exports.SPANS, [(0, 600, "App (7)"), (100, 700, "Mail (99)")]
