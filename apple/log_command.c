@@ -2,8 +2,8 @@
 
 #include "analyzer/model/hang.h"
 #include "rules/engine/name_glob.h"
-#include <errno.h>
-#include <signal.h>
+
+enum { QUOTED_BYTES = 4096 };
 
 /* Appends `key == "a"`, or `(key == "a" OR key == "b")`, after an AND if something precedes it. */
 static void add_test(Buf *all, const char *key, const StrList *values) {
@@ -191,46 +191,26 @@ bool log_command_show(const LogRequest *request, TextList *argv, Buf *error) {
     return add_predicate(argv, request, "show", error);
 }
 
-bool log_child_start(LogChild *log, const TextList *argv, int stderr_fd, Buf *error) {
-    *log = (LogChild){.output_fd = -1};
-    argv_add_all(&log->argv, argv);
-    int ends[2] = {-1, -1};
-    int cause = child_pipe(ends)
-                    ? child_start(argv, (ChildStreams){.in = -1, .out = ends[1], .err = stderr_fd},
-                                  &log->pid)
-                    : errno;
-    child_close(&ends[1]);
-    log->output_fd = ends[0];
-    if (!cause)
-        return true;
-    log->pid = 0;
-    return FAIL(error,
-                "cannot start %s: %s. It comes with macOS: run that command on a Mac, and give "
-                "spwatch its output",
-                argv->at[0], strerror(cause));
+bool log_start(Child *log, const TextList *argv, ChildRoute err, Buf *error) {
+    ChildPlan plan = {.err = err, .text_limit = QUOTED_BYTES};
+    child_start(log, argv, plan, error);
+    if (log->start_errno)
+        buf_adds(error,
+                 ". It comes with macOS: run that command on a Mac, and give spwatch its output");
+    return log->is_running;
 }
 
-bool log_wants_admin(Str words) {
-    return str_has(words, "Must be admin");
+bool log_wants_admin(const Child *log) {
+    return str_has(buf_str(&log->err.text), "Must be admin");
 }
 
-void log_child_complain(const LogChild *log, int status, Str words, Buf *error) {
-    words = str_trim(words);
+void log_complain(const Child *log, Buf *error) {
+    Str words = str_trim(buf_str(&log->err.text));
     buf_separate(error, "\n");
-    buf_printf(error, "%s exited with status %d%s%.*s", log->argv.at[0], status,
+    buf_printf(error, "%s exited with status %d%s%.*s", log->program, log->status,
                words.n ? ": " : "", STR_ARG(words));
-    if (log_wants_admin(words))
+    if (log_wants_admin(log))
         buf_adds(error, ". Only an admin account may stream the log: run spwatch from one, as "
                         "after `su ADMIN`, or have this account made an administrator in System "
                         "Settings > Users & Groups");
-}
-
-void log_child_free(LogChild *log) {
-    int status;
-    child_signal(log->pid, SIGKILL);
-    if (log->pid)
-        child_reap(log->pid, true, &status);
-    log->pid = 0;
-    child_close(&log->output_fd);
-    text_list_free(&log->argv);
 }

@@ -21,17 +21,9 @@ typedef struct {
 bool log_command_stream(const LogRequest *request, TextList *argv, Buf *error);
 bool log_command_show(const LogRequest *request, TextList *argv, Buf *error);
 
-typedef struct {
-    TextList argv;
-    pid_t pid; /* 0 once it is reaped */
-    int output_fd;
-} LogChild;
-
-/* Its standard error goes to `stderr_fd`. Free it even if this fails. */
-bool log_child_start(LogChild *log, const TextList *argv, int stderr_fd, Buf *error);
+/* Its standard output is for child_take_output. Free it even if this fails. */
+bool log_start(Child *log, const TextList *argv, ChildRoute err, Buf *error);
 /* Whether `log` said that it refuses this account. */
-bool log_wants_admin(Str words);
-/* Appends that it ended with `status`, its own words, and the cure if one is known. */
-void log_child_complain(const LogChild *log, int status, Str words, Buf *error);
-/* Kills it if it still runs. */
-void log_child_free(LogChild *log);
+bool log_wants_admin(const Child *log);
+/* Appends the status that it ended with, its own words, and the cure if one is known. */
+void log_complain(const Child *log, Buf *error);

@@ -1,9 +1,7 @@
 #include "apple/trace_recorder.h"
 
 #include <signal.h>
-#include <unistd.h>
 
-#include "analyzer/base/child.h"
 #include "analyzer/base/file.h"
 #include "analyzer/base/number.h"
 #include "analyzer/base/stamp.h"
@@ -24,39 +22,22 @@ static int64_t time_in_phase_ns(const TraceRecorder *recorder) {
     return monotonic_now_ns() - recorder->phase_start_ns;
 }
 
+/* With a file for its output, xctrace can go on saving after spwatch has gone. What it leaves
+ * running may be the app that it launched. */
 static void start_child(TraceRecorder *recorder, const TextList *argv, TracePhase phase) {
-    child_close(&recorder->output_fd);
-    recorder->output.n = 0;
-    recorder->output_fd = file_temporary(&recorder->error);
-    enter(recorder, TRACE_ENDED);
-    if (recorder->output_fd < 0)
-        return;
-    ChildStreams streams = {.in = -1,
-                            .out = recorder->output_fd,
-                            .err = phase == TRACE_ASKING ? -1 : recorder->output_fd};
-    int cause = child_start(argv, streams, &recorder->pid);
-    if (!cause) {
-        enter(recorder, phase);
-        return;
-    }
-    recorder->pid = 0;
-    buf_printf(&recorder->error, "cannot start %s: %s. %s", argv->at[0], strerror(cause),
-               trace_cure_for_no_xcode());
+    ChildPlan plan = {.out = CHILD_TO_FILE,
+                      .err = phase == TRACE_ASKING ? CHILD_TO_FILE : CHILD_TO_OUT,
+                      .text_limit = LARGEST_OUTPUT,
+                      .spares_leftovers = true};
+    child_free(&recorder->child);
+    bool has_started = child_start(&recorder->child, argv, plan, &recorder->error);
+    enter(recorder, has_started ? phase : TRACE_ENDED);
+    if (recorder->child.start_errno)
+        buf_printf(&recorder->error, ". %s", trace_cure_for_no_xcode());
 }
 
-static void kill_child(TraceRecorder *recorder) {
-    int status;
-    child_signal(recorder->pid, SIGKILL);
-    if (recorder->pid)
-        child_reap(recorder->pid, true, &status);
-    recorder->pid = 0;
-}
-
-static void read_output(TraceRecorder *recorder) {
-    Buf *output = &recorder->output;
-    size_t room = LARGEST_OUTPUT - output->n;
-    ssize_t count = pread(recorder->output_fd, buf_reserve(output, room), room, (off_t)output->n);
-    output->n += (size_t)MAX_OF(count, 0);
+static Str output_of(const TraceRecorder *recorder) {
+    return buf_str(&recorder->child.out.text);
 }
 
 static void start_recording(TraceRecorder *recorder) {
@@ -68,7 +49,7 @@ static void start_recording(TraceRecorder *recorder) {
 
 /* Only for an xctrace that never began. What it left is empty, and in the way of the next. */
 static void start_again(TraceRecorder *recorder, const char *why) {
-    kill_child(recorder);
+    child_kill(&recorder->child);
     trace_remove(recorder->request.path);
     recorder->on_note(why);
     start_recording(recorder);
@@ -76,14 +57,13 @@ static void start_again(TraceRecorder *recorder, const char *why) {
 
 void trace_recorder_start(TraceRecorder *recorder) {
     TextList argv = trace_command_show_options(&recorder->request);
-    recorder->output_fd = -1;
     start_child(recorder, &argv, TRACE_ASKING);
     text_list_free(&argv);
 }
 
 static void finish_asking(TraceRecorder *recorder) {
     Buf options = {0};
-    bool has_waits = trace_options_with_waits(buf_str(&recorder->output), &options);
+    bool has_waits = trace_options_with_waits(output_of(recorder), &options);
     if (!has_waits) {
         recorder->request.options_path = NULL;
         recorder->lacks_waits = true;
@@ -97,7 +77,7 @@ static void finish_asking(TraceRecorder *recorder) {
 }
 
 static void describe_exit(const TraceRecorder *recorder, int status, Buf *out) {
-    Str output = buf_str(&recorder->output);
+    Str output = output_of(recorder);
     Str words = str_trim(str_skip(output, output.n - MIN_OF(output.n, QUOTED_OUTPUT)));
     const char *cure = trace_cure(status, output);
     buf_printf(out, "xctrace exited with status %d%s%.*s", status, words.n ? ":\n" : "",
@@ -109,11 +89,11 @@ static void describe_exit(const TraceRecorder *recorder, int status, Buf *out) {
 /* A failure to start can leave an empty trace behind. Exporting is the test of any other. */
 static bool has_trace(const TraceRecorder *recorder, int status) {
     return file_is_folder(recorder->request.path) &&
-           (recorder->has_begun || !trace_cure(status, buf_str(&recorder->output)));
+           (recorder->has_begun || !trace_cure(status, output_of(recorder)));
 }
 
 static void finish_recording(TraceRecorder *recorder, int status) {
-    Str output = buf_str(&recorder->output);
+    Str output = output_of(recorder);
     bool has_cure = trace_cure(status, output) != NULL;
     enter(recorder, TRACE_ENDED);
     if (recorder->is_cancelled && !recorder->has_begun && !trace_output_has_saved(output)) {
@@ -133,7 +113,6 @@ static void finish_recording(TraceRecorder *recorder, int status) {
 }
 
 static void take_exit(TraceRecorder *recorder, int status) {
-    recorder->pid = 0;
     if (recorder->phase == TRACE_ASKING) {
         finish_asking(recorder);
     } else if (recorder->phase == TRACE_STARTING && status == XCTRACE_BAD_OPTIONS &&
@@ -146,7 +125,7 @@ static void take_exit(TraceRecorder *recorder, int status) {
 }
 
 static void give_up(TraceRecorder *recorder) {
-    kill_child(recorder);
+    child_kill(&recorder->child);
     buf_adds(&recorder->error, "xctrace had not begun to record after ");
     write_duration(&recorder->error, ns_to_ms(time_in_phase_ns(recorder)));
     buf_printf(&recorder->error, ". %s", trace_cure_for_no_start(&recorder->request));
@@ -170,7 +149,7 @@ static void check_start_limit(TraceRecorder *recorder) {
 static bool has_reached_limit(const TraceRecorder *recorder) {
     int64_t limit_ns = recorder->request.limit_ns;
     return limit_ns && (time_in_phase_ns(recorder) >= limit_ns ||
-                        trace_output_has_reached_limit(buf_str(&recorder->output)));
+                        trace_output_has_reached_limit(output_of(recorder)));
 }
 
 /* Only now is it known that there is an xctrace at all. */
@@ -181,20 +160,18 @@ static void begin_recording(TraceRecorder *recorder) {
 }
 
 void trace_recorder_step(TraceRecorder *recorder) {
-    int status = 0;
     if (recorder->phase == TRACE_ENDED)
         return;
-    bool has_exited = child_reap(recorder->pid, false, &status);
-    read_output(recorder);
-    recorder->has_begun = trace_output_has_begun(buf_str(&recorder->output));
+    bool has_exited = child_poll(&recorder->child);
+    recorder->has_begun = trace_output_has_begun(output_of(recorder));
     if (recorder->phase == TRACE_STARTING && recorder->has_begun)
         begin_recording(recorder);
     if (recorder->phase == TRACE_RECORDING)
         recorder->has_reached_limit = has_reached_limit(recorder);
     bool has_stopped_itself =
-        recorder->has_reached_limit || trace_output_is_saving(buf_str(&recorder->output));
+        recorder->has_reached_limit || trace_output_is_saving(output_of(recorder));
     if (has_exited)
-        take_exit(recorder, status);
+        take_exit(recorder, recorder->child.status);
     else if (recorder->phase == TRACE_RECORDING && has_stopped_itself)
         enter(recorder, TRACE_SAVING);
     else if (!recorder->has_begun)
@@ -206,14 +183,13 @@ void trace_recorder_stop(TraceRecorder *recorder) {
         return;
     recorder->is_cancelled = !recorder->has_begun;
     /* Not the whole group, in which a launched app may be. */
-    kill(recorder->pid, SIGINT);
+    kill(recorder->child.pid, SIGINT);
     enter(recorder, TRACE_SAVING);
 }
 
 void trace_recorder_free(TraceRecorder *recorder) {
-    if (!recorder->has_begun)
-        kill_child(recorder);
-    child_close(&recorder->output_fd);
-    buf_free(&recorder->output);
+    if (recorder->has_begun)
+        child_abandon(&recorder->child);
+    child_free(&recorder->child);
     buf_free(&recorder->error);
 }

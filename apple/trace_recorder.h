@@ -2,8 +2,7 @@
  * is known to fail. It never blocks: call trace_recorder_step until the phase is TRACE_ENDED. */
 #pragma once
 
-#include <sys/types.h>
-
+#include "analyzer/base/child.h"
 #include "apple/trace_command.h"
 
 typedef enum {
@@ -26,9 +25,7 @@ typedef struct {
     bool has_begun, has_reached_limit;
     Buf error; /* once it has ended: empty if there is a trace */
 
-    pid_t pid;
-    int output_fd; /* a file, so that xctrace can go on saving after spwatch has gone */
-    Buf output;
+    Child child;
     bool is_cancelled; /* stopped before it was seen to begin */
     bool lacks_waits;  /* xctrace did not offer waiting threads */
 } TraceRecorder;

@@ -1,6 +1,5 @@
 #include "cli/batch.h"
 
-#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -69,19 +68,15 @@ static KnownEnd end_of_present(const Settings *settings) {
 /* `archive` is NULL for the system's own log. */
 static bool start_log(Batch *batch, const TextList *argv, const char *archive, Buf *error) {
     KnownEnd end = archive ? (KnownEnd){0} : end_of_present(&batch->options.settings);
-    struct BatchLog *log = &batch->logs[batch->log_count];
-    log->stderr_fd = file_temporary(error);
-    if (log->stderr_fd < 0)
-        return false;
-    batch->log_count++;
+    VEC_PUSH(batch->logs, (Child){0});
+    Child *log = &batch->logs.at[batch->logs.n - 1];
     say_command(argv);
-    if (!log_child_start(&log->child, argv, log->stderr_fd, error))
+    if (!log_start(log, argv, CHILD_TO_FILE, error))
         return false;
-    signals_add_log(log->child.pid);
+    signals_add_child(log->pid);
     VEC_PUSH(batch->files, (InputFile){.name = str_dup(str_of(archive ? archive : "log show")),
-                                       .fd = log->child.output_fd,
+                                       .fd = child_take_output(log),
                                        .known_end = end});
-    log->child.output_fd = -1;
     return true;
 }
 
@@ -109,10 +104,24 @@ static bool open_file(Batch *batch, const char *path, const Recorded *recorded, 
     return true;
 }
 
-static void on_exporter(pid_t pid, const char *doing) {
-    signals_take_along(pid);
+static void show_status(const char *text) {
     if (terminal_is_capable(STDERR_FILENO))
-        terminal_status(STDERR_FILENO, str_of(doing));
+        terminal_status(STDERR_FILENO, str_of(text));
+}
+
+/* For a child that signals_add_child was told of. Gives its status. */
+static int await_child(Child *child) {
+    pid_t pid = child->pid;
+    child_wait(child);
+    signals_remove_child(pid);
+    return child->status;
+}
+
+static void await_exporter(Child *child, const char *doing) {
+    signals_add_child(child->pid);
+    show_status(doing);
+    await_child(child);
+    show_status("");
 }
 
 static bool open_trace(Batch *batch, const char *path, Buf *error) {
@@ -120,16 +129,16 @@ static bool open_trace(Batch *batch, const char *path, Buf *error) {
     TraceExport plan = {.path = path,
                         .wanted = &batch->rules.names,
                         .group = (unsigned)before + 1,
-                        .on_child = on_exporter};
-    Buf cause = {0};
-    bool is_whole = trace_export(&plan, &batch->files, &cause);
+                        .await = await_exporter};
+    Buf reason = {0};
+    bool is_whole = trace_export(&plan, &batch->files, &reason);
     bool ok = is_whole || batch->files.n > before;
     if (!ok)
-        buf_add(error, buf_str(&cause));
+        buf_add(error, buf_str(&reason));
     else if (!is_whole)
         problems_note(batch->options.settings.problems, PROBLEM_TOOL_FAILED, (ProblemPlace){0},
-                      buf_str(&cause));
-    buf_free(&cause);
+                      buf_str(&reason));
+    buf_free(&reason);
     return ok;
 }
 
@@ -203,8 +212,7 @@ static bool slice_last(Batch *batch, Buf *error) {
 }
 
 bool batch_open(Batch *batch, const Options *options, StrList inputs, Buf *error) {
-    *batch = (Batch){.options = options_new(options->command),
-                     .logs = mem_zeroed(inputs.n + 1, sizeof *batch->logs)};
+    *batch = (Batch){.options = options_new(options->command)};
     if (inputs.n > MOST_INPUTS)
         return FAIL(error,
                     "more inputs than the limit of %d; join them with cat, or export each and "
@@ -257,23 +265,16 @@ static uint64_t total_bytes(const InputFiles *files) {
     return total;
 }
 
-static void finish_log(Batch *batch, struct BatchLog *log) {
-    int status;
-    Buf words = {0}, complaint = {0};
+static void finish_log(Batch *batch, Child *log) {
+    Buf complaint = {0};
     Problems *problems = analysis_problems(batch->analysis);
     if (problems->counts[PROBLEM_INPUT_REFUSED])
         return; /* it may be stuck writing what nobody reads */
-    child_reap(log->child.pid, true, &status);
-    child_signal(log->child.pid, SIGKILL); /* what it started must end too */
-    signals_remove_log(log->child.pid);
-    log->child.pid = 0;
-    file_read_start(log->stderr_fd, &words);
-    if (status) {
-        log_child_complain(&log->child, status, buf_str(&words), &complaint);
+    if (await_child(log)) {
+        log_complain(log, &complaint);
         problems_note(problems, PROBLEM_TOOL_FAILED, (ProblemPlace){0}, buf_str(&complaint));
     }
     buf_free(&complaint);
-    buf_free(&words);
 }
 
 static void settle_actions(void *context, Record *interval) {
@@ -303,8 +304,8 @@ void batch_read(Batch *batch) {
                   (Progress){shows_progress ? show_progress : NULL, &line});
     if (line.is_shown)
         terminal_status(STDERR_FILENO, STR(""));
-    for (size_t i = 0; i < batch->log_count; i++)
-        finish_log(batch, &batch->logs[i]);
+    VEC_EACH (Child, log, batch->logs)
+        finish_log(batch, log);
 
     analysis_finish(batch->analysis);
 }
@@ -318,10 +319,9 @@ bool batch_say_errors(Batch *batch) {
 }
 
 void batch_free(Batch *batch) {
-    for (size_t i = 0; i < batch->log_count; i++) {
-        signals_remove_log(batch->logs[i].child.pid);
-        log_child_free(&batch->logs[i].child);
-        child_close(&batch->logs[i].stderr_fd);
+    VEC_EACH (Child, log, batch->logs) {
+        signals_remove_child(log->pid);
+        child_free(log);
     }
     analysis_free(batch->analysis);
     VEC_EACH (Recorded, recorded, batch->recordings)
@@ -332,5 +332,5 @@ void batch_free(Batch *batch) {
     options_free(&batch->options);
 
     free(batch->recordings.at);
-    free(batch->logs);
+    free(batch->logs.at);
 }

@@ -13,11 +13,7 @@ typedef struct {
 
     InputFiles files;
     VEC(Recorded) recordings;
-    struct BatchLog {
-        LogChild child;
-        int stderr_fd;
-    } * logs;
-    size_t log_count;
+    VEC(Child) logs;
     bool has_own_files;
 } Batch;
 

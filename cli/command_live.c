@@ -76,21 +76,14 @@ static bool write_report(Live *live, int shown_on_fd, int fd) {
 static void report_so_far(Terminal *terminal) {
     Console *console = &terminal->console;
     int shown_on_fd = console->is_json ? STDERR_FILENO : console->fd;
-    int ends[2], status;
-    if (!child_pipe(ends))
-        return;
-    pid_t pid = fork();
-    if (!pid)
-        _exit(write_report(terminal->live, shown_on_fd, ends[1]) ? STATUS_OK : STATUS_ERROR);
-    close(ends[1]);
-    Buf text = {0};
-    while (ends[0] >= 0)
-        child_drain(&ends[0], &text, SIZE_MAX);
-    if (pid > 0)
-        child_reap(pid, true, &status);
-    redact_home_folders(console->redactor, &text);
-    console_write_to(console, shown_on_fd, buf_str(&text));
-    buf_free(&text);
+    Child copy;
+    int fd = child_fork(&copy);
+    if (fd >= 0)
+        _exit(write_report(terminal->live, shown_on_fd, fd) ? STATUS_OK : STATUS_ERROR);
+    child_wait(&copy);
+    redact_home_folders(console->redactor, &copy.out.text);
+    console_write_to(console, shown_on_fd, buf_str(&copy.out.text));
+    child_free(&copy);
 }
 
 static void count_endings(Terminal *terminal, Signals signals) {

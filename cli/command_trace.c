@@ -10,8 +10,7 @@
 #include "cli/deliver.h"
 #include "cli/setup.h"
 #include "cli/signals.h"
-
-enum { STATUS_CANNOT_RUN = 127 };
+#include "live/program.h"
 
 #define TURN_NS (50 * NS_PER_MS)
 /* How long a COMMAND that quits the app may take to end. */
@@ -19,11 +18,10 @@ enum { STATUS_CANNOT_RUN = 127 };
 #define START_LIMIT_NS (20 * NS_PER_S)
 
 typedef struct {
-    const Options *options;
+    const TextList *argv; /* of COMMAND; may be empty */
     TraceRecorder recorder;
     TracePhase announced;
-    pid_t program; /* COMMAND, while it runs */
-    int program_status;
+    Child program;
     bool has_run_program;
     int64_t recorded_ns; /* when it was last seen recording */
     bool was_outlasted;  /* COMMAND went on for a while after the recording had ended by itself */
@@ -43,7 +41,7 @@ static void show_note(const char *text) {
 /* A running COMMAND has the terminal to itself. */
 static void show_progress(const Session *session) {
     const TraceRecorder *recorder = &session->recorder;
-    if (session->program)
+    if (session->program.is_running)
         return;
     const char *doing = "waiting for xctrace";
     if (recorder->has_begun)
@@ -63,41 +61,30 @@ static void announce_phase(Session *session) {
         say("recording has begun; Ctrl-C stops it and reports");
     else if (recorder->phase == TRACE_SAVING)
         say("saving %s, which can take minutes", recorder->request.path);
-    else if (session->program && !session->stops)
-        say("recording has ended; waiting for %s, which Ctrl-C stops",
-            session->options->program.at[0]);
-}
-
-static void start_program(Session *session) {
-    const TextList *argv = &session->options->program;
-    ChildStreams streams = {
-        .in = isatty(STDIN_FILENO) ? -1 : STDIN_FILENO, .out = STDERR_FILENO, .err = STDERR_FILENO};
-    session->has_run_program = true;
-    int cause = child_start(argv, streams, &session->program);
-    if (!cause)
-        return;
-    say("cannot start %s: %s", argv->at[0], strerror(cause));
-    session->program = 0;
-    session->program_status = STATUS_CANNOT_RUN;
+    else if (session->program.is_running && !session->stops)
+        say("recording has ended; waiting for %s, which Ctrl-C stops", session->argv->at[0]);
 }
 
 static void step_program(Session *session) {
-    if (session->options->program.n && !session->has_run_program &&
-        session->recorder.phase == TRACE_RECORDING)
-        start_program(session);
-    if (session->program && child_reap(session->program, false, &session->program_status))
-        session->program = 0;
+    if (session->argv->n && !session->has_run_program &&
+        session->recorder.phase == TRACE_RECORDING) {
+        Buf error = {0};
+        session->has_run_program = true;
+        if (!program_start(&session->program, session->argv, &error))
+            say_error(&error);
+    }
+    bool has_ended = child_poll(&session->program);
     if (session->recorder.phase == TRACE_RECORDING)
         session->recorded_ns = monotonic_now_ns();
-    else if (session->program && !session->stops && !session->recorder.has_reached_limit)
+    else if (!has_ended && !session->stops && !session->recorder.has_reached_limit)
         session->was_outlasted = monotonic_now_ns() - session->recorded_ns > WINDING_UP_NS;
-    if (session->has_run_program && !session->program)
+    if (session->has_run_program && has_ended)
         trace_recorder_stop(&session->recorder);
 }
 
 static void take_stop(Session *session, int signal_number) {
     TraceRecorder *recorder = &session->recorder;
-    child_signal(session->program, session->stops ? SIGKILL : signal_number);
+    child_signal(&session->program, session->stops ? SIGKILL : signal_number);
     session->stops++;
     if (recorder->phase != TRACE_SAVING) {
         trace_recorder_stop(recorder);
@@ -120,7 +107,7 @@ static void take_signals(Session *session) {
 static bool is_over(const Session *session) {
     const TraceRecorder *recorder = &session->recorder;
     bool is_abandoned = session->late_stops > (recorder->has_begun ? 1 : 0);
-    return !session->program && (recorder->phase == TRACE_ENDED || is_abandoned);
+    return !session->program.is_running && (recorder->phase == TRACE_ENDED || is_abandoned);
 }
 
 static void record(Session *session) {
@@ -133,7 +120,7 @@ static void record(Session *session) {
         waiting_add(&waiting, signal_fd, false);
         waiting_until(&waiting, monotonic_now_ns() + TURN_NS);
         waiting_wait(&waiting);
-        if (!session->program)
+        if (!session->program.is_running)
             show_status("");
         trace_recorder_step(&session->recorder);
         announce_phase(session);
@@ -171,7 +158,6 @@ static int report_or_keep(Options *options, const char *path) {
         buf_addc(&line, '\n'); /* a status line may be showing */
     say_into(&line, buf_str(&text));
     signals_set_last_words(buf_cstr(&line));
-    signals_take_along(0);
     say("saved %s; exporting it", path);
     int status = command_report(options);
     signals_set_last_words(NULL);
@@ -198,14 +184,14 @@ static int explain_no_trace(TraceRecorder *recorder) {
 static int report(Options *options, const Session *session) {
     const char *path = session->recorder.request.path;
     Problems *problems = options->settings.problems;
-    Str failure = trace_output_failure(buf_str(&session->recorder.output));
+    Str failure = trace_output_failure(buf_str(&session->recorder.child.out.text));
     if (failure.n)
         problems_note(problems, PROBLEM_RECORDING_FAILED, (ProblemPlace){0}, failure);
     if (session->was_outlasted)
         problems_note(problems, PROBLEM_TRACE_OUTLASTED, (ProblemPlace){0}, (Str){0});
     if (options->program.n && !session->has_run_program)
         problems_note(problems, PROBLEM_COMMAND_NOT_RUN, (ProblemPlace){0}, (Str){0});
-    problems_note_command(problems, session->program_status);
+    problems_note_command(problems, session->program.status);
     int status = report_or_keep(options, path);
     bool is_good = status == STATUS_OK || status == STATUS_FAILED;
     if (is_good && !options->keep)
@@ -230,7 +216,7 @@ static TraceRequest request_of(const Options *options, const TraceFolder *folder
 }
 
 static int record_and_report(Options *options, const TraceFolder *folder, int64_t start_limit_ns) {
-    Session session = {.options = options,
+    Session session = {.argv = &options->program,
                        .recorder = {.request = request_of(options, folder),
                                     .start_limit_ns = start_limit_ns,
                                     .on_note = show_note,
@@ -242,8 +228,10 @@ static int record_and_report(Options *options, const TraceFolder *folder, int64_
     record(&session);
     bool is_saved = recorder->phase == TRACE_ENDED && !recorder->error.n;
     int status = is_saved ? report(options, &session) : explain_no_trace(recorder);
+    int program_status = session.program.status;
+    child_free(&session.program);
     trace_recorder_free(recorder);
-    return session.program_status ? session.program_status : status;
+    return program_status ? program_status : status;
 }
 
 static bool check_target(const Options *options, Buf *error) {

@@ -14,10 +14,10 @@
 #define SIGINFO SIGUSR1
 #endif
 
-enum { MOST_LOGS = 4096, PAUSE_US = 10000 };
+enum { MOST_CHILDREN = 1024, PAUSE_US = 10000 };
 
-static volatile sig_atomic_t companion, interrupts_to_outlast;
-static volatile sig_atomic_t logs[MOST_LOGS], log_count;
+static volatile sig_atomic_t interrupts_to_outlast;
+static volatile sig_atomic_t children[MOST_CHILDREN]; /* 0 is a free place */
 static const char *volatile last_words;
 static int events[2] = {-1, -1};
 
@@ -36,21 +36,19 @@ static void handle_endings(void (*handler)(int)) {
         handle(SIGHUP, handler);
 }
 
-/* Runs in a signal handler. */
-static void kill_after_grace(pid_t child, int64_t deadline_ns) {
-    while (child && !waitpid(child, NULL, WNOHANG) && monotonic_now_ns() < deadline_ns)
-        select(0, NULL, NULL, NULL, &(struct timeval){.tv_usec = PAUSE_US});
-    child_signal(child, SIGKILL);
-}
-
-static void end_children(int signal_number) {
+/* Runs in a signal handler, which cannot touch a Child. */
+static void end_children(void) {
     int64_t deadline_ns = monotonic_now_ns() + CHILD_GRACE_NS;
-    child_signal(companion, signal_number);
-    for (int i = 0; i < log_count; i++)
-        child_signal(logs[i], SIGINT);
-    kill_after_grace(companion, deadline_ns);
-    for (int i = 0; i < log_count; i++)
-        kill_after_grace(logs[i], deadline_ns);
+    for (int i = 0; i < MOST_CHILDREN; i++)
+        if (children[i])
+            kill(-children[i], SIGINT);
+    for (int i = 0; i < MOST_CHILDREN; i++) {
+        if (!children[i])
+            continue;
+        while (!waitpid(children[i], NULL, WNOHANG) && monotonic_now_ns() < deadline_ns)
+            select(0, NULL, NULL, NULL, &(struct timeval){.tv_usec = PAUSE_US});
+        kill(-children[i], SIGKILL);
+    }
 }
 
 static void end_together(int signal_number) {
@@ -58,34 +56,34 @@ static void end_together(int signal_number) {
         interrupts_to_outlast = 0;
         return;
     }
-    end_children(signal_number);
+    end_children();
     if (last_words && write(STDERR_FILENO, last_words, strlen(last_words)) < 0)
         last_words = NULL;
     signal(signal_number, SIG_DFL);
     raise(signal_number);
 }
 
-void signals_take_along(pid_t child) {
-    companion = child;
+static void replace_child(pid_t old, pid_t new) {
+    for (int i = 0; i < MOST_CHILDREN; i++) {
+        if (children[i] == old) {
+            children[i] = new;
+            return;
+        }
+    }
+}
+
+void signals_add_child(pid_t child) {
+    replace_child(0, child);
     handle_endings(end_together);
+}
+
+void signals_remove_child(pid_t child) {
+    replace_child(child, 0);
 }
 
 void signals_set_last_words(const char *text) {
     last_words = text;
-}
-
-void signals_add_log(pid_t child) {
-    if (log_count == MOST_LOGS)
-        return;
-    logs[log_count] = child;
-    log_count++;
     handle_endings(end_together);
-}
-
-void signals_remove_log(pid_t child) {
-    for (int i = 0; i < log_count; i++)
-        if (logs[i] == child)
-            logs[i] = 0;
 }
 
 void signals_outlast_interrupt(void) {

@@ -5,14 +5,12 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-/* For a command that reads to the end: a signal that ends spwatch ends this child too. 0 for none.
- */
-void signals_take_along(pid_t child);
-/* Such a signal first writes this to standard error. It is borrowed; NULL for nothing. */
+/* For a command that reads to the end: a signal that ends spwatch ends these children too. They get
+ * SIGINT, and are killed if they outlast CHILD_GRACE_NS. */
+void signals_add_child(pid_t child);
+void signals_remove_child(pid_t child);
+/* Such a signal then writes this to standard error. It is borrowed; NULL for nothing. */
 void signals_set_last_words(const char *text);
-/* It also ends any number of `log` children, which are asked to stop with SIGINT. */
-void signals_add_log(pid_t child);
-void signals_remove_log(pid_t child);
 /* For `log stream | spwatch report`: the first Ctrl-C ends `log`, and leaves spwatch to report. */
 void signals_outlast_interrupt(void);
 

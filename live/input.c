@@ -6,29 +6,21 @@
 
 #include "analyzer/base/file.h"
 
-enum { READ_BYTES = 64 * 1024, STDERR_BYTES = 4096 };
+enum { READ_BYTES = 64 * 1024 };
 /* The two systems share no way to wait for a file to grow. */
 #define LOOK_NS (50 * NS_PER_MS)
 /* How long a writer gets to fill a pipe that was just emptied. */
 #define REFILL_NS (250 * NS_PER_MS)
-#define EXIT_LOOK_NS (5 * NS_PER_MS)
 
 LiveInput live_input_new(void) {
-    return (LiveInput){.fd = -1, .stderr_fd = -1, .log.output_fd = -1, .stop_ns = INT64_MAX};
+    return (LiveInput){.fd = -1, .stop_ns = INT64_MAX};
 }
 
 bool live_input_start_log(LiveInput *input, const TextList *argv, Buf *error) {
-    int ends[2];
-    if (!child_pipe(ends))
-        return file_error(error, "a pipe");
     input->name = "log stream";
     input->has_log = true;
-    input->stderr_fd = ends[0];
-    child_unblock(input->stderr_fd);
-    bool ok = log_child_start(&input->log, argv, ends[1], error);
-    close(ends[1]);
-    input->fd = input->log.output_fd;
-    input->log.output_fd = -1;
+    bool ok = log_start(&input->log, argv, CHILD_TO_TEXT, error);
+    input->fd = child_take_output(&input->log);
     return ok;
 }
 
@@ -53,70 +45,38 @@ bool live_input_open_file(LiveInput *input, const char *path, bool may_follow, B
 
 /* Only SIGINT is known to make `log` flush what it holds. */
 static void interrupt_log(LiveInput *input) {
-    if (input->kill_ns)
-        return;
-    child_signal(input->log.pid, SIGINT);
-    input->kill_ns = monotonic_now_ns() + CHILD_GRACE_NS;
+    child_stop(&input->log, SIGINT, CHILD_GRACE_NS);
 }
 
 /* `simctl` needs time to stop the `log` inside the simulator, and must not be stuck writing. */
-static bool await_log(LiveInput *input, int *status) {
-    Waiting waiting = {0};
-    Buf ignored = {0};
-    bool has_exited = child_reap(input->log.pid, false, status);
-    if (input->fd >= 0)
-        child_unblock(input->fd);
-    while (!has_exited && monotonic_now_ns() < input->kill_ns) {
-        child_drain(&input->fd, &ignored, 1);
-        child_drain(&input->stderr_fd, &input->stderr_text, STDERR_BYTES);
-        waiting_reset(&waiting);
-        waiting_add(&waiting, input->fd, false);
-        waiting_until(&waiting, monotonic_now_ns() + EXIT_LOOK_NS);
-        waiting_wait(&waiting);
-        has_exited = child_reap(input->log.pid, false, status);
-    }
-    child_drain(&input->fd, &ignored, 1);
-    input->has_unread |= ignored.n > 0;
-    waiting_free(&waiting);
-    buf_free(&ignored);
-    return has_exited;
-}
-
-/* Gives its exit status. */
-static int end_log(LiveInput *input) {
-    int status = 0;
-    if (!input->log.pid)
-        return status;
-    bool has_exited = await_log(input, &status);
+static void await_log(LiveInput *input) {
+    if (!input->log.is_running)
+        return;
+    child_unblock(input->fd);
+    input->log.out.fd = input->fd; /* so that the wait reads what is left */
+    input->fd = -1;
+    child_stop(&input->log, 0, CHILD_GRACE_NS);
+    int status = child_wait(&input->log);
     /* A status above 128 is a signal's, and either of these two may be the stop that was asked. */
-    input->was_killed =
-        !has_exited || (status > 128 && status != 128 + SIGINT && status != 128 + SIGTERM);
-    child_signal(input->log.pid, SIGKILL);
-    if (!has_exited)
-        child_reap(input->log.pid, true, &status);
-    input->log.pid = 0;
-    return status;
+    input->was_killed = status > 128 && status != 128 + SIGINT && status != 128 + SIGTERM;
+    input->has_unread |= input->log.out.text.n > 0;
 }
 
 void live_input_free(LiveInput *input) {
     interrupt_log(input);
-    end_log(input);
+    await_log(input);
+    child_free(&input->log);
     if (input->is_followed)
         follow_free(&input->follow);
-    log_child_free(&input->log);
-
     gunzip_free(&input->gunzip);
     child_close(&input->fd);
-    child_close(&input->stderr_fd);
     buf_free(&input->bytes);
-
-    buf_free(&input->stderr_text);
 }
 
 void live_input_watch(const LiveInput *input, Waiting *waiting) {
     if (input->ended)
         return;
-    waiting_add(waiting, input->stderr_fd, false);
+    child_watch(&input->log, waiting);
     waiting_until(waiting, input->stop_ns);
     waiting_add(waiting, input->fd, false);
     if (input->has_more)
@@ -188,11 +148,10 @@ Str live_input_read(LiveInput *input, const Waiting *ready, int64_t now_ns) {
         read_followed(input, now_ns);
     else
         read_stream(input, ready);
-    if (waiting_can_read(ready, input->stderr_fd))
-        child_drain(&input->stderr_fd, &input->stderr_text, STDERR_BYTES);
+    child_read(&input->log);
     if (input->has_log && !input->has_banner)
         input->has_banner =
-            is_banner(buf_str(&input->bytes)) || is_banner(buf_str(&input->stderr_text));
+            is_banner(buf_str(&input->bytes)) || is_banner(buf_str(&input->log.err.text));
 
     bool is_drained = !input->is_followed && input->fd < 0 && !input->has_more;
     bool is_whole = input->ended || is_drained;
@@ -225,10 +184,9 @@ bool live_input_check_log(LiveInput *input, Buf *error) {
     if (!input->has_log)
         return true;
     bool was_asked = input->stop_ns != INT64_MAX;
-    int status = end_log(input);
-    child_drain(&input->stderr_fd, &input->stderr_text, STDERR_BYTES);
+    await_log(input);
     if (!was_asked)
-        log_child_complain(&input->log, status, buf_str(&input->stderr_text), error);
+        log_complain(&input->log, error);
     return was_asked;
 }
 

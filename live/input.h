@@ -17,11 +17,8 @@ typedef struct {
     Buf bytes;
 
     bool has_log, has_banner;
-    LogChild log;
-    int64_t kill_ns; /* of `log`; 0 until it is asked to stop */
-    bool was_killed; /* `log` outlasted that, or crashed */
-    int stderr_fd;
-    Buf stderr_text;
+    bool was_killed; /* `log` outlasted its grace, or crashed */
+    Child log;
 
     int64_t stop_ns; /* when draining is given up; INT64_MAX until it is asked to stop */
     bool ended;

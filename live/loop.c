@@ -1,8 +1,8 @@
 #include "live/loop.h"
 
 #include <signal.h>
-#include <unistd.h>
 
+#include "live/program.h"
 #include "live/watch.h"
 
 #define BANNER_NS (5 * NS_PER_S)
@@ -10,21 +10,12 @@
 #define ATTACH_NS NS_PER_S
 #define DRAIN_NS (2 * NS_PER_S)
 #define SILENCE_NS (10 * NS_PER_S)
-enum { STATUS_CANNOT_RUN = 127 };
-
-/* The COMMAND of `live -- COMMAND`. */
-typedef struct {
-    enum { PROGRAM_NONE, PROGRAM_WAITING, PROGRAM_RUNNING, PROGRAM_DONE } state;
-    bool has_seen_banner;
-    pid_t pid;
-    pid_t leftovers; /* its process group, once it has ended itself */
-    int status;
-    int64_t deadline_ns; /* to start it, to kill it, or to stop reading after it */
-} Program;
 
 struct Live {
     Watch watch;
-    Program program;
+    Child program;
+    int64_t program_ns; /* when to start it, or to stop reading after it */
+    bool is_program_waiting, has_seen_banner;
     bool was_interrupted, is_aborting;
     bool has_ended_program; /* because the output failed, so its status says nothing */
     bool has_stopped_early;
@@ -36,50 +27,42 @@ Live *live_new(const LivePlan *plan, Buf *error) {
     int64_t now_ns = monotonic_now_ns();
     Live *live = NEW(Live);
     live->silence_ns = now_ns + SILENCE_NS;
-    live->program.deadline_ns = INT64_MAX;
-    if (plan->program->n)
-        live->program = (Program){.state = PROGRAM_WAITING, .deadline_ns = now_ns + BANNER_NS};
+    live->is_program_waiting = plan->program->n > 0;
+    live->program_ns = plan->program->n ? now_ns + BANNER_NS : INT64_MAX;
     if (watch_open(&live->watch, plan, error))
         return live;
     live_free(live);
     return NULL;
 }
 
-static void kill_leftovers(Program *program) {
-    child_signal(program->leftovers, SIGKILL);
-    program->leftovers = 0;
-}
-
 void live_free(Live *live) {
-    kill_leftovers(&live->program);
+    child_kill(&live->program);
+    child_free(&live->program);
     watch_free(&live->watch);
     free(live);
 }
 
 static void start_program(Live *live) {
-    const TextList *argv = live->watch.plan->program;
-    ChildStreams streams = {
-        .in = isatty(STDIN_FILENO) ? -1 : STDIN_FILENO, .out = STDERR_FILENO, .err = STDERR_FILENO};
-    live->program = (Program){.state = PROGRAM_RUNNING, .deadline_ns = INT64_MAX};
-    int cause = child_start(argv, streams, &live->program.pid);
-    recorder_note_command(live->watch.recorder, argv);
-    if (!cause)
-        return;
-    narrate_note(&live->watch.narrator, "cannot start %s: %s", argv->at[0], strerror(cause));
-    live->program = (Program){.state = PROGRAM_DONE, .status = STATUS_CANNOT_RUN};
+    Buf error = {0};
+    bool has_started = program_start(&live->program, live->watch.plan->program, &error);
+    live->is_program_waiting = false;
+    live->program_ns = has_started ? INT64_MAX : 0;
+    recorder_note_command(live->watch.recorder, live->watch.plan->program);
+    if (!has_started)
+        narrate_note(&live->watch.narrator, "%s", buf_cstr(&error));
+    buf_free(&error);
 }
 
 /* What is logged before the stream attaches is lost, and only a record proves that it has. */
 static void start_program_once_attached(Live *live, int64_t now_ns) {
-    Program *program = &live->program;
-    if (live->watch.input.has_banner && !program->has_seen_banner) {
-        program->has_seen_banner = true;
-        program->deadline_ns = now_ns + ATTACH_NS;
+    if (live->watch.input.has_banner && !live->has_seen_banner) {
+        live->has_seen_banner = true;
+        live->program_ns = now_ns + ATTACH_NS;
     }
     bool has_proof = analysis_results(live->watch.alerts)->evidence.unified > 0;
-    if (!has_proof && now_ns < program->deadline_ns)
+    if (!has_proof && now_ns < live->program_ns)
         return;
-    if (!has_proof && !program->has_seen_banner)
+    if (!has_proof && !live->has_seen_banner)
         narrate_note(&live->watch.narrator,
                      "`log stream` has printed nothing in 5 s; starting the command, whose first "
                      "signposts may be lost");
@@ -87,28 +70,19 @@ static void start_program_once_attached(Live *live, int64_t now_ns) {
 }
 
 static void step_program(Live *live, int64_t now_ns) {
-    Program *program = &live->program;
-    bool is_due = now_ns >= program->deadline_ns;
-    if (program->state == PROGRAM_WAITING) {
-        if (live->watch.ended || live->was_interrupted || live->is_aborting)
-            *program = (Program){.deadline_ns = INT64_MAX};
-        else
-            start_program_once_attached(live, now_ns);
-    } else if (program->state == PROGRAM_RUNNING) {
-        int status;
-        if (is_due)
-            child_signal(program->pid, SIGKILL);
-        if (!child_reap(program->pid, is_due, &status))
-            return;
+    bool is_ending = live->watch.ended || live->was_interrupted || live->is_aborting;
+    if (live->is_program_waiting && is_ending) {
+        live->is_program_waiting = false;
+        live->program_ns = INT64_MAX;
+    } else if (live->is_program_waiting) {
+        start_program_once_attached(live, now_ns);
+    } else if (live->program.is_running && child_poll(&live->program)) {
         watch_end_capture(&live->watch);
-        *program = (Program){.state = PROGRAM_DONE,
-                             .leftovers = program->pid,
-                             .status = status,
-                             .deadline_ns = now_ns + DRAIN_NS};
-    } else if (program->state == PROGRAM_DONE && is_due) {
+        live->program_ns = now_ns + DRAIN_NS;
+    } else if (now_ns >= live->program_ns) {
         watch_stop(&live->watch, now_ns + DRAIN_NS);
-        kill_leftovers(program);
-        program->deadline_ns = INT64_MAX;
+        child_kill(&live->program);
+        live->program_ns = INT64_MAX;
     }
 }
 
@@ -120,7 +94,7 @@ static void stop_early(Live *live, ProblemKind why) {
 }
 
 static void note_unfinished_program(Live *live) {
-    if (live->program.state == PROGRAM_WAITING || live->program.state == PROGRAM_RUNNING)
+    if (live->is_program_waiting || live->program.is_running)
         stop_early(live, PROBLEM_COMMAND_STOPPED);
 }
 
@@ -130,9 +104,7 @@ void live_abort(Live *live) {
     live->is_aborting = true;
     note_unfinished_program(live);
     watch_stop(&live->watch, 0);
-    child_signal(live->program.pid, SIGTERM);
-    if (live->program.pid)
-        live->program.deadline_ns = monotonic_now_ns() + DRAIN_NS;
+    child_stop(&live->program, SIGTERM, CHILD_GRACE_NS);
 }
 
 void live_lose_output(Live *live) {
@@ -146,7 +118,7 @@ void live_interrupt(Live *live) {
     live->was_interrupted = true;
     note_unfinished_program(live);
     watch_stop(&live->watch, monotonic_now_ns() + DRAIN_NS);
-    child_signal(live->program.pid, SIGINT);
+    child_signal(&live->program, SIGINT);
     if (triggers_running(live->watch.triggers))
         narrate_note(&live->watch.narrator, "waiting for running actions; Ctrl-C again ends them");
 }
@@ -184,11 +156,11 @@ static void explain_silence(Live *live, int64_t now_ns) {
 void live_run(Live *live, LiveDriver driver) {
     Watch *watch = &live->watch;
     Waiting waiting = {0};
-    while (!watch->ended || triggers_running(watch->triggers) ||
-           live->program.state == PROGRAM_RUNNING) {
+    while (!watch->ended || triggers_running(watch->triggers) || live->program.is_running) {
         waiting_reset(&waiting);
         driver.before_wait(driver.context, &waiting);
-        waiting_until(&waiting, MIN_OF(live->silence_ns, live->program.deadline_ns));
+        waiting_until(&waiting, MIN_OF(live->silence_ns, live->program_ns));
+        child_watch(&live->program, &waiting);
         watch_wait_for(watch, &waiting);
         waiting_wait(&waiting);
 
@@ -224,7 +196,7 @@ static void note_how_input_ended(Live *live) {
     Watch *watch = &live->watch;
     Buf death = {0};
     if (!live_input_check_log(&watch->input, &death)) {
-        if (!log_wants_admin(buf_str(&watch->input.stderr_text)))
+        if (!log_wants_admin(&watch->input.log))
             buf_adds(&death, "; read what came after with `spwatch report --last`");
         watch_note(watch, PROBLEM_TOOL_FAILED, buf_cstr(&death));
     } else if (live->has_stopped_early) {
@@ -240,14 +212,14 @@ Report live_finish(Live *live, Buf *errors) {
     note_how_input_ended(live);
     problems_note_command(analysis_problems(watch->verdicts), live_program_status(live));
     Report report = watch_report(watch);
-    Buf cause = {0};
-    if (!recorder_finish(watch->recorder, &report, &cause)) {
+    Buf reason = {0};
+    if (!recorder_finish(watch->recorder, &report, &reason)) {
         buf_separate(errors, "\n");
-        buf_add(errors, buf_str(&cause));
+        buf_add(errors, buf_str(&reason));
     } else if (watch->recorder) {
         narrate_note(&watch->narrator, "recorded in %s", watch->plan->recording.folder);
     }
-    buf_free(&cause);
+    buf_free(&reason);
     problems_write_errors(errors, &report.results->evidence.problems);
     return report;
 }

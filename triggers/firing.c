@@ -6,6 +6,7 @@
 #include "triggers/state.h"
 
 #define FRESH_NS (30 * NS_PER_S)
+enum { OUTPUT_BYTES = 64 * 1024 };
 
 /* Replaced samples that are slow to go must not keep a new action from starting. */
 static bool make_room(Triggers *triggers, Now now) {
@@ -13,7 +14,7 @@ static bool make_room(Triggers *triggers, Now now) {
         return true;
     VEC_EACH (Running *, running, triggers->running)
         if ((*running)->result.status == ACTION_REPLACED)
-            job_kill(&(*running)->job, now.monotonic_ns);
+            child_kill(&(*running)->child);
     triggers_poll(triggers, false, now);
     return triggers->running.n < MOST_RUNNING;
 }
@@ -26,16 +27,17 @@ static int64_t age_ns(const Alert *alert, Now now) {
 static void start(Triggers *triggers, const Alert *alert, ActionResult result, Now now) {
     const Action *action = &alert->row->rule->action;
     Running *running = NEW(Running);
-    Buf finding = {0};
+    Buf finding = {0}, error = {0};
     if (!result.file)
         alert_write_json(&finding, alert);
-    int cause = job_start(&running->job, &result.argv, buf_str(&finding), now.monotonic_ns);
+    ChildPlan plan = {.err = CHILD_TO_OUT, .text_limit = OUTPUT_BYTES, .input = buf_str(&finding)};
+    bool has_started = child_start(&running->child, &result.argv, plan, &error);
     buf_free(&finding);
-    if (cause) {
+    if (!has_started) {
+        if (running->child.start_errno)
+            buf_adds(&error, ". Check its path and that it is executable");
         running_free(running);
-        triggers_finish(triggers, result, ACTION_FAILED,
-                        format_new("cannot start %s: %s. Check its path and that it is executable",
-                                   result.argv.at ? result.argv.at[0] : "", strerror(cause)));
+        triggers_finish(triggers, result, ACTION_FAILED, buf_take(&error));
         return;
     }
     int64_t lag_ns = age_ns(alert, now) < FRESH_NS ? MAX_OF(age_ns(alert, now), 0) : 0;
@@ -44,6 +46,7 @@ static void start(Triggers *triggers, const Alert *alert, ActionResult result, N
     running->result = result;
     running->id = ++triggers->serial;
     running->started_log_ns = alert->row->end_ns + lag_ns;
+    running->started_ns = now.monotonic_ns;
     running->deadline_ns = now.monotonic_ns + action->timeout_ns;
     if (result.file)
         running->deadline_ns += LONGEST_ATTACH_NS + sample_seconds(action->sample_ns) * NS_PER_S;
@@ -137,7 +140,7 @@ static void fire(Triggers *triggers, const Alert *alert, Gate *gate, bool sample
             miss_withdraw(&result);
         triggers_finish(triggers, result, result.status, NULL);
     } else if (samples) {
-        sharing_yield_to(&triggers->running, alert, now);
+        sharing_yield_to(&triggers->running, alert);
         fire_sample(triggers, alert, result, now);
     } else {
         start(triggers, alert, result, now);

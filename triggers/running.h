@@ -1,16 +1,17 @@
 /* An action between its start and its result. */
 #pragma once
 
-#include "triggers/job.h"
+#include "analyzer/base/child.h"
 #include "triggers/sample_reading.h"
 #include "triggers/triggers.h"
 
 typedef struct Running {
     const Rule *rule;
     ActionResult result;
-    Job job;
+    Child child;
     uint64_t id;
-    int64_t started_log_ns, deadline_ns;
+    int64_t started_log_ns;
+    int64_t started_ns, deadline_ns; /* monotonic */
     bool reaped;
 
     /* Only for a sample. */
@@ -34,7 +35,7 @@ void running_free(Running *running);
 /* The interval that a sample is to explain. */
 const Record *running_subject(const Running *running);
 /* Signals it, and kills it if it does not end soon. */
-void running_interrupt(Running *running, Now now);
+void running_interrupt(Running *running);
 /* The same, and settles its result. */
-void running_stop(Running *running, ActionStatus status, const char *message, Now now);
+void running_stop(Running *running, ActionStatus status, const char *message);
 bool interval_has_ended(const Record *record);

@@ -44,7 +44,6 @@ void sharing_add_guest(RunningList *all, const Running *host, const Alert *alert
     result.shares_file = true;
     *guest = (Running){.rule = alert->row->rule,
                        .result = result,
-                       .job = {.input_fd = -1, .output_fd = -1},
                        .reaped = true,
                        .interval = record_ref(alert->record),
                        .host = host};
@@ -74,7 +73,7 @@ static bool was_no_stall(const Record *interval) {
            ns_to_ms(interval->time_ns - interval->start_ns) < STALL_MS;
 }
 
-void sharing_yield_to(const RunningList *all, const Alert *alert, Now now) {
+void sharing_yield_to(const RunningList *all, const Alert *alert) {
     VEC_EACH (Running *, each, *all) {
         Running *running = *each;
         if (!is_sampling(running, alert->record->pid))
@@ -82,7 +81,7 @@ void sharing_yield_to(const RunningList *all, const Alert *alert, Now now) {
         if (interval_was_brief(running->interval)) {
             if (!running->times.was_stopped)
                 running_stop(running, ACTION_REPLACED,
-                             "its interval was too brief to sample, and another began", now);
+                             "its interval was too brief to sample, and another began");
         } else if (running->interval->topic->owner >= OWNER_FILE &&
                    running->rule != alert->row->rule &&
                    (!running->stall || was_no_stall(running->stall))) {

@@ -14,4 +14,4 @@ void sharing_add_guest(RunningList *all, const Running *host, const Alert *alert
 /* Hands a sample that has just ended to the actions that waited for its report. */
 void sharing_release_guests(const RunningList *all, Running *host);
 /* Before a new sample: ends those that are of no use, and points others at its interval. */
-void sharing_yield_to(const RunningList *all, const Alert *alert, Now now);
+void sharing_yield_to(const RunningList *all, const Alert *alert);

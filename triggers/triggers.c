@@ -27,7 +27,6 @@ Triggers *triggers_new(const RuleSet *rules, const StrList *app_images, TriggerM
 void triggers_free(Triggers *triggers) {
     background_wait(&triggers->readings.background);
     VEC_EACH (Running *, running, triggers->running) {
-        job_kill(&(*running)->job, 0);
         action_free(&(*running)->result);
         running_free(*running);
     }
@@ -83,10 +82,10 @@ void triggers_note_sampling(Triggers *triggers, const Running *running, Edge edg
 }
 
 static char *failure_of(const Running *running) {
-    Str output = str_trim(buf_str(&running->job.output));
+    Str output = str_trim(buf_str(&running->child.out.text));
     Str words = str_skip(output, output.n > 400 ? output.n - 400 : 0);
     return format_new("%s exited with status %d%s%.*s. %s", running->result.argv.at[0],
-                      running->job.status, words.n ? ": " : "", STR_ARG(words),
+                      running->child.status, words.n ? ": " : "", STR_ARG(words),
                       running->interval ? sample_cure(output) : "Try that command by hand");
 }
 
@@ -115,23 +114,23 @@ static bool has_content(const char *path) {
 }
 
 /* Decides the status of an action whose process has just ended. */
-static void reap(Triggers *triggers, Running *running) {
+static void reap(Triggers *triggers, Running *running, int64_t ran_ns) {
     ActionResult *result = &running->result;
-    const Job *job = &running->job;
+    const Child *child = &running->child;
     running->reaped = true;
-    triggers_note_sampling(triggers, running, EDGE_END, job->ended_ns - job->started_ns);
-    if (result->status != ACTION_REPLACED && job->output.n)
-        result->output = str_dup(buf_str(&job->output));
+    triggers_note_sampling(triggers, running, EDGE_END, ran_ns);
+    if (result->status != ACTION_REPLACED && child->out.text.n)
+        result->output = str_dup(buf_str(&child->out.text));
     if (result->status != ACTION_OK)
         return;
     if (!running->times.was_stopped)
-        running->times.ran_ns = job->ended_ns - job->started_ns;
+        running->times.ran_ns = ran_ns;
     if (running->was_aborted && !has_content(result->file)) {
         result->status = ACTION_FAILED;
         result->message = format_new(ABORTED);
     } else if (running->times.was_stopped && !has_content(result->file)) {
         explain_no_report(triggers, running);
-    } else if (job->status && !running->times.was_stopped) {
+    } else if (child->status && !running->times.was_stopped) {
         result->status = ACTION_FAILED;
         result->message = failure_of(running);
     } else if (running->interval) {
@@ -142,7 +141,7 @@ static void reap(Triggers *triggers, Running *running) {
 
 static void note_early_stop(Running *running, Now now) {
     if (!running->times.was_stopped)
-        running->times.ran_ns = now.monotonic_ns - running->job.started_ns;
+        running->times.ran_ns = now.monotonic_ns - running->started_ns;
     running->times.was_stopped = true;
 }
 
@@ -150,22 +149,21 @@ static void note_early_stop(Running *running, Now now) {
 static bool poll_one(Triggers *triggers, Running *running, bool input_ended, Now now) {
     if (running->host)
         return false;
-    if (!running->reaped && !job_poll(&running->job, now.monotonic_ns)) {
-        if (!running->times.announced_ns && sample_is_under_way(buf_str(&running->job.output)))
-            running->times.announced_ns = now.monotonic_ns - running->job.started_ns;
+    if (!running->reaped && !child_poll(&running->child)) {
+        if (!running->times.announced_ns && sample_is_under_way(buf_str(&running->child.out.text)))
+            running->times.announced_ns = now.monotonic_ns - running->started_ns;
         if (now.monotonic_ns >= running->deadline_ns)
             running_stop(running, ACTION_TIMEOUT,
-                         "it ran past its time limit and was ended; raise the rule's `timeout`",
-                         now);
+                         "it ran past its time limit and was ended; raise the rule's `timeout`");
         if (running->interval && running->rule->action.until_end && !running->times.was_stopped &&
             !triggers->sample_cannot_stop && interval_has_ended(running->interval)) {
             note_early_stop(running, now);
-            child_signal(running->job.pid, SIGINT);
+            child_signal(&running->child, SIGINT);
         }
         return false;
     }
     if (!running->reaped) {
-        reap(triggers, running);
+        reap(triggers, running, now.monotonic_ns - running->started_ns);
         sharing_release_guests(&triggers->running, running);
     }
     running->resume_log_ns = 0;
@@ -194,7 +192,7 @@ void triggers_watch(const Triggers *triggers, Waiting *waiting, Now now) {
         if (running->host)
             continue;
         if (!running->reaped)
-            job_watch(&running->job, waiting);
+            child_watch(&running->child, waiting);
         if (running->resume_log_ns)
             waiting_until(waiting, now.monotonic_ns + running->resume_log_ns - now.log_ns);
         else if (running->reaped && !triggers->readings.background.has_thread)
@@ -210,11 +208,11 @@ void triggers_abort(Triggers *triggers, Now now) {
         if (running->reaped || running->was_aborted)
             continue;
         if (!running->interval || running->host || running->result.status != ACTION_OK) {
-            running_stop(running, ACTION_FAILED, ABORTED, now);
+            running_stop(running, ACTION_FAILED, ABORTED);
             continue;
         }
         /* What it has sampled so far may be all that there is of a hung app. */
-        running_interrupt(running, now);
+        running_interrupt(running);
         note_early_stop(running, now);
         running->was_aborted = true;
     }

@@ -214,11 +214,6 @@ int file_temporary(Buf *error) {
     return fd;
 }
 
-void file_empty(int fd) {
-    if (!ftruncate(fd, 0))
-        lseek(fd, 0, SEEK_SET);
-}
-
 void file_read_start(int fd, Buf *start) {
     enum { SIZE = 4096 };
     ssize_t count = pread(fd, buf_reserve(start, SIZE), SIZE, 0);

@@ -48,7 +48,6 @@ bool file_list(const char *folder, TextList *paths, Buf *error);
 
 /* An open file that has no name, or -1. */
 int file_temporary(Buf *error);
-void file_empty(int fd);
 /* Appends the first 4 kB of a regular file, without moving its position. */
 void file_read_start(int fd, Buf *start);
 /* Replaces a pipe, or a file that is partly read, with a temporary copy of what it has left. */
