@@ -1,7 +1,7 @@
 /* The sentences and tables that the formats for people share. Nothing here is escaped. */
 #pragma once
 
-#include "report/grid.h"
+#include "report/document/grid.h"
 #include "report/report.h"
 
 /* "FAIL", and the terminal colour that goes with it. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "report/compare/compare.h"
-#include "report/grid.h"
+#include "report/document/grid.h"
 
 extern const char *const change_names[];
 const char *comparison_verdict(const Comparison *comparison);

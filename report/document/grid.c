@@ -1,4 +1,4 @@
-#include "report/grid.h"
+#include "report/document/grid.h"
 
 #include "analyzer/base/escape.h"
 #include "analyzer/base/number.h"

@@ -4,7 +4,7 @@
 #include "analyzer/base/number.h"
 #include "analyzer/base/table.h"
 #include "analyzer/explain/overview_text.h"
-#include "report/grid.h"
+#include "report/document/grid.h"
 #include "report/page/flame_data.h"
 #include "report/page/page.h"
 
