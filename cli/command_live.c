@@ -8,7 +8,7 @@
 #include "cli/setup.h"
 #include "cli/signals.h"
 #include "live/loop.h"
-#include "report/summary.h"
+#include "report/wording.h"
 
 /* Once told to end, it waits this long for a reader that takes nothing. */
 #define PATIENCE_NS NS_PER_S
@@ -49,12 +49,12 @@ static void show_note(void *context, const char *text) {
 static void show_status(Terminal *terminal, LiveCounts counts) {
     Buf *status = &terminal->text;
     write_counted(status, counts.records, "record");
-    summary_add_count(status, counts.failures, "failed");
-    summary_add_count(status, counts.warnings, "warned");
-    summary_add_count(status, counts.running, "running");
-    summary_add_count(status, counts.gaps, "gaps");
-    summary_add_count(status, terminal->console.lines_dropped + terminal->console.lines_unread,
-                      "lines not shown");
+    list_add_count(status, counts.failures, "failed");
+    list_add_count(status, counts.warnings, "warned");
+    list_add_count(status, counts.running, "running");
+    list_add_count(status, counts.gaps, "gaps");
+    list_add_count(status, terminal->console.lines_dropped + terminal->console.lines_unread,
+                   "lines not shown");
     buf_adds(status, counts.input_ended ? "  |  finishing" : "  |  Enter marks, Ctrl-C reports");
     console_show_status(&terminal->console, buf_str(status), monotonic_now_ns());
     status->n = 0;
@@ -65,7 +65,7 @@ static bool write_report(Live *live, int shown_on_fd, int fd) {
     Report report = live_report(live);
     deliver_fit_terminal(&report, shown_on_fd);
     buf_addc(&out, '\n');
-    report_write_text(&out, &report);
+    report_write_as(&out, "text", &report);
     buf_addc(&out, '\n');
     bool ok = file_write_all(fd, buf_str(&out));
     buf_free(&out);

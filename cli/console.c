@@ -7,7 +7,8 @@
 #include "analyzer/base/child.h"
 #include "analyzer/base/file.h"
 #include "cli/say.h"
-#include "report/summary.h"
+#include "report/formats/printers.h"
+#include "report/wording.h"
 #include "report/wrap.h"
 
 enum { MOST_LINES_A_SECOND = 30, WORD_WIDTH = 9, NARROWEST_TEXT = 30 };

@@ -63,9 +63,9 @@ bool deliver_prepare(const Options *options, Buf *error) {
 
 bool deliver_needs_timeline(const Options *options) {
     VEC_EACH (const Str, path, options->outputs)
-        if (format_of_file(options, path->p)->needs_timeline)
+        if (format_of_file(options, path->p)->room.has_figures)
             return true;
-    return chosen_format(options)->needs_timeline;
+    return chosen_format(options)->room.has_figures;
 }
 
 static void write_subject(Buf *out, const Options *options, const OutputFormat *format,

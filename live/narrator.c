@@ -4,7 +4,7 @@
 #include "analyzer/model/shown.h"
 
 #include "live/recorded.h"
-#include "report/summary.h"
+#include "report/wording.h"
 #include "rules/engine/name_glob.h"
 
 enum { MOST_TIMER_ALERTS = 1000 };
@@ -167,7 +167,7 @@ void narrate_finished(Narrator *narrator, const ActionResult *action) {
     bool is_trouble =
         action->status != ACTION_OK && action->status != ACTION_DRY_RUN && !tells_of_miss;
     buf_printf(&narrator->text, "%s: ", action->rule);
-    summary_action(&narrator->text, action);
+    action_describe(&narrator->text, action);
     send_line(narrator, action->stamp,
               action_has_cause(action) ? VERDICT_INFO
               : is_trouble             ? VERDICT_WARN

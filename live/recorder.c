@@ -312,7 +312,7 @@ bool recorder_finish(Recorder *recorder, const Report *report, Buf *error) {
         gzclose(recorder->input);
     recorder->input = NULL;
     Buf summary = {0}, cause = {0};
-    report_write_markdown(&summary, report);
+    report_write_as(&summary, "markdown", report);
     if (!file_replace(path_of(recorder, "summary.md"), buf_str(&summary), 0600, &cause))
         VEC_PUSH(recorder->missing, buf_take(&cause));
     buf_free(&summary);

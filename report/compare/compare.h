@@ -1,6 +1,6 @@
 /* Two sets of JSON reports, side by side: what changed, and whether it is more than noise.
  * compare_runs.h and compare_gather.h fill a Comparison, compare_judge.h judges it, and
- * compare_write.h writes it. */
+ * document/builders.h puts it into words. */
 #pragma once
 
 #include "analyzer/base/json_tree.h"
@@ -152,7 +152,7 @@ typedef struct {
 /* Goes through them: for (Compared subject = {0}; next_subject(comparison, &subject);) */
 static inline bool next_subject(const Comparison *comparison, Compared *subject) {
     size_t from = subject->at ? (size_t)(subject->at - comparison->metrics.at) + subject->n : 0;
-    if (from == comparison->metrics.n)
+    if (!comparison->metrics.at || from == comparison->metrics.n)
         return false;
     *subject = (Compared){.at = comparison->metrics.at + from};
     while (from + subject->n < comparison->metrics.n &&

@@ -1,4 +1,5 @@
-/* A comparison as one page: the answers, then each regression's distributions and stacks. */
+#include "report/compare/compare_figures.h"
+
 #include <math.h>
 
 #include "analyzer/base/escape.h"
@@ -6,8 +7,6 @@
 #include "analyzer/base/quantity.h"
 #include "report/compare/compare_growth.h"
 #include "report/compare/compare_runs.h"
-#include "report/compare/compare_summary.h"
-#include "report/compare/compare_write.h"
 #include "report/page/flame_data.h"
 #include "report/page/page.h"
 
@@ -94,10 +93,8 @@ static void write_all_distributions(Buf *out, const Comparison *comparison) {
             "a side are drawn.</p>\n<div class=\"histograms\">%s</div>\n",
             MOST_RUNS_DRAWN, buf_cstr(&figures));
     buf_free(&figures);
-    if (others > MOST_CURVES)
-        buf_printf(out,
-                   "<p class=\"faint\">%zu more, with no regression, are only in the tables.</p>\n",
-                   others - MOST_CURVES);
+    page_left_out(out, others - MIN_OF(others, (size_t)MOST_CURVES), "name",
+                  "with no regression, only in the tables.");
 }
 
 static void write_growth_graph(Buf *out, const Growth *growth) {
@@ -131,29 +128,8 @@ static void write_growth(Buf *out, const Growth *growth) {
     write_growth_graph(out, growth);
 }
 
-static void write_grid(Buf *out, Grid grid) {
-    grid_write_html(out, &grid);
-    grid_free(&grid);
-}
-
-void comparison_write_html(Buf *out, const Comparison *comparison) {
-    Buf body = {0}, headline = {0};
-    TextList notes = comparison_notes(comparison);
-    comparison_headline(&headline, comparison);
-    page_element(&body, "h1", NULL, buf_str(&headline));
-    write_grid(&body, comparison_answers(comparison));
-    VEC_EACH (char *, note, notes)
-        page_element(&body, "p", "faint", str_of(*note));
+void comparison_write_figures(Buf *out, const Comparison *comparison) {
     VEC_EACH (const Growth, growth, comparison->growths)
-        write_growth(&body, growth);
-    if (comparison->metrics.n) {
-        write_all_distributions(&body, comparison);
-        buf_adds(&body, "<h2>All measures</h2>\n");
-    }
-    for (MetricTable table = 0; table < TABLE_COUNT; table++)
-        write_grid(&body, comparison_grid(comparison, table));
-    page_write(out, buf_str(&headline), buf_str(&body));
-    text_list_free(&notes);
-    buf_free(&headline);
-    buf_free(&body);
+        write_growth(out, growth);
+    write_all_distributions(out, comparison);
 }

@@ -262,3 +262,31 @@ size_t comparison_count_changes(const Comparison *comparison) {
             count += growth->functions.n;
     return count;
 }
+
+const char *const change_names[] = {
+    [CHANGE_SAME] = "same",
+    [CHANGE_NOISE] = "noise",
+    [CHANGE_CHANGED] = "changed",
+    [CHANGE_IMPROVED] = "improved",
+    [CHANGE_NEW] = "new",
+    [CHANGE_VANISHED] = "vanished",
+    [CHANGE_REGRESSION] = "regression",
+};
+
+size_t comparison_count_other_changes(const Comparison *comparison) {
+    return comparison_count_changes(comparison) + comparison_count(comparison, CHANGE_IMPROVED);
+}
+
+const char *comparison_verdict(const Comparison *comparison) {
+    if (comparison->obstacle)
+        return "unknown";
+    if (comparison_count(comparison, CHANGE_REGRESSION))
+        return "regression";
+    return comparison_count_other_changes(comparison) ? "changed" : "same";
+}
+
+double metric_relative_change(const Metric *metric) {
+    return metric->kind == METRIC_VERDICT ? NAN
+                                          : (metric->middle[SIDE_NEW] - metric->middle[SIDE_OLD]) /
+                                                fabs(metric->middle[SIDE_OLD]);
+}

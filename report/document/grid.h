@@ -1,4 +1,4 @@
-/* A table of plain texts, which escapes and lays them out for each format. Zeroed is empty. */
+/* A table of plain texts. Zeroed is empty. */
 #pragma once
 
 #include "analyzer/base/buf.h"
@@ -21,11 +21,8 @@ void grid_count(Grid *grid, uint64_t count);
 static inline size_t grid_rows(const Grid *grid) {
     return grid->width ? grid->cells.n / grid->width - 1 : 0;
 }
+/* Row 0 is the heading. */
+Str grid_at(const Grid *grid, size_t row, size_t column);
+/* "... 12 more"; nothing if no row was left out. */
+void grid_write_left_out(Buf *out, const Grid *grid);
 void grid_free(Grid *grid);
-
-/* Each writes nothing for a grid with no rows. To fit a terminal of `screen_width` columns (0:
- * any), a table loses a last column that has no heading, then gives long names a line of their own,
- * and at last becomes a list. */
-void grid_write_text(Buf *out, const Grid *grid, size_t indent, size_t screen_width);
-void grid_write_markdown(Buf *out, const Grid *grid);
-void grid_write_html(Buf *out, const Grid *grid);

@@ -1,25 +1,37 @@
-/* What stands under a finding: its condition, its cause and the next step. */
-#include "analyzer/base/number.h"
-#include "analyzer/base/quantity.h"
-#include "report/summary.h"
+/* The order of the findings, and the next step that the worst of them calls for. */
+#include "report/document/report_parts.h"
 
-/* Otherwise its message is "still open after", and the limit. */
-static bool hides_its_timer(const Rule *rule) {
-    return rule->has_timer && !rule->grouped && (rule->say.n || rule->unfinished_passes);
+/* Every format lists so many findings of a rule, so all of them give the same step. */
+enum { FINDINGS_WITH_STEPS = 3 };
+
+static int worst_first(const void *a, const void *b) {
+    return row_is_worse(*(Row *const *)a, *(Row *const *)b) ? -1 : 1;
 }
 
-void summary_condition(Buf *out, const Finding *finding) {
-    const Row *row = finding->row;
-    if (row && !row->compared_values && hides_its_timer(row->rule)) {
-        buf_adds(out, "the limit is ");
-        write_duration(out, ns_to_ms(row->rule->delay_ns));
-    }
-    if (!row || !row->compared_values)
-        return;
-    /* With no `say`, the message quotes the condition. */
-    if (row->rule->say.n)
-        buf_printf(out, "%.*s%s", STR_ARG(row->condition), *row->compared_values ? ": " : "");
-    buf_adds(out, row->compared_values);
+RowList rows_worst_first(const RuleResult *result) {
+    RowList rows = {0};
+    VEC_EACH (Row *const, row, result->rows)
+        VEC_PUSH(rows, *row);
+    VEC_SORT(rows, worst_first);
+    return rows;
+}
+
+RowList findings_worst_first(const RuleResult *result) {
+    RowList rows = rows_worst_first(result);
+    size_t count = 0;
+    while (count < rows.n && row_is_finding(rows.at[count]))
+        count++;
+    rows.n = count;
+    return rows;
+}
+
+RulePlaces rules_with_findings(const Results *results) {
+    RulePlaces places = {0};
+    for (Verdict verdict = VERDICT_FAIL; verdict_is_finding(verdict); verdict++)
+        for (size_t i = 0; i < results->by_rule.n; i++)
+            if (results->by_rule.at[i]->verdict == verdict)
+                VEC_PUSH(places, i);
+    return places;
 }
 
 static const char *cure_of(const Cause *cause) {
@@ -62,27 +74,27 @@ static void advise_on_cause(Buf *out, const Cause *cause, Str name) {
 }
 
 /* The rule's worst finding of that name that has a cause, or NULL. */
-static const Row *worst_explained(const RuleResult *result, const Topic *topic) {
+static const Row *worst_explained(const Report *report, const RuleResult *result,
+                                  const Topic *topic) {
     const Row *worst = NULL;
     VEC_EACH (Row *const, row, result->rows)
-        if (row_is_finding(*row) && (*row)->cause && (*row)->topic == topic &&
+        if (row_is_finding(*row) && report_cause_of(report, *row) && (*row)->topic == topic &&
             (!worst || row_is_worse(*row, worst)))
             worst = *row;
     return worst;
 }
 
-void summary_next_step(Buf *out, const Report *report, const Finding *finding) {
-    const Row *row = finding->row;
-    if (!row)
-        return;
-    const Row *explained = row->cause ? NULL : worst_explained(finding->result, row->topic);
-    if (row->cause) {
-        advise_on_cause(out, row->cause, row->topic->name);
+static void advise_on_finding(Buf *out, const Report *report, const RuleResult *result,
+                              const Row *row) {
+    const Cause *cause = report_cause_of(report, row);
+    const Row *explained = cause ? NULL : worst_explained(report, result, row->topic);
+    if (cause) {
+        advise_on_cause(out, cause, row->topic->name);
     } else if (explained) {
         buf_adds(out, "the worst has no known cause; for the one at ");
         stamp_write_clock(out, explained->stamp);
         buf_adds(out, ", ");
-        advise_on_cause(out, explained->cause, explained->topic->name);
+        advise_on_cause(out, report_cause_of(report, explained), explained->topic->name);
     } else if (row->has_length && !report->results->evidence.profiles.timed_count) {
         buf_adds(out, "to see whose code it was, reproduce it under `spwatch trace --process APP`");
     } else if (row->file && !row->rule->context_ns) {
@@ -92,23 +104,23 @@ void summary_next_step(Buf *out, const Report *report, const Finding *finding) {
     }
 }
 
-void summary_hitch_ratio(Buf *out, const Report *report) {
-    const HitchTime *hitches = &report->results->hitches;
-    if (!hitches->is_recorded)
-        return;
-    if (hitches->span_ms > 0) {
-        write_rounded(out, hitches->total_ms / hitches->span_ms * 1000);
-        buf_adds(out, " ms/s of hitches: ");
+const Row *rule_write_next_step(Buf *out, const Report *report, const RuleResult *result) {
+    RowList rows = findings_worst_first(result);
+    const Row *advised = NULL;
+    size_t start = out->n;
+    for (size_t i = 0; !advised && i < MIN_OF(rows.n, (size_t)FINDINGS_WITH_STEPS); i++) {
+        advise_on_finding(out, report, result, rows.at[i]);
+        advised = out->n > start ? rows.at[i] : NULL;
     }
-    write_count(out, hitches->count);
-    buf_adds(out, hitches->count == 1 ? " hitch, " : " hitches, ");
-    write_duration(out, hitches->total_ms);
-    if (hitches->span_ms > 0) {
-        buf_adds(out, " in ");
-        write_duration(out, hitches->span_ms);
-    } else {
-        buf_adds(out, "; for a ratio, add the trace's table of contents, or give --span");
-    }
-    if (!report->results->rules->rules.n)
-        buf_adds(out, "; `-r apple` judges it by Apple's bands");
+    free(rows.at);
+    return advised;
+}
+
+const Row *report_write_next_step(Buf *out, const Report *report) {
+    RulePlaces places = rules_with_findings(report->results);
+    const Row *advised = NULL;
+    for (size_t i = 0; !advised && i < places.n; i++)
+        advised = rule_write_next_step(out, report, report->results->by_rule.at[places.at[i]]);
+    free(places.at);
+    return advised;
 }

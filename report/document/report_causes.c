@@ -1,66 +1,117 @@
-#include "report/summary.h"
+/* A report's causes, and what its actions found. */
+#include "report/document/report_parts.h"
 
 /* Whether a row that warns or fails is about one of the group's intervals. */
-static bool explains_a_finding(const Results *results, const CauseGroup *group) {
-    VEC_EACH (const RuleResult *const, result, results->by_rule)
-        VEC_EACH (Row *const, row, (*result)->rows)
-            if (row_is_finding(*row) && (*row)->cause &&
-                str_eq((*row)->topic->name, group->worst.name) &&
-                cause_is_like((*row)->cause, &group->cause))
+static bool explains_a_finding(const Report *report, const CauseGroup *group) {
+    VEC_EACH (const RuleResult *const, result, report->results->by_rule)
+        VEC_EACH (Row *const, row, (*result)->rows) {
+            const Cause *cause = row_is_finding(*row) ? report_cause_of(report, *row) : NULL;
+            if (cause && str_eq((*row)->topic->name, group->worst.name) &&
+                cause_is_like(cause, &group->cause))
                 return true;
+        }
     return false;
 }
 
-static void add_line(CauseLines *lines, const CauseGroup *group) {
+static void add_cause(ReportBuilder *builder, const CauseGroup *group) {
+    Document *document = builder->document;
+    Entry entry = {.kind = ENTRY_CAUSE,
+                   .verdict = VERDICT_INFO,
+                   .label = str_of(cause_label(&group->cause)),
+                   .name = group->worst.name,
+                   .source = source_of_cause(&group->cause),
+                   .link = {builder->has_timeline ? "cause" : NULL, builder->causes.n},
+                   .continues = builder->causes.n > 0};
     Buf text = {0};
-    if (group->count > 1)
-        buf_printf(&text, "%llu times, ", (unsigned long long)group->count);
-    write_duration(&text, ns_to_ms(group->total_ns));
-    buf_adds(&text, group->count > 1 ? " in all" : "");
-    buf_adds(&text, group->has_open ? " so far  " : "  ");
-    cause_describe(&text, &group->cause);
-    VEC_PUSH(lines->shown, (CauseLine){.group = group, .text = buf_take(&text)});
+    cause_group_describe(&text, group);
+    entry.text = document_keep(document, &text);
+    if (group->count > 1 && builder->has_timeline) {
+        write_counted(&text, group->count, "occurrence");
+    } else {
+        stamp_write_clock(&text, group->worst.stamp);
+        buf_adds(&text, group->worst.line ? "  " : "");
+        evidence_write_line(&text, &builder->report->results->evidence, group->worst.input,
+                            group->worst.line);
+    }
+    entry.place = document_keep(document, &text);
+    document_add(document, entry);
+    VEC_PUSH(builder->causes, group);
+    VEC_EACH (const Occurrence, occurrence, group->longest)
+        pins_add(&builder->pins, *occurrence);
 }
 
-CauseLines summary_causes(const Report *report, size_t most) {
-    const Results *results = report->results;
-    CauseLines lines = {0};
-    VEC(const CauseGroup *) others = {0};
-    VEC_EACH (const CauseGroup, group, report->causes) {
-        if (lines.shown.n < most && explains_a_finding(results, group))
-            add_line(&lines, group);
+/* Those that explain a finding, then the others; within each, the largest total first. */
+void report_add_causes(ReportBuilder *builder) {
+    CauseGroups groups = report_causes(builder->report);
+    size_t most = builder->document->room.lines;
+    ShownCauses others = {0};
+    VEC_EACH (const CauseGroup, group, groups) {
+        if (builder->causes.n < most && explains_a_finding(builder->report, group))
+            add_cause(builder, group);
         else
             VEC_PUSH(others, group);
     }
-    for (size_t i = 0; i < others.n && lines.shown.n < most; i++)
-        add_line(&lines, others.at[i]);
-    lines.left_out = report->causes.n - lines.shown.n;
+    for (size_t i = 0; i < others.n && builder->causes.n < most; i++)
+        add_cause(builder, others.at[i]);
     free(others.at);
-    return lines;
+    Buf text = {0};
+    if (groups.n > most)
+        buf_printf(&text, "and %zu smaller; --format json has them all", groups.n - most);
+    document_add_text(builder->document, ENTRY_REMARK, NULL, &text);
 }
 
-void cause_lines_free(CauseLines *lines) {
-    VEC_EACH (CauseLine, line, lines->shown)
-        free(line->text);
-    free(lines->shown.at);
+/* Not the replaced, the suppressed or the dry runs. */
+static bool is_worth_reading(const ActionResult *action) {
+    if (action->missed_ms > 0)
+        return action->missed_ms >= STALL_MS;
+    return action->status == ACTION_OK || action->status == ACTION_FAILED ||
+           action->status == ACTION_TIMEOUT;
 }
 
-void summary_causes_left_out(Buf *out, const CauseLines *lines) {
-    if (lines->left_out)
-        buf_printf(out, "and %zu smaller; --format json has them all", lines->left_out);
+typedef VEC(const ActionResult *) ActionList;
+
+/* Samples that name a cause come first, so they are the last to be left out. */
+static ActionList actions_to_read(const Actions *actions) {
+    ActionList list = {0};
+    VEC_EACH (const ActionResult, action, actions->kept)
+        if (is_worth_reading(action) && action_has_cause(action))
+            VEC_PUSH(list, action);
+    VEC_EACH (const ActionResult, action, actions->kept)
+        if (is_worth_reading(action) && !action_has_cause(action))
+            VEC_PUSH(list, action);
+    return list;
 }
 
-void summary_cause_place(Buf *out, const Report *report, const CauseGroup *group) {
-    stamp_write_clock(out, group->worst.stamp);
-    if (group->worst.line)
-        buf_adds(out, "  ");
-    evidence_write_line(out, &report->results->evidence, group->worst.input, group->worst.line);
+/* A sample that gave an interval its cause is only a step, since that cause has its own entry. */
+static void add_action(Document *document, const ActionResult *action) {
+    bool is_well = action->status == ACTION_OK || action->missed_ms > 0;
+    Buf text = {0};
+    stamp_write_clock(&text, action->stamp);
+    buf_separate(&text, "  ");
+    action_describe(&text, action);
+    document_add(document, (Entry){.kind = action_has_cause(action) && !action->cause ? ENTRY_CAUSE
+                                                                                      : ENTRY_STEP,
+                                   .verdict = is_well ? VERDICT_INFO : VERDICT_WARN,
+                                   .label = str_of(action->cause ? "sample" : action_label(action)),
+                                   .name = str_of(action->rule),
+                                   .text = document_keep(document, &text)});
 }
 
-void summary_row_cause(Buf *out, const Finding *finding) {
-    const Cause *cause = finding->row ? finding->row->cause : NULL;
-    if (!cause)
-        return;
-    buf_adds(out, cause_is_partial(cause) ? "; " : "; cause: ");
-    cause_describe(out, cause);
+void report_add_actions(ReportBuilder *builder) {
+    ActionList list = actions_to_read(builder->report->actions);
+    for (size_t i = 0; i < MIN_OF(list.n, builder->document->room.actions); i++)
+        add_action(builder->document, list.at[i]);
+    free(list.at);
+}
+
+void report_add_action_figures(ReportBuilder *builder) {
+    ActionList list = actions_to_read(builder->report->actions);
+    size_t shown = MIN_OF(list.n, builder->document->room.actions);
+    Buf html = {0};
+    for (size_t i = 0; i < shown; i++)
+        figure_write_action(&html, list.at[i], &builder->pins);
+    page_left_out(&html, list.n - shown, "action", "not listed; see --format json.");
+    document_start_section(builder->document, "Samples and actions");
+    document_add_text(builder->document, ENTRY_FIGURE, NULL, &html);
+    free(list.at);
 }

@@ -4,9 +4,9 @@ const OutputFormat output_formats[] = {
     {
         .name = "text",
         .extension = ".txt",
-        .report = report_write_text,
-        .stacks = stacks_write_text,
-        .comparison = comparison_write_text,
+        .print = print_text,
+        .room = {.findings_per_rule = 3, .lines = 10, .actions = 20},
+        .prints_stacks = true,
     },
     {
         .name = "json",
@@ -18,22 +18,31 @@ const OutputFormat output_formats[] = {
     {
         .name = "markdown",
         .extension = ".md",
-        .report = report_write_markdown,
-        .comparison = comparison_write_markdown,
+        .print = print_markdown,
+        .room = {.findings_per_rule = 5, .lines = 20, .actions = 20},
     },
-    {.name = "junit",
-     .extension = ".xml",
-     .report = report_write_junit,
-     .comparison = comparison_write_junit},
-    {.name = "github", .report = report_write_github, .comparison = comparison_write_github},
+    {
+        .name = "junit",
+        .extension = ".xml",
+        .print = print_junit,
+        .room = {.findings_per_rule = 20, .lines = 20, .actions = 20, .isolates_findings = true},
+    },
+    {
+        .name = "github",
+        .print = print_annotations,
+        .room = {.findings_per_rule = 3, .lines = 5, .actions = 3, .isolates_findings = true},
+    },
     {.name = "folded", .extension = ".folded", .stacks = stacks_write_folded},
     {
         .name = "html",
         .extension = ".html",
-        .report = report_write_html,
-        .stacks = stacks_write_html,
-        .comparison = comparison_write_html,
-        .needs_timeline = true,
+        .print = print_page,
+        .room = {.findings_per_rule = 100,
+                 .lines = 50,
+                 .actions = 50,
+                 .isolates_findings = true,
+                 .has_figures = true},
+        .prints_stacks = true,
     },
     {
         .name = "ndjson",
@@ -48,10 +57,10 @@ const OutputFormat output_formats[] = {
 
 static bool holds(const OutputFormat *format, SubjectKind kind) {
     switch (kind) {
-    case SUBJECT_REPORT: return format->report != NULL;
-    case SUBJECT_LIVE_REPORT: return format->report || format->live_report;
-    case SUBJECT_STACKS: return format->stacks != NULL;
-    case SUBJECT_COMPARISON: return format->comparison != NULL;
+    case SUBJECT_REPORT: return format->print || format->report;
+    case SUBJECT_LIVE_REPORT: return format->print || format->report || format->live_report;
+    case SUBJECT_STACKS: return format->prints_stacks || format->stacks;
+    case SUBJECT_COMPARISON: return format->print || format->comparison;
     case SUBJECT_RECORDS: return format->records != NULL;
     case SUBJECT_NONE: break;
     }
@@ -92,18 +101,32 @@ const char **output_format_extensions(SubjectKind kind) {
     return extensions;
 }
 
+static void print_document(Buf *out, const OutputFormat *format, const OutputSubject *subject) {
+    Document document = {.room = format->room};
+    if (subject->kind == SUBJECT_STACKS)
+        document_build_stacks(&document, subject->stacks);
+    else if (subject->kind == SUBJECT_COMPARISON)
+        document_build_comparison(&document, subject->comparison);
+    else
+        document_build_report(&document, subject->report);
+    format->print(out, &document);
+    document_free(&document);
+}
+
 void output_format_write(Buf *out, const OutputFormat *format, const OutputSubject *subject) {
-    switch (subject->kind) {
-    case SUBJECT_REPORT: format->report(out, subject->report); break;
-    case SUBJECT_LIVE_REPORT:
-        if (format->live_report)
-            format->live_report(out, subject->report);
-        else
-            format->report(out, subject->report);
-        break;
-    case SUBJECT_STACKS: format->stacks(out, subject->stacks); break;
-    case SUBJECT_COMPARISON: format->comparison(out, subject->comparison); break;
-    case SUBJECT_RECORDS:
-    case SUBJECT_NONE: break;
-    }
+    if (format->print)
+        print_document(out, format, subject);
+    else if (subject->kind == SUBJECT_STACKS)
+        format->stacks(out, subject->stacks);
+    else if (subject->kind == SUBJECT_COMPARISON)
+        format->comparison(out, subject->comparison);
+    else if (format->live_report)
+        format->live_report(out, subject->report);
+    else
+        format->report(out, subject->report);
+}
+
+void report_write_as(Buf *out, const char *format, const Report *report) {
+    output_format_write(out, output_format_named(format, SUBJECT_REPORT),
+                        &(OutputSubject){.kind = SUBJECT_REPORT, .report = report});
 }

@@ -7,10 +7,9 @@
  */
 #pragma once
 
-#include "report/compare/compare_write.h"
+#include "report/document/builders.h"
 #include "report/export/export.h"
-#include "report/formats/stacks.h"
-#include "report/report.h"
+#include "report/formats/printers.h"
 
 /* What a command has to write. */
 typedef enum {
@@ -31,19 +30,24 @@ typedef struct {
 } OutputSubject;
 
 typedef void ReportWriter(Buf *out, const Report *report);
-ReportWriter report_write_text, report_write_json, report_write_json_line, report_write_markdown,
-    report_write_junit, report_write_github, report_write_html;
+typedef void StacksWriter(Buf *out, const StackSummary *summary);
+typedef void ComparisonWriter(Buf *out, const Comparison *comparison);
+ReportWriter report_write_json, report_write_json_line;
+StacksWriter stacks_write_json, stacks_write_folded;
+ComparisonWriter comparison_write_json;
 
-/* A writer is NULL where the format cannot hold that subject. */
+/* A format either prints a document, or has a writer of data for each subject that it holds. */
 typedef struct {
     const char *name;
     const char *extension; /* NULL if no file's name selects it */
+    Printer *print;
+    Room room;
+    bool prints_stacks; /* as well as reports and comparisons */
     ReportWriter *report;
     ReportWriter *live_report; /* for a format that `live` has and `report` lacks */
     StacksWriter *stacks;
     ComparisonWriter *comparison;
     const RecordWriter *records;
-    bool needs_timeline;
 } OutputFormat;
 
 /* Ends with a NULL name. */
@@ -60,3 +64,4 @@ const char **output_format_extensions(SubjectKind kind);
 
 /* The format must be one that holds the subject. */
 void output_format_write(Buf *out, const OutputFormat *format, const OutputSubject *subject);
+void report_write_as(Buf *out, const char *format, const Report *report);

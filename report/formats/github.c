@@ -1,9 +1,23 @@
-/* The report as annotations. */
-#include "report/annotation.h"
-#include "report/formats/formats.h"
-#include "report/summary.h"
+/* A document as GitHub Actions workflow commands, which become annotations. GitHub shows only ten
+ * of each level for a step, and cuts a long one, so the most telling comes first. */
+#include "analyzer/base/escape.h"
+#include "report/formats/printers.h"
 
-enum { ROWS_PER_RULE = 3, MOST_CAUSES = 5 };
+enum { MOST_TABLE_ROWS = 10 };
+
+static void annotate(Buf *out, const char *level, Str title, SourceLine source, Str message) {
+    buf_printf(out, "::%s ", level);
+    if (source.file.n) {
+        buf_adds(out, "file=");
+        escape_github_property(out, source.file);
+        buf_printf(out, ",line=%llu,", (unsigned long long)source.line);
+    }
+    buf_adds(out, "title=");
+    escape_github_property(out, title);
+    buf_adds(out, "::");
+    escape_github_message(out, message);
+    buf_addc(out, '\n');
+}
 
 static const char *level_of(Verdict verdict) {
     if (verdict == VERDICT_FAIL)
@@ -11,74 +25,67 @@ static const char *level_of(Verdict verdict) {
     return verdict == VERDICT_WARN ? "warning" : "notice";
 }
 
-static const char *level_of_evidence(const Report *report) {
-    if (report->status == STATUS_UNKNOWN || report->status == STATUS_ERROR)
-        return "error";
-    return results_are_complete(report->results) && !results_are_empty(report->results) ? "notice"
-                                                                                        : "warning";
-}
-
-/* The culprit's line, if its file is under the working directory. `cause` may be NULL. */
-static Place source_of(const Cause *cause) {
-    return cause ? place_below_here(cause->blame.culprit.file, cause->blame.culprit.line)
-                 : (Place){0};
-}
-
-static void write_finding(Buf *out, const Finding *finding, Buf *message) {
-    const Row *row = finding->row;
-    buf_printf(message, "%s%s", row ? "" : "unknown: ", finding->text);
-    if (row && row->stamp.kind != STAMP_NONE) {
-        buf_adds(message, " at ");
-        stamp_write_clock(message, row->stamp);
+static void write_entry(Buf *out, const Entry *entry) {
+    Buf title = {0}, message = {0};
+    if (entry->kind == ENTRY_CAUSE)
+        buf_printf(&title, "%.*s ", STR_ARG(entry->label));
+    buf_add(&title, entry->name);
+    buf_adds(&message, entry->kind == ENTRY_DOUBT ? "unknown: " : "");
+    buf_add(&message, entry->text);
+    if (entry->place.n)
+        buf_printf(&message, " at %.*s", STR_ARG(entry->place));
+    VEC_EACH (const Detail, detail, entry->details) {
+        buf_addc(&message, '\n');
+        detail_write(&message, detail);
     }
-    summary_row_cause(message, finding);
-    Place place = source_of(row ? row->cause : NULL);
-    if (row && !place.file.n)
-        place = place_below_here(str_of(row->file), row->line);
-    if (row && row->file && !place.file.n) {
-        buf_adds(message, " (");
-        row_write_source(message, row);
-        buf_addc(message, ')');
-    }
-    annotate(out, level_of(finding->verdict), finding->id, place, message);
-}
-
-static void write_causes(Buf *out, const Report *report, Buf *message) {
-    CauseLines causes = summary_causes(report, MOST_CAUSES);
-    VEC_EACH (const CauseLine, line, causes.shown) {
-        char *title =
-            format_new("%s of %.*s", cause_is_partial(&line->group->cause) ? "part" : "cause",
-                       STR_ARG(line->group->worst.name));
-        buf_adds(message, line->text);
-        annotate(out, "notice", str_of(title), source_of(&line->group->cause), message);
-        free(title);
-    }
-    cause_lines_free(&causes);
-}
-
-void report_write_github(Buf *out, const Report *report) {
-    Buf message = {0};
-    Findings findings = summary_findings(report, ROWS_PER_RULE);
-    size_t rows = findings_count_rows(&findings);
-    for (size_t i = 0; i < rows; i++)
-        if (findings.at[i].is_first)
-            write_finding(out, &findings.at[i], &message);
-    for (size_t i = 0; i < rows; i++)
-        if (!findings.at[i].is_first)
-            write_finding(out, &findings.at[i], &message);
-    write_causes(out, report, &message);
-    for (size_t i = rows; i < findings.n; i++)
-        write_finding(out, &findings.at[i], &message);
-    buf_printf(&message, "%s: ", summary_headline(report).word);
-    summary_counts(&message, report);
-    buf_addc(&message, '\n');
-    summary_inputs(&message, report);
-    buf_adds(&message, "; ");
-    summary_health(&message, report);
-    TextList hints = summary_hints(report);
-    VEC_EACH (char *const, hint, hints)
-        buf_printf(&message, "\nhint: %s", *hint);
-    annotate(out, level_of_evidence(report), STR("spwatch"), (Place){0}, &message);
-    findings_free(&findings);
+    VEC_EACH (const Str, line, entry->excerpt)
+        buf_printf(&message, "\n  %.*s", STR_ARG(*line));
+    annotate(out, level_of(entry->verdict), buf_str(&title), entry->source, buf_str(&message));
+    buf_free(&title);
     buf_free(&message);
+}
+
+static bool has_own_annotation(const Entry *entry) {
+    return entry->name.n && (entry->kind == ENTRY_FINDING || entry->kind == ENTRY_CAUSE ||
+                             entry->kind == ENTRY_DOUBT);
+}
+
+/* It borrows the cells. */
+static Entry shortened_table(Entry table) {
+    size_t rows = MIN_OF(grid_rows(&table.grid), (size_t)MOST_TABLE_ROWS);
+    table.grid.left_out += grid_rows(&table.grid) - rows;
+    table.grid.cells.n = (rows + 1) * table.grid.width;
+    return table;
+}
+
+/* The headline and every other entry, as text. */
+static void write_rest(Buf *out, const Document *document) {
+    Document rest = {.headline = document->headline};
+    VEC_EACH (const Entry, entry, document->entries)
+        if (!has_own_annotation(entry) && entry->kind != ENTRY_TABLE)
+            VEC_PUSH(rest.entries, *entry);
+    VEC_EACH (const Entry, entry, document->entries)
+        if (entry->kind == ENTRY_TABLE)
+            VEC_PUSH(rest.entries, shortened_table(*entry));
+    Buf message = {0};
+    print_text(&message, &rest);
+    const char *level = document->soundness == EVIDENCE_INCOMPLETE ? "warning" : "notice";
+    annotate(out, document->is_error ? "error" : level, str_of(document->author), (SourceLine){0},
+             str_trim_right(buf_str(&message)));
+    buf_free(&message);
+    free(rest.entries.at);
+}
+
+static bool is_worst_of_rule(const Entry *entry) {
+    return entry->kind == ENTRY_FINDING && !entry->continues;
+}
+
+void print_annotations(Buf *out, const Document *document) {
+    VEC_EACH (const Entry, entry, document->entries)
+        if (has_own_annotation(entry) && is_worst_of_rule(entry))
+            write_entry(out, entry);
+    VEC_EACH (const Entry, entry, document->entries)
+        if (has_own_annotation(entry) && !is_worst_of_rule(entry))
+            write_entry(out, entry);
+    write_rest(out, document);
 }

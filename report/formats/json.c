@@ -1,7 +1,6 @@
 /* The JSON report. Scripts and stored reports depend on it: add keys, but never rename, retype or
  * remove one, and keep schemas/report.schema.json in step. What was not measured is null. */
 #include "report/formats/formats.h"
-#include "report/summary.h"
 
 static void write_health(JsonOut *json, const Report *report) {
     const Results *results = report->results;
@@ -17,7 +16,7 @@ static void write_health(JsonOut *json, const Report *report) {
     json_count(json, "private", counts[PROBLEM_PRIVATE]);
     json_count(json, "late", counts[PROBLEM_LATE]);
     json_count(json, "unpaired", tables_unpaired(&results->tables));
-    json_number(json, "samplingShare", summary_sampled_share(report));
+    json_number(json, "samplingShare", report_sampled_share(report));
     json_bool(json, "complete", results_are_complete(results));
     problems_write_json(json, evidence->problems.all, evidence->redactor);
     json_strings(json, "hints", &results->hints);
@@ -66,8 +65,9 @@ static void write_slowest(JsonOut *json, const Report *report, const Tally *tall
 }
 
 static void write_causes(JsonOut *json, const Report *report) {
+    CauseGroups groups = report_causes(report);
     json_open(json, "causes", '[');
-    VEC_EACH (const CauseGroup, group, report->causes) {
+    VEC_EACH (const CauseGroup, group, groups) {
         const Occurrence *worst = &group->worst;
         open_topic(json,
                    &(Topic){.subsystem = worst->subsystem,
@@ -80,6 +80,12 @@ static void write_causes(JsonOut *json, const Report *report) {
         json_close(json, '}');
     }
     json_close(json, ']');
+}
+
+static void write_next_step(JsonOut *json, const Report *report) {
+    Buf step = {0};
+    json_string(json, "next", report_write_next_step(&step, report) ? buf_cstr(&step) : NULL);
+    buf_free(&step);
 }
 
 static void write_interval(JsonOut *json, const Report *report, Tally *tally) {
@@ -183,6 +189,7 @@ static void write_report(JsonOut *json, const Report *report) {
     labels_write_json(json, report->labels);
     write_health(json, report);
     write_causes(json, report);
+    write_next_step(json, report);
     json_open(json, "intervals", '[');
     VEC_EACH (Tally *const, tally, results->tables.sorted)
         if (tally_intervals(*tally))

@@ -1,73 +1,85 @@
-/* JUnit XML: a test case for each rule. Unknown is skipped, and a warning fails only if the exit
- * status says so too. */
-#include "report/formats/formats.h"
-#include "report/junit_suite.h"
-#include "report/summary.h"
+/* A document as JUnit XML: a test case for each check, and all of it as the suite's output. */
+#include "analyzer/base/escape.h"
+#include "report/formats/printers.h"
 
-enum { ROWS_PER_RULE = 20, MOST_CAUSES = 20 };
+typedef struct {
+    Buf cases;
+    size_t tests, counts[CHECK_STATE_COUNT];
+} Suite;
 
-static void add_rule(Suite *suite, const Report *report, const RuleResult *result,
-                     const Findings *findings, Buf *details) {
-    const char *message = result->why_unknown;
-    VEC_EACH (const Finding, finding, *findings) {
-        if (finding->result != result || result->verdict == VERDICT_UNKNOWN)
-            continue;
-        if (finding->is_first && finding->row)
-            message = finding->text;
-        buf_printf(details, "%s %s", verdict_shout(finding->verdict), finding->text);
-        summary_row_cause(details, finding);
-        buf_adds(details, "  ");
-        summary_place(details, finding->row);
-        buf_addc(details, '\n');
+/* Frees the entries' `at`. A failure's message is its worst finding. */
+static void add_case(Suite *suite, Check check, Entries entries) {
+    static const char *const elements[] = {[CHECK_PASSED] = "system-out",
+                                           [CHECK_FAILED] = "failure",
+                                           [CHECK_ERROR] = "error",
+                                           [CHECK_SKIPPED] = "skipped"};
+    Buf *out = &suite->cases;
+    suite->tests++;
+    suite->counts[check.state]++;
+    buf_adds(out, "    <testcase classname=\"spwatch.");
+    escape_xml(out, check.group);
+    buf_adds(out, "\" name=\"");
+    escape_xml(out, check.name);
+    buf_adds(out, "\">");
+    if (check.state != CHECK_PASSED) {
+        buf_printf(out, "<%s message=\"", elements[check.state]);
+        escape_xml(out,
+                   check.state == CHECK_FAILED && entries.n ? entries.at[0].text : check.reason);
+        buf_adds(out, "\">");
+    } else if (entries.n) {
+        buf_adds(out, "<system-out>");
     }
-    if (summary_has_values(result) && result->rows.n == 1)
-        summary_values(details, result->rows.at[0]);
-    bool fails = result->verdict == VERDICT_FAIL ||
-                 (result->verdict == VERDICT_WARN && report->warnings_fail);
-    TestCase test = {.class = report->results->rules->files.at[result->rule->file]->name,
-                     .name = result->rule->id,
-                     .message = message,
-                     .details = buf_str(details)};
-    if (fails)
-        test.result = TEST_FAILED;
-    else if (result->verdict == VERDICT_UNKNOWN)
-        test.result = TEST_SKIPPED;
-    suite_add(suite, test);
-    details->n = 0;
+    Buf text = {0};
+    print_text_entries(&text, entries);
+    escape_xml(out, buf_str(&text));
+    if (check.state != CHECK_PASSED || entries.n)
+        buf_printf(out, "</%s>", elements[check.state]);
+    buf_adds(out, "</testcase>\n");
+    buf_free(&text);
+    free(entries.at);
 }
 
-void report_write_junit(Buf *out, const Report *report) {
-    const Results *results = report->results;
+static void add_check(Suite *suite, const Document *document, size_t index) {
+    Entries entries = {0};
+    VEC_EACH (const Entry, entry, document->entries)
+        if (entry->check == index + 1)
+            VEC_PUSH(entries, *entry);
+    add_case(suite, document->checks.at[index], entries);
+}
+
+/* A suite in which everything was skipped would look green. */
+static void add_evidence(Suite *suite, const Document *document) {
+    Entries entries = entries_of_kinds(document->entries, KIND(ENTRY_DOUBT) | KIND(ENTRY_NOTE));
+    Check check = {.group = str_of(document->subject),
+                   .name = STR("evidence"),
+                   .state = document->is_error ? CHECK_ERROR : CHECK_PASSED,
+                   .reason = STR("the evidence is not enough to judge by")};
+    add_case(suite, check, entries);
+}
+
+static void open_suite(Buf *out, const char *start, const Suite *suite) {
+    buf_printf(
+        out, "%s name=\"spwatch\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\">\n",
+        start, suite->tests, suite->counts[CHECK_FAILED], suite->counts[CHECK_ERROR],
+        suite->counts[CHECK_SKIPPED]);
+}
+
+void print_junit(Buf *out, const Document *document) {
     Suite suite = {0};
-    Buf details = {0}, health = {0};
-    Findings findings = summary_findings(report, ROWS_PER_RULE);
-    VEC_EACH (const RuleResult *const, result, results->by_rule)
-        add_rule(&suite, report, *result, &findings, &details);
-    CauseLines causes = summary_causes(report, MOST_CAUSES);
-    VEC_EACH (const CauseLine, line, causes.shown)
-        buf_printf(&health, "CAUSE %.*s  %s\n", STR_ARG(line->group->worst.name), line->text);
-    cause_lines_free(&causes);
-    summary_inputs(&health, report);
-    buf_adds(&health, results_are_complete(results) ? "; " : "; evidence incomplete; ");
-    summary_health(&health, report);
-    TextList hints = summary_hints(report);
-    VEC_EACH (char *const, hint, hints)
-        buf_printf(&health, "\nhint: %s", *hint);
-    /* A suite in which everything was skipped would look green. */
-    bool is_error = report->status == STATUS_UNKNOWN || report->status == STATUS_ERROR;
-    if (is_error || !suite.tests) {
-        VEC_EACH (const Finding, finding, findings)
-            if (!finding->row)
-                buf_printf(&details, "%.*s: %s\n", STR_ARG(finding->id), finding->text);
-        buf_add(&details, buf_str(&health));
-        suite_add(&suite, (TestCase){.class = STR("capture"),
-                                     .name = STR("evidence"),
-                                     .result = is_error ? TEST_ERROR : TEST_PASSED,
-                                     .message = "the evidence is not enough to judge by",
-                                     .details = buf_str(&details)});
-    }
-    suite_write(out, &suite, buf_str(&health));
-    findings_free(&findings);
-    buf_free(&details);
-    buf_free(&health);
+    for (size_t i = 0; i < document->checks.n; i++)
+        add_check(&suite, document, i);
+    if (document->is_error || !suite.tests)
+        add_evidence(&suite, document);
+    Buf text = {0};
+    Document plain = {.headline = document->headline, .entries = document->entries};
+    print_text(&text, &plain);
+    buf_adds(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
+    open_suite(out, "<testsuites", &suite);
+    open_suite(out, "  <testsuite", &suite);
+    buf_add(out, buf_str(&suite.cases));
+    buf_adds(out, "    <system-out>");
+    escape_xml(out, buf_str(&text));
+    buf_adds(out, "</system-out>\n  </testsuite>\n</testsuites>\n");
+    buf_free(&text);
+    buf_free(&suite.cases);
 }

@@ -1,272 +1,172 @@
-/* The report for a terminal or a CI log: verdict, findings, tables, health. */
+/* A document for a terminal or a CI log. */
 #include "analyzer/base/escape.h"
-#include "report/formats/formats.h"
-#include "report/summary.h"
+#include "report/formats/printers.h"
 #include "report/wrap.h"
 
-enum {
-    VERDICT_WIDTH = 9,
-    ROWS_PER_RULE = 3,
-    ROWS_PER_TABLE = 10,
-    MOST_NAMES = 300,
-    MOST_ACTIONS = 20,
-    MOST_CAUSES = 10,
-    NARROWEST_TEXT = 36
-};
+enum { LABEL_WIDTH = 9, WIDEST_NAME = 32, NARROWEST_TEXT = 36, HEADLINE_INDENT = 6 };
 #define FAINT "\033[2m"
 #define PLAIN "\033[0m"
 
 typedef struct {
     Buf *out;
-    const Report *report;
-    Buf text; /* plain, on its way out */
-    size_t id_width;
-} Page;
+    bool has_colour;
+    size_t width; /* 0 for any */
+    size_t name_width;
+} Screen;
 
-static void paint(Page *page, const char *colour) {
-    if (page->report->colour)
-        buf_adds(page->out, colour);
+const char *verdict_colour(Verdict verdict) {
+    static const char *const codes[] = {
+        [VERDICT_FAIL] = "\033[1;31m", [VERDICT_WARN] = "\033[1;33m",
+        [VERDICT_PASS] = "\033[1;32m", [VERDICT_UNKNOWN] = "\033[1;35m",
+        [VERDICT_INFO] = "\033[1m",
+    };
+    return codes[verdict];
 }
 
-static void pad_to(Page *page, size_t column) {
-    buf_repeat(page->out, " ", MAX_OF(column, wrap_column(page->out) + 2) - wrap_column(page->out));
+static void paint(const Screen *screen, const char *colour) {
+    if (screen->has_colour)
+        buf_adds(screen->out, colour);
 }
 
-static bool fits(const Page *page, size_t width) {
-    return !page->report->screen_width ||
-           wrap_column(page->out) + width <= page->report->screen_width;
+static void pad_to(const Screen *screen, size_t column) {
+    size_t used = wrap_column(screen->out);
+    buf_repeat(screen->out, " ", MAX_OF(column, used + 2) - used);
 }
 
-/* Writes and empties page->text. */
-static void flow(Page *page, size_t indent) {
-    wrap_add(page->out, buf_str(&page->text), indent, page->report->screen_width);
-    page->text.n = 0;
+static void flow(const Screen *screen, Str text, size_t indent) {
+    wrap_add(screen->out, text, indent, screen->width);
 }
 
-/* page->text, faint, after a gap or on a line of its own. */
-static void flow_aside(Page *page, size_t gap, size_t indent) {
-    if (!page->text.n)
+/* Faint, after a gap or on a line of its own. */
+static void flow_aside(const Screen *screen, Str text, size_t gap, size_t indent) {
+    if (!text.n)
         return;
-    if (fits(page, gap + utf8_width(buf_str(&page->text))))
-        buf_repeat(page->out, " ", gap);
+    if (!screen->width || wrap_column(screen->out) + gap + utf8_width(text) <= screen->width)
+        buf_repeat(screen->out, " ", gap);
     else
-        wrap_new_line(page->out, indent);
-    paint(page, FAINT);
-    flow(page, indent);
-    paint(page, PLAIN);
+        wrap_new_line(screen->out, indent);
+    paint(screen, FAINT);
+    flow(screen, text, indent);
+    paint(screen, PLAIN);
 }
 
-static void shout(Page *page, Verdict verdict, const char *word) {
-    paint(page, verdict_colour(verdict));
-    buf_adds(page->out, word);
-    paint(page, PLAIN);
+static void shout(const Screen *screen, Verdict verdict, Str word) {
+    paint(screen, verdict_colour(verdict));
+    buf_add(screen->out, word);
+    paint(screen, PLAIN);
 }
 
-/* Starts a line with a verdict and an id, and gives the column where its text goes. */
-static size_t lead(Page *page, Verdict verdict, const char *word, Str id) {
-    size_t indent = VERDICT_WIDTH + page->id_width + 2, screen_width = page->report->screen_width;
-    shout(page, verdict, word);
-    pad_to(page, VERDICT_WIDTH);
-    wrap_add(page->out, id, VERDICT_WIDTH, screen_width);
-    if (screen_width && indent + NARROWEST_TEXT > screen_width) {
-        if (*word)
-            wrap_new_line(page->out, 0);
-        indent = VERDICT_WIDTH;
-    } else if (screen_width && utf8_width(id) > page->id_width) {
-        wrap_new_line(page->out, 0);
+/* Starts a line with a label and a name, and gives the column where its text goes. */
+static size_t lead(const Screen *screen, const Entry *entry, Str label, Str name) {
+    size_t indent = LABEL_WIDTH + screen->name_width + 2;
+    shout(screen, entry->verdict, label);
+    pad_to(screen, LABEL_WIDTH);
+    if (!entry->name.n)
+        return LABEL_WIDTH;
+    flow(screen, name, LABEL_WIDTH);
+    if (screen->width && indent + NARROWEST_TEXT > screen->width) {
+        if (label.n)
+            wrap_new_line(screen->out, 0);
+        indent = LABEL_WIDTH;
+    } else if (screen->width && utf8_width(name) > screen->name_width) {
+        wrap_new_line(screen->out, 0);
     }
-    if (id.n || wrap_column(page->out) != indent)
-        pad_to(page, indent);
+    if (name.n || wrap_column(screen->out) != indent)
+        pad_to(screen, indent);
     return indent;
 }
 
-static void widen(Page *page, Str id) {
-    page->id_width = MAX_OF(page->id_width, MIN_OF(utf8_width(id), 32));
-}
-
-static void start_section(Page *page) {
-    if (!str_ends(buf_str(page->out), "\n\n"))
-        buf_addc(page->out, '\n');
-}
-
-/* page->text on a line of its own, under the text of a finding. */
-static void write_detail(Page *page, size_t indent) {
-    if (!page->text.n)
-        return;
-    wrap_new_line(page->out, indent);
-    flow(page, indent);
-}
-
-static void write_findings(Page *page, const Findings *findings, size_t from, size_t to) {
-    for (size_t place = from; place < to; place++) {
-        const Finding *finding = &findings->at[place];
-        bool repeats = !finding->is_first && finding[-1].verdict == finding->verdict;
-        size_t indent = lead(page, finding->verdict, repeats ? "" : verdict_shout(finding->verdict),
-                             finding->is_first ? finding->id : STR(""));
-        buf_adds(&page->text, finding->text);
-        flow(page, indent);
-        summary_place(&page->text, finding->row);
-        flow_aside(page, 4, indent);
-        if (finding->is_first) {
-            summary_condition(&page->text, finding);
-            write_detail(page, indent);
-        }
-        for (size_t i = 0; finding->is_first && finding->row && i < finding->row->context.n; i++) {
-            wrap_new_line(page->out, VERDICT_WIDTH + 2);
-            buf_adds(&page->text, finding->row->context.at[i]);
-            flow_aside(page, 0, VERDICT_WIDTH + 4);
-        }
-        wrap_new_line(page->out, 0);
+static void write_details(const Screen *screen, const Entry *entry, size_t indent) {
+    VEC_EACH (const Detail, detail, entry->details) {
+        Buf line = {0};
+        detail_write(&line, detail);
+        wrap_new_line(screen->out, indent);
+        flow(screen, buf_str(&line), indent);
+        buf_free(&line);
     }
 }
 
-static void write_causes(Page *page, const CauseLines *causes) {
-    VEC_EACH (const CauseLine, line, causes->shown) {
-        const char *label = cause_label(&line->group->cause);
-        bool repeats =
-            line != causes->shown.at && !strcmp(label, cause_label(&line[-1].group->cause));
-        size_t indent = lead(page, VERDICT_INFO, repeats ? "" : label, line->group->worst.name);
-        buf_adds(&page->text, line->text);
-        flow(page, indent);
-        wrap_new_line(page->out, 0);
-    }
-    summary_causes_left_out(&page->text, causes);
-    if (!page->text.n)
-        return;
-    flow_aside(page, VERDICT_WIDTH, VERDICT_WIDTH);
-    wrap_new_line(page->out, 0);
-}
-
-/* One step is enough: that of the worst finding which has one. Like a cause, it stands beside the
- * name of its interval. */
-static void write_next_step(Page *page, const Findings *findings) {
-    VEC_EACH (const Finding, finding, *findings) {
-        summary_next_step(&page->text, page->report, finding);
-        if (!page->text.n)
-            continue;
-        const Topic *topic = finding->row->topic;
-        flow(page, lead(page, VERDICT_INFO, "NEXT", topic ? topic->name : STR("")));
-        wrap_new_line(page->out, 0);
-        return;
+static void write_excerpt(const Screen *screen, const Entry *entry, size_t indent) {
+    VEC_EACH (const Str, line, entry->excerpt) {
+        wrap_new_line(screen->out, indent);
+        flow_aside(screen, *line, 0, indent + 2);
     }
 }
 
-static void write_grid(Page *page, Grid grid, size_t indent) {
-    grid_write_text(page->out, &grid, indent, page->report->screen_width);
-    grid_free(&grid);
+/* What it shares with the line above is left blank. A cause's line is too full for its place. */
+static void write_line(const Screen *screen, const Entry *entry, Str label_above) {
+    bool repeats_label = entry->continues && str_eq(entry->label, label_above);
+    bool repeats_name = entry->continues && entry->kind == ENTRY_FINDING;
+    size_t indent = lead(screen, entry, repeats_label ? STR("") : entry->label,
+                         repeats_name ? STR("") : entry->name);
+    flow(screen, entry->text, indent);
+    if (entry->kind != ENTRY_CAUSE)
+        flow_aside(screen, entry->place, 4, indent);
+    write_details(screen, entry, indent);
+    write_excerpt(screen, entry, LABEL_WIDTH + 2);
 }
 
-/* The others have one row of values. */
-static bool has_table(const RuleResult *result) {
-    return result->rule->by.n || rule_has_per(result->rule);
+static void write_note(const Screen *screen, const Entry *entry) {
+    if (entry->label.n)
+        buf_printf(screen->out, "%.*s: ", STR_ARG(entry->label));
+    size_t indent = wrap_column(screen->out);
+    flow(screen, entry->text, indent);
+    write_details(screen, entry, indent);
 }
 
-static void write_value_lines(Page *page) {
-    start_section(page);
-    VEC_EACH (const RuleResult *const, each, page->report->results->by_rule) {
-        const RuleResult *result = *each;
-        if (!summary_has_values(result) || has_table(result))
-            continue;
-        size_t indent =
-            lead(page, result->verdict, verdict_names[result->verdict], result->rule->id);
-        summary_values(&page->text, result->rows.at[0]);
-        flow(page, indent);
-        wrap_new_line(page->out, 0);
+static void write_table(const Screen *screen, const Entry *entry) {
+    if (entry->name.n) {
+        shout(screen, entry->verdict, entry->label);
+        pad_to(screen, LABEL_WIDTH);
+        flow(screen, entry->name, LABEL_WIDTH);
+        wrap_new_line(screen->out, 0);
     }
+    print_text_grid(screen->out, &entry->grid, entry->name.n ? LABEL_WIDTH : 0, screen->width);
 }
 
-static void write_value_tables(Page *page) {
-    VEC_EACH (const RuleResult *const, each, page->report->results->by_rule) {
-        const RuleResult *result = *each;
-        if (!summary_has_values(result) || !has_table(result))
-            continue;
-        start_section(page);
-        shout(page, result->verdict, verdict_names[result->verdict]);
-        pad_to(page, VERDICT_WIDTH);
-        wrap_add(page->out, result->rule->id, VERDICT_WIDTH, page->report->screen_width);
-        wrap_new_line(page->out, 0);
-        write_grid(page, summary_rule_grid(result, ROWS_PER_TABLE), VERDICT_WIDTH);
+static void write_entry(const Screen *screen, const Entry *entry, Str label_above) {
+    bool stands_apart =
+        entry->section || entry->kind == ENTRY_TABLE || entry->kind == ENTRY_EXCERPT;
+    if (stands_apart && screen->out->n)
+        buf_addc(screen->out, '\n');
+    switch (entry->kind) {
+    case ENTRY_TABLE: write_table(screen, entry); return;
+    case ENTRY_REMARK: flow_aside(screen, entry->text, LABEL_WIDTH, LABEL_WIDTH); break;
+    case ENTRY_NOTE: write_note(screen, entry); break;
+    case ENTRY_EXCERPT:
+        flow(screen, entry->text, 0);
+        buf_addc(screen->out, ':');
+        write_excerpt(screen, entry, 2);
+        break;
+    default: write_line(screen, entry, label_above);
     }
+    wrap_new_line(screen->out, 0);
 }
 
-static void write_note(Page *page, const char *label) {
-    buf_adds(page->out, label);
-    flow(page, strlen(label));
-    wrap_new_line(page->out, 0);
+/* A step's name, which may be long, does not push every other line aside. */
+static void write_entries(Screen *screen, Entries entries) {
+    VEC_EACH (const Entry, entry, entries)
+        if (entry->kind != ENTRY_STEP)
+            screen->name_width =
+                MAX_OF(screen->name_width, MIN_OF(utf8_width(entry->name), (size_t)WIDEST_NAME));
+    for (size_t i = 0; i < entries.n; i++)
+        write_entry(screen, &entries.at[i], i ? entries.at[i - 1].label : STR(""));
 }
 
-static void write_action(Page *page, const ActionResult *action) {
-    Verdict colour =
-        action->status == ACTION_OK || action->missed_ms > 0 ? VERDICT_INFO : VERDICT_WARN;
-    const char *word = action->cause ? "sample" : action_label(action); /* its cause is above */
-    size_t indent = lead(page, colour, word, str_of(action->rule));
-    stamp_write_clock(&page->text, action->stamp);
-    buf_separate(&page->text, "  ");
-    summary_action(&page->text, action);
-    flow(page, indent);
-    wrap_new_line(page->out, 0);
+void print_text_entries(Buf *out, Entries entries) {
+    write_entries(&(Screen){.out = out}, entries);
 }
 
-static void write_actions(Page *page) {
-    const Actions *actions = page->report->actions;
-    ActionList shown = summary_actions(actions, ACTIONS_CAUSES_FIRST, MOST_ACTIONS);
-    VEC_EACH (const ActionResult *, action, shown)
-        write_action(page, *action);
-    free(shown.at);
-}
-
-void report_write_text(Buf *out, const Report *report) {
-    const Results *results = report->results;
-    Page page = {.out = out, .report = report};
-    Findings findings = summary_findings(report, ROWS_PER_RULE);
-    VEC_EACH (const Finding, finding, findings)
-        widen(&page, finding->id);
-    CauseLines causes = summary_causes(report, MOST_CAUSES);
-    VEC_EACH (const CauseLine, line, causes.shown)
-        widen(&page, line->group->worst.name);
-    VEC_EACH (const RuleResult *const, result, results->by_rule)
-        if (summary_has_values(*result))
-            widen(&page, (*result)->rule->id);
-
-    Headline headline = summary_headline(report);
-    shout(&page, headline.verdict, headline.word);
-    buf_adds(out, "  ");
-    summary_counts(&page.text, report);
-    flow(&page, 6);
-    summary_inputs(&page.text, report);
-    flow_aside(&page, 8, 6);
+void print_text(Buf *out, const Document *document) {
+    const Headline *headline = &document->headline;
+    Screen screen = {
+        .out = out, .has_colour = document->has_colour, .width = document->screen_width};
+    if (headline->word.n) {
+        shout(&screen, headline->verdict, headline->word);
+        buf_adds(out, "  ");
+    }
+    flow(&screen, headline->text, HEADLINE_INDENT);
+    flow_aside(&screen, headline->aside, 8, HEADLINE_INDENT);
     wrap_new_line(out, 0);
-
-    start_section(&page);
-    write_findings(&page, &findings, 0, findings_count_rows(&findings));
-    write_causes(&page, &causes);
-    write_actions(&page);
-    write_next_step(&page, &findings);
-    summary_hitch_ratio(&page.text, report);
-    if (page.text.n)
-        write_note(&page, "HITCHES  ");
-    write_findings(&page, &findings, findings_count_rows(&findings), findings.n);
-    summary_action_counts(&page.text, report->actions);
-    if (page.text.n)
-        write_note(&page, "actions: ");
-    write_value_lines(&page);
-    write_value_tables(&page);
-    start_section(&page);
-    write_grid(&page, summary_interval_grid(report, MOST_NAMES, true), 0);
-    start_section(&page);
-    write_grid(&page, summary_event_grid(report, MOST_NAMES), 0);
-    start_section(&page);
-    summary_health(&page.text, report);
-    write_note(&page, "capture: ");
-    summary_skipped(&page.text, report);
-    if (page.text.n)
-        write_note(&page, "skipped: ");
-    TextList hints = summary_hints(report);
-    VEC_EACH (char *const, hint, hints) {
-        buf_adds(&page.text, *hint);
-        write_note(&page, "hint: ");
-    }
-    findings_free(&findings);
-    cause_lines_free(&causes);
-    buf_free(&page.text);
+    write_entries(&screen, document->entries);
 }

@@ -3,6 +3,7 @@
 #include "analyzer/base/escape.h"
 #include "report/page/sample_table.h"
 #include "report/page/thinning.h"
+#include "report/wording.h"
 
 enum { MOST_DETAILS_BYTES = 2 << 20, WIDEST_NAME = 300, DETAILS_LEFT_OUT = -1 };
 
@@ -140,7 +141,7 @@ static void write_finding(Writer *writer, const Row *row) {
     json_string(&writer->json, "verdict", verdict_names[row->verdict]);
     json_text(&writer->json, "rule", row->rule->id);
     json_text(&writer->json, "message", utf8_fit(str_of(row->message), WIDEST_NAME));
-    summary_place(&writer->text, row);
+    row_write_place(&writer->text, row);
     write_text(writer, "place");
 }
 
@@ -178,14 +179,15 @@ static void write_pins(Writer *writer) {
     free(item_after);
 }
 
-static void write_causes(Writer *writer, const CauseLines *causes) {
+static void write_causes(Writer *writer, const ShownCauses *causes) {
     JsonOut *json = &writer->json;
     json_open(json, "causes", '[');
-    VEC_EACH (const CauseLine, line, causes->shown) {
-        const CauseGroup *group = line->group;
+    VEC_EACH (const CauseGroup *const, each, *causes) {
+        const CauseGroup *group = *each;
         json_open(json, NULL, '{');
         json_text(json, "name", utf8_fit(group->worst.name, WIDEST_NAME));
-        json_string(json, "text", line->text);
+        cause_group_describe(&writer->text, group);
+        write_text(writer, "text");
         json_text(json, "culprit", group->cause.blame.culprit.function);
         json_count(json, "count", group->count);
         json_number(json, "samples", (double)sample_table_add(&writer->samples, &group->samples));
@@ -272,7 +274,7 @@ static size_t count_findings_first(const Writer *writer) {
 }
 
 void capture_data_write(Buf *out, const Report *report, const Pins *pins,
-                        const CauseLines *causes) {
+                        const ShownCauses *causes) {
     BarVerdicts verdicts = bar_verdicts_of(report->results);
     Writer writer = {.json = {.out = out},
                      .report = report,
@@ -280,6 +282,7 @@ void capture_data_write(Buf *out, const Report *report, const Pins *pins,
                      .thinned =
                          thinned_of(report->timeline, &report->results->evidence, pins, &verdicts),
                      .samples = sample_table_new(&report->results->causes.classifier)};
+    buf_adds(out, "<div id=\"capture\" hidden><script type=\"application/json\">");
     json_open(&writer.json, NULL, '{');
     write_clock(&writer);
     write_extent(&writer);
@@ -296,6 +299,7 @@ void capture_data_write(Buf *out, const Report *report, const Pins *pins,
     sample_table_write(&writer.json, &writer.samples);
     json_close(&writer.json, '}');
     json_close(&writer.json, '}');
+    buf_adds(out, "</script></div>\n");
     thinned_free(&writer.thinned);
     bar_verdicts_free(&verdicts);
     sample_table_free(&writer.samples);

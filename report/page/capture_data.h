@@ -2,7 +2,10 @@
 #pragma once
 
 #include "report/page/pins.h"
-#include "report/summary.h"
+#include "report/report.h"
 
-/* The occurrences of each cause must be among the pins. */
-void capture_data_write(Buf *out, const Report *report, const Pins *pins, const CauseLines *causes);
+typedef VEC(const CauseGroup *) ShownCauses;
+
+/* Writes it in a hidden element. The occurrences of each cause must be among the pins. */
+void capture_data_write(Buf *out, const Report *report, const Pins *pins,
+                        const ShownCauses *causes);

@@ -116,7 +116,7 @@ class Doubt(Case):
             ("text", "^UNKNOWN"),
             ("markdown", "^## \u2754"),
             ("github", "::error title=spwatch::"),
-            ("junit", "<error [^>]*>r: cannot tell"),
+            ("junit", "<error [^>]*>UNKNOWN +r +cannot tell"),
         ]:
             words = ["report", "-r", "rules.yaml", "--format", name]
             self.assertRegex(self.spwatch(*words, stdin=OK + load(""), status=3).stdout, expected)

@@ -175,7 +175,7 @@ class Frozen:
                 {each["id"]: each["verdict"] for each in self.stored["rules"]},
             )
             for name in ("text", "markdown"):
-                self.assertRegex(outputs[name], r"^(## )?SAME")
+                self.assertRegex(outputs[name], r"^(## . )?SAME")
                 self.assertRegex(outputs[name], rf"timeout\W+p50(\W+{pause / 1000} s){{2}}")
 
     def test_stacks_of_a_recorded_sample(self):

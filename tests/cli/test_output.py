@@ -231,7 +231,7 @@ class Allowed(OutputCase):
         self.write("runs/1.json", json.dumps(self.report(stdin=LOG)))
         for _ in range(2):
             self.spwatch("compare", "runs", "runs", "-o", "runs/summary.md")
-        self.assertIn("## SAME", self.read("runs/summary.md"))
+        self.assertIn("SAME: 0 regressions", self.read("runs/summary.md"))
 
     def test_one_name_in_two_folders(self):
         self.write("other/out.json", "earlier")

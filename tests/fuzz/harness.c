@@ -29,7 +29,7 @@ static void ignore_alert(void *context, const Alert *alert) {
 static Observer observer_for(Job job) {
     if (!job.format)
         return (Observer){.alert = ignore_alert};
-    if (job.format->needs_timeline)
+    if (job.format->room.has_figures)
         return (Observer){.record = timeline_add, .context = timeline_new()};
     return (Observer){0};
 }

@@ -13,7 +13,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         VEC_EACH (const RuleTest, test, rules.files.at[0]->tests) {
             for (const OutputFormat *format = output_formats; format->name; format++) {
                 out.n = 0;
-                if (format->report)
+                if (format->print || format->report)
                     harness_stream((Job){&rules, format}, test->log, test->log.n, &out);
             }
             harness_stream((Job){.rules = &rules}, test->log, 100, NULL);

@@ -3,19 +3,18 @@
 
 #include "analyzer/explain/selection.h"
 #include "analyzer/import/stacks/stack_reports.h"
-#include "report/formats/stacks.h"
 #include "tests/fuzz/harness.h"
 
 /* Adds the samples up as `spwatch stacks` does, and writes them in every format. */
 static inline void write_stacks(Classifier *classifier, const Profiles *profiles) {
-    static StacksWriter *const writers[] = {stacks_write_text, stacks_write_json,
-                                            stacks_write_folded, stacks_write_html};
     Stretches stretches = {0};
     Buf out = {0};
     if (selection_of_processes(classifier, profiles, &(StrList){0}, &stretches, &out)) {
         StackSummary summary = stack_summary_of(classifier, stretches, true);
-        for (size_t i = 0; i < COUNT_OF(writers); i++)
-            writers[i](&out, &summary);
+        OutputSubject subject = {.kind = SUBJECT_STACKS, .stacks = &summary};
+        for (const OutputFormat *format = output_formats; format->name; format++)
+            if (format->prints_stacks || format->stacks)
+                output_format_write(&out, format, &subject);
         stack_summary_free(&summary);
     }
     free(stretches.at);

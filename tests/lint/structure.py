@@ -20,6 +20,7 @@ LAYERS = [
     "cli",
     "live",
     "report/formats",
+    "report/document",
     "report/compare",
     "report/export",
     "report/page",

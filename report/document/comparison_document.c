@@ -1,0 +1,281 @@
+/* The document of `compare`. */
+#include <ctype.h>
+
+#include "analyzer/base/number.h"
+#include "report/compare/compare_figures.h"
+#include "report/compare/compare_growth.h"
+#include "report/compare/compare_judge.h"
+#include "report/document/builders.h"
+
+typedef enum { TABLE_INTERVALS, TABLE_TESTS, TABLE_RULES, TABLE_COUNT } MetricTable;
+
+static void write_counts(Buf *out, const Comparison *comparison) {
+    if (comparison->obstacle) {
+        buf_printf(out, "nothing can be compared: %s", comparison->obstacle);
+        return;
+    }
+    write_counted(out, comparison_count(comparison, CHANGE_REGRESSION), "regression");
+    buf_adds(out, ", ");
+    write_counted(out, comparison_count_other_changes(comparison), "other change");
+    buf_printf(out, "; %zu old and %zu new runs, tolerance %g %%", comparison->compared[SIDE_OLD],
+               comparison->compared[SIDE_NEW], comparison->tolerance * 100);
+    if (comparison_is_refused(comparison))
+        buf_adds(out, "; refused by --strict");
+}
+
+static Headline headline_of(Document *document, const Comparison *comparison) {
+    Headline headline = {.verdict = VERDICT_PASS};
+    if (comparison_count_other_changes(comparison))
+        headline.verdict = VERDICT_INFO;
+    if (document->is_error)
+        headline.verdict = VERDICT_UNKNOWN;
+    if (!comparison->obstacle && comparison_count(comparison, CHANGE_REGRESSION))
+        headline.verdict = VERDICT_FAIL;
+    Buf text = {0};
+    for (const char *c = comparison_verdict(comparison); *c; c++)
+        buf_addc(&text, (char)toupper((unsigned char)*c));
+    headline.word = document_keep(document, &text);
+    write_counts(&text, comparison);
+    headline.text = document_keep(document, &text);
+    return headline;
+}
+
+static void write_unguarded(Buf *out, const Comparison *comparison) {
+    size_t count = 0;
+    VEC_EACH (Metric *const, metric, comparison->metrics)
+        if ((*metric)->change == CHANGE_NEW && (*metric)->worse != WORSE_NEITHER &&
+            (*metric)->kind != METRIC_PERCENTILE)
+            count++;
+    if (count)
+        buf_printf(out,
+                   "the old side lacks %zu of the values that could be a regression; store it "
+                   "again, with these rules and this release",
+                   count);
+}
+
+/* What a reader should know about the runs. */
+static void add_notes(Document *document, const Comparison *comparison) {
+    Buf text = {0};
+    if (!comparison->obstacle && !comparison_is_tested(comparison))
+        buf_printf(&text, "noise is untested: that takes %d runs a side", FEWEST_RUNS_TO_TEST);
+    document_add_text(document, ENTRY_NOTE, NULL, &text);
+    write_unguarded(&text, comparison);
+    document_add_text(document, ENTRY_NOTE, NULL, &text);
+    VEC_EACH (Metric *const, metric, comparison->metrics) {
+        if (!(*metric)->has_regress || (*metric)->middle[SIDE_NEW] != (double)RANK_UNKNOWN)
+            continue;
+        buf_adds(&text,
+                 text.n ? ", " : "these rules are unknown, so their `regress` gates nothing: ");
+        buf_add(&text, (*metric)->name);
+    }
+    document_add_text(document, ENTRY_NOTE, NULL, &text);
+    if (comparison_count(comparison, CHANGE_NOISE))
+        buf_adds(&text, "\"noise\" moved past the tolerance, but no more than these runs could by "
+                        "chance; more runs would tell");
+    document_add_text(document, ENTRY_NOTE, NULL, &text);
+    VEC_EACH (const Run, run, comparison->runs) {
+        if (run->skipped)
+            buf_printf(&text, "%s: %s", run->name, run->skipped);
+        if (run->skipped && run->labels.n)
+            buf_printf(&text, " (%.*s)", STR_ARG(run->labels));
+        document_add_text(document, ENTRY_NOTE, "not compared", &text);
+    }
+}
+
+static void write_value(Buf *out, const Metric *metric, Side side) {
+    double value = metric->middle[side];
+    if (isnan(value))
+        buf_addc(out, '-');
+    else if (metric->kind == METRIC_VERDICT)
+        buf_adds(out, rank_names[(int)value]);
+    else if (metric->kind == METRIC_PERCENTILE)
+        write_measured(out, value, ms_to_ns(metric->resolution));
+    else if (metric->kind == METRIC_SHARE)
+        buf_printf(out, "%.1f %%", value * 100);
+    else
+        write_rounded(out, value);
+}
+
+static void metric_describe(Buf *out, const Metric *metric) {
+    bool is_test = metric->kind == METRIC_TEST;
+    buf_add(out, metric->measure);
+    if (metric->part.n)
+        buf_printf(out, is_test ? " in %.*s" : " of %.*s", STR_ARG(metric->part));
+    buf_adds(out, " from ");
+    write_value(out, metric, SIDE_OLD);
+    buf_adds(out, " to ");
+    write_value(out, metric, SIDE_NEW);
+    if (isfinite(metric_relative_change(metric)))
+        buf_printf(out, " (%+.0f %%)", metric_relative_change(metric) * 100);
+}
+
+/* "p50 of echo from 100 ms to 160 ms (+60 %); ...", for each of its metrics that changed so. */
+static void subject_describe(Buf *out, Compared subject, Change change) {
+    enum { MOST_DESCRIBED = 3 };
+    size_t count = 0;
+    VEC_EACH (Metric *const, metric, subject) {
+        if ((*metric)->change != change)
+            continue;
+        count++;
+        if (count > MOST_DESCRIBED)
+            continue;
+        buf_adds(out, count > 1 ? "; " : "");
+        metric_describe(out, *metric);
+    }
+    if (count > MOST_DESCRIBED)
+        buf_printf(out, "; and %zu more", count - MOST_DESCRIBED);
+}
+
+/* "Lane.resort()  Lane.swift:19  from 10 ms to 70 ms each time" */
+static void grown_describe(Buf *out, const Growth *growth, const GrownFunction *function) {
+    const Call *place = function->place;
+    buf_adds(out, growth->is_of_other_threads ? "meanwhile, on another thread: " : "");
+    suspect_describe(
+        out, &(Suspect){.function = place->function, .file = place->file, .line = place->line});
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        double amount = fmax(function->amount[side], 0);
+        buf_adds(out, side == SIDE_OLD ? "  from " : " to ");
+        if (growth->is_in_shares)
+            buf_printf(out, "%.0f %%", amount * 100);
+        else
+            write_duration(out, amount);
+    }
+    buf_adds(out, growth->is_in_shares ? " of its busy time" : " each time");
+}
+
+static SourceLine source_of(const GrownFunction *function) {
+    return source_line_below_here(function->place->file, function->place->line);
+}
+
+/* Its source is the first grown function that someone can open. */
+static void add_regression(Document *document, Entry entry, const Growth *growth) {
+    Buf text = {0};
+    for (size_t i = 0; growth && i < growth->functions.n; i++) {
+        if (!entry.source.file.n)
+            entry.source = source_of(&growth->functions.at[i]);
+        if (document->room.isolates_findings)
+            grown_describe(&text, growth, &growth->functions.at[i]);
+        document_add_detail(document, &entry, "grew", &text);
+    }
+    if (growth && document->room.isolates_findings)
+        buf_adds(&text, growth->why_none);
+    document_add_detail(document, &entry, NULL, &text);
+    document_add(document, entry);
+}
+
+static void add_growth(Document *document, const Growth *growth) {
+    Buf text = {0};
+    VEC_EACH (const GrownFunction, function, growth->functions) {
+        grown_describe(&text, growth, function);
+        document_add(document, (Entry){.kind = ENTRY_CAUSE,
+                                       .verdict = VERDICT_INFO,
+                                       .label = STR("GREW"),
+                                       .name = growth->name,
+                                       .text = document_keep(document, &text),
+                                       .source = source_of(function),
+                                       .check = document->checks.n});
+    }
+    buf_adds(&text, growth->why_none);
+    document_add_text(document, ENTRY_REMARK, NULL, &text);
+}
+
+static void add_subject(Document *document, const Comparison *comparison, Compared subject) {
+    const Metric *first = subject.at[0];
+    const Growth *growth = comparison_growth_of(comparison, first);
+    bool is_worse = subject_has(subject, CHANGE_REGRESSION);
+    Buf text = {0};
+    subject_describe(&text, subject, is_worse ? CHANGE_REGRESSION : CHANGE_VANISHED);
+    Check check = {.group = metric_is_of_rule(first) ? STR("rules") : first->topic,
+                   .name = first->name,
+                   .reason = document_keep(document, &text)};
+    if (check.reason.n)
+        check.state = is_worse ? CHECK_FAILED : CHECK_SKIPPED;
+    VEC_PUSH(document->checks, check);
+    if (is_worse)
+        add_regression(document,
+                       (Entry){.kind = ENTRY_FINDING,
+                               .verdict = VERDICT_FAIL,
+                               .label = STR("WORSE"),
+                               .name = check.name,
+                               .text = check.reason,
+                               .check = document->checks.n},
+                       growth);
+    if (growth && !(is_worse && document->room.isolates_findings))
+        add_growth(document, growth);
+}
+
+static MetricTable table_of(const Metric *metric) {
+    if (metric->kind == METRIC_TEST)
+        return TABLE_TESTS;
+    return metric_is_of_rule(metric) ? TABLE_RULES : TABLE_INTERVALS;
+}
+
+static Grid comparison_grid(const Comparison *comparison, MetricTable table) {
+    static const char *const names[] = {
+        [TABLE_INTERVALS] = "interval", [TABLE_TESTS] = "test", [TABLE_RULES] = "rule"};
+    static const char *const parts[] = {
+        [TABLE_INTERVALS] = "outcome", [TABLE_TESTS] = "unit", [TABLE_RULES] = "group"};
+    Grid grid = {0};
+    const Metric *previous = NULL;
+    bool is_tested = comparison_is_tested(comparison) || table == TABLE_TESTS;
+    grid_column(&grid, str_of(names[table]), false);
+    grid_column(&grid, str_of(parts[table]), false);
+    grid_column(&grid, STR("measure"), false);
+    grid_column(&grid, STR("old"), true);
+    grid_column(&grid, STR("new"), true);
+    grid_column(&grid, STR("change"), true);
+    if (is_tested)
+        grid_column(&grid, STR("p"), true);
+    grid_column(&grid, STR("result"), false);
+    VEC_EACH (Metric *const, each, comparison->metrics) {
+        const Metric *metric = *each;
+        if (table_of(metric) != table)
+            continue;
+        bool same_name = previous && str_eq(previous->name, metric->name);
+        Buf *name = grid_cell(&grid);
+        if (!same_name || metric->change == CHANGE_REGRESSION)
+            buf_add(name, metric->name);
+        if (same_name && !str_eq(previous->topic, metric->topic))
+            buf_printf(name, "%.*s [%.*s]", STR_ARG(name->n ? STR("") : metric->name),
+                       STR_ARG(metric->topic));
+        grid_text(&grid, metric->part);
+        grid_text(&grid, metric->measure);
+        write_value(grid_cell(&grid), metric, SIDE_OLD);
+        write_value(grid_cell(&grid), metric, SIDE_NEW);
+        Buf *change = grid_cell(&grid);
+        if (isfinite(metric_relative_change(metric)))
+            buf_printf(change, "%+.1f %%", metric_relative_change(metric) * 100);
+        Buf *p = is_tested ? grid_cell(&grid) : NULL;
+        if (p && !isnan(metric->p))
+            buf_printf(p, "%.3f", metric->p);
+        bool has_result = metric->change != CHANGE_SAME && !comparison->obstacle;
+        grid_text(&grid, str_of(has_result ? change_names[metric->change] : ""));
+        previous = metric;
+    }
+    return grid;
+}
+
+void document_build_comparison(Document *document, const Comparison *comparison) {
+    document->author = "spwatch compare";
+    document->subject = "compare";
+    document->is_error = comparison->obstacle || comparison_is_refused(comparison);
+    document->soundness = comparison->lacks.n ? EVIDENCE_INCOMPLETE : EVIDENCE_SOUND;
+    document->headline = headline_of(document, comparison);
+    add_notes(document, comparison);
+
+    document_start_section(document, "");
+    for (Compared subject = {0}; !comparison->obstacle && next_subject(comparison, &subject);)
+        add_subject(document, comparison, subject);
+    VEC_EACH (char *const, lack, comparison->lacks)
+        document_add(document, (Entry){.kind = ENTRY_DOUBT,
+                                       .verdict = VERDICT_UNKNOWN,
+                                       .label = STR("MISSING"),
+                                       .text = str_of(*lack)});
+    Buf html = {0};
+    if (document->room.has_figures)
+        comparison_write_figures(&html, comparison);
+    document_add_text(document, ENTRY_FIGURE, NULL, &html);
+    document_start_section(document, "All measures");
+    for (MetricTable table = 0; table < TABLE_COUNT; table++)
+        document_add_table(document, comparison_grid(comparison, table));
+}

@@ -1,0 +1,44 @@
+/* What the files that build a report's document share. */
+#pragma once
+
+#include "report/document/builders.h"
+#include "report/page/capture_data.h"
+#include "report/page/figures.h"
+#include "report/wording.h"
+
+typedef VEC(const Row *) RowList;
+
+typedef struct {
+    Document *document;
+    const Report *report;
+    bool has_timeline;
+    Pins pins;
+    ShownCauses causes;
+    RowList unlisted; /* findings to pin after all that is listed */
+} ReportBuilder;
+
+/* Free each list's `at`. */
+RowList rows_worst_first(const RuleResult *result);
+RowList findings_worst_first(const RuleResult *result);
+/* The rules with findings, failures first, as places in the results' `by_rule`. */
+typedef VEC(size_t) RulePlaces;
+RulePlaces rules_with_findings(const Results *results);
+
+/* Writes the step of the rule's worst finding that has one, and gives that finding; or NULL. */
+const Row *rule_write_next_step(Buf *out, const Report *report, const RuleResult *result);
+
+void report_add_findings(ReportBuilder *builder);
+/* The refusals, then the rules that are unknown in whole or in part. */
+void report_add_doubts(ReportBuilder *builder);
+void report_add_causes(ReportBuilder *builder);
+void report_add_actions(ReportBuilder *builder);
+/* Adds the figures of the actions that report_add_actions lists. */
+void report_add_action_figures(ReportBuilder *builder);
+void report_add_rule_values(ReportBuilder *builder);
+void report_add_tallies(ReportBuilder *builder);
+
+/* `cause` may be NULL. */
+static inline SourceLine source_of_cause(const Cause *cause) {
+    return cause ? source_line_below_here(cause->blame.culprit.file, cause->blame.culprit.line)
+                 : (SourceLine){0};
+}

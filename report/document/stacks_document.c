@@ -1,0 +1,148 @@
+/* The document of `stacks`. */
+#include "analyzer/base/number.h"
+#include "analyzer/explain/overview_text.h"
+#include "report/document/builders.h"
+#include "report/page/flame_data.h"
+
+enum { FRAMES_SHOWN = 12, LEAVES_SHOWN = 8, APP_FUNCTIONS_SHOWN = 8, FLAME_FRAMES = 40000 };
+
+static void add_class(Grid *grid, const StackOverview *overview, Str name, const char *thread,
+                      Amount amount) {
+    grid_text(grid, name);
+    grid_text(grid, str_of(thread));
+    grid_count(grid, amount.samples);
+    if (overview->main.weight)
+        buf_printf(grid_cell(grid), "%.1f %%",
+                   100 * (double)amount.weight / (double)overview->main.weight);
+    else
+        grid_text(grid, STR("-"));
+}
+
+static Grid class_grid(const StackOverview *overview) {
+    static const char *const threads[] = {
+        [THREAD_MAIN] = "main", [THREAD_OTHER] = "other", [THREAD_ANY] = "any"};
+    Grid grid = {0};
+    grid_column(&grid, STR("class"), false);
+    grid_column(&grid, STR("thread"), false);
+    grid_column(&grid, STR("samples"), true);
+    grid_column(&grid, STR("share"), true);
+    VEC_EACH (const ClassTotal, class, overview->classes)
+        add_class(&grid, overview, class->name, threads[class->thread], class->amount);
+    add_class(&grid, overview, STR("(idle)"), "main", overview->idle);
+    add_class(&grid, overview, STR("(all)"), "main", overview->main);
+    return grid;
+}
+
+static void add_function(Grid *grid, const TopFunction *function) {
+    grid_count(grid, function->self.samples);
+    grid_count(grid, function->place.amount.samples);
+    Buf *cell = grid_cell(grid);
+    suspect_describe(cell, &function->place);
+    if (!function->place.file.n && function->place.image.n && !function->place.lacks_symbol)
+        buf_printf(cell, "  (in %.*s)", STR_ARG(function->place.image));
+}
+
+/* The functions with the most time of their own, then the app's with the most in all. */
+static Grid function_grid(const TopFunctions *functions) {
+    Grid grid = {0};
+    grid_column(&grid, STR("self"), true);
+    grid_column(&grid, STR("total"), true);
+    grid_column(&grid, STR("function"), false);
+    size_t leaves = 0, callers = 0;
+    for (;
+         leaves < MIN_OF(functions->n, (size_t)LEAVES_SHOWN) && functions->at[leaves].self.samples;
+         leaves++)
+        add_function(&grid, &functions->at[leaves]);
+    TopFunctions rest = top_functions_of_app(functions, leaves);
+    for (; callers < MIN_OF(rest.n, (size_t)APP_FUNCTIONS_SHOWN); callers++)
+        add_function(&grid, &rest.at[callers]);
+    free(rest.at);
+    return grid;
+}
+
+static bool has_app_code(const TopFunctions *functions) {
+    VEC_EACH (const TopFunction, function, *functions)
+        if (function->code != CODE_SYSTEM)
+            return true;
+    return false;
+}
+
+/* The title is the class, and the culprit if there is one. */
+static Headline headline_of(Document *document, const StackOverview *overview) {
+    Headline headline = {.verdict = VERDICT_INFO};
+    Buf text = {0};
+    overview_describe(&text, overview);
+    headline.text = document_keep(document, &text);
+    buf_add(&text, overview_name(overview));
+    if (blame_has_culprit(&overview->blame)) {
+        buf_adds(&text, ": ");
+        suspect_describe(&text, &overview->blame.culprit);
+    }
+    headline.title = document_keep(document, &text);
+    return headline;
+}
+
+/* Whom it blames, and what would say more. */
+static void add_notes(Document *document, const StackSummary *summary) {
+    const StackOverview *overview = summary->overview;
+    bool has_culprit = blame_has_culprit(&overview->blame);
+    Buf text = {0};
+    overview_describe_blame(&text, overview);
+    document_add_text(document, ENTRY_NOTE, has_culprit ? "culprit" : NULL, &text);
+    if (overview->blame.lacks_names)
+        buf_adds(&text, HOW_TO_GET_SYMBOLS);
+    document_add_text(document, ENTRY_NOTE, "hint", &text);
+    if (overview->blamed.samples && !has_culprit && !has_app_code(&summary->functions))
+        buf_adds(&text, "no frame is known to be the app's; name its image with --app IMAGE");
+    document_add_text(document, ENTRY_NOTE, "hint", &text);
+}
+
+static void add_flame_graph(Document *document, const StackSummary *summary) {
+    const StackOverview *overview = summary->overview;
+    Buf text = {0};
+    if (blame_has_culprit(&overview->blame) && overview->blamed.samples != overview->main.samples) {
+        buf_adds(&text, "The culprit's share is of the ");
+        write_counted(&text, overview->blamed.samples, "sample");
+        buf_adds(&text, " of work in which it was looked for. A class's share is of all the main "
+                        "thread's samples, idle or not.");
+    }
+    document_add_text(document, ENTRY_NOTE, NULL, &text);
+    CallTree calls = call_tree_by_line(summary->classifier, &summary->profile, FLAME_FRAMES);
+    page_flame_graph(&text, &calls, overview->blame.culprit.function);
+    document_add_text(document, ENTRY_FIGURE, NULL, &text);
+    call_tree_free(&calls);
+}
+
+/* Its innermost frames, and its root however deep it is. */
+static void add_heaviest(Document *document, const StackOverview *overview) {
+    const StrList *path = &overview->heaviest;
+    if (!path->n)
+        return;
+    Buf text = {0};
+    buf_printf(&text, "heaviest stack, %llu samples, innermost first",
+               (unsigned long long)overview->heaviest_samples);
+    Entry entry = {.kind = ENTRY_EXCERPT, .text = document_keep(document, &text)};
+    size_t above_root = path->n - 1;
+    size_t shown = MIN_OF(above_root, (size_t)FRAMES_SHOWN);
+    for (size_t i = 0; i < shown; i++)
+        ARENA_PUSH(&document->arena, entry.excerpt, path->at[above_root - i]);
+    if (shown < above_root) {
+        buf_printf(&text, "... %zu more", above_root - shown);
+        Str gap = document_keep(document, &text);
+        ARENA_PUSH(&document->arena, entry.excerpt, gap);
+    }
+    ARENA_PUSH(&document->arena, entry.excerpt, path->at[0]);
+    document_add(document, entry);
+}
+
+void document_build_stacks(Document *document, const StackSummary *summary) {
+    document->headline = headline_of(document, summary->overview);
+    add_notes(document, summary);
+    if (document->room.has_figures)
+        add_flame_graph(document, summary);
+    document_start_section(document, "Functions");
+    document_add_table(document, function_grid(&summary->functions));
+    document_start_section(document, "Classes");
+    document_add_table(document, class_grid(summary->overview));
+    add_heaviest(document, summary->overview);
+}

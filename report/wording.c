@@ -1,0 +1,74 @@
+#include "report/wording.h"
+
+#include "analyzer/base/child.h"
+
+const char *verdict_shout(Verdict verdict) {
+    static const char *const words[] = {
+        [VERDICT_FAIL] = "FAIL",       [VERDICT_WARN] = "WARN", [VERDICT_PASS] = "PASS",
+        [VERDICT_UNKNOWN] = "UNKNOWN", [VERDICT_INFO] = "INFO",
+    };
+    return words[verdict];
+}
+
+void list_add_count(Buf *list, uint64_t count, const char *word) {
+    if (!count)
+        return;
+    buf_separate(list, ", ");
+    write_count(list, count);
+    buf_printf(list, " %s", word);
+}
+
+void row_write_place(Buf *out, const Row *row) {
+    stamp_write_clock(out, row->stamp);
+    if (row->file && row->stamp.kind != STAMP_NONE)
+        buf_adds(out, "  ");
+    row_write_source(out, row);
+}
+
+void cause_group_describe(Buf *out, const CauseGroup *group) {
+    if (group->count > 1)
+        buf_printf(out, "%llu times, ", (unsigned long long)group->count);
+    write_duration(out, ns_to_ms(group->total_ns));
+    buf_adds(out, group->count > 1 ? " in all" : "");
+    buf_adds(out, group->has_open ? " so far  " : "  ");
+    cause_describe(out, &group->cause);
+}
+
+static void write_start_of_output(Buf *out, const char *output) {
+    enum { MOST_BYTES = 200 };
+    Str rest = str_trim(str_of(output));
+    Str line = str_next(&rest, '\n');
+    if (!line.n)
+        return;
+    buf_printf(out, ": %.*s", STR_ARG(str_head(line, MOST_BYTES)));
+    if (rest.n || line.n > MOST_BYTES)
+        buf_adds(out, " ...");
+}
+
+void action_describe(Buf *out, const ActionResult *action) {
+    if (action->status == ACTION_DRY_RUN) {
+        buf_adds(out, "would run ");
+        argv_write(out, &action->argv);
+        if (action->was_stale)
+            buf_printf(out, " (%s)", action->message);
+    } else if (action->message) {
+        buf_adds(out, action->message);
+    } else {
+        buf_adds(out, "ran ");
+        argv_write(out, &action->argv);
+        write_start_of_output(out, action->output);
+    }
+    if (action->file)
+        buf_printf(out, "  %s", action->file);
+}
+
+void tally_write_name(Buf *out, const Tables *tables, size_t index) {
+    const Topic *topic = tables->sorted.at[index]->topic;
+    buf_add(out, topic->name);
+    if (tables_name_repeats(tables, index) && topic->subsystem.n + topic->category.n)
+        buf_printf(out, " [%.*s:%.*s]", STR_ARG(topic->subsystem), STR_ARG(topic->category));
+}
+
+double histogram_floor(const Tally *tally, const Series *series) {
+    return series->min > 0 ? series->min : ns_to_ms(MAX_OF(tally->resolution_ns, 2)) / 2;
+}
