@@ -8,7 +8,6 @@
 #include "cli/say.h"
 #include "cli/setup.h"
 #include "cli/signals.h"
-#include "triggers/action_redaction.h"
 
 static Str without_last_slashes(const char *path) {
     Str name = str_of(path);
@@ -45,8 +44,7 @@ static bool load_options(Batch *batch, const Options *given, Buf *error) {
         return false;
     if (first && !given->rules.n)
         recorded_note_unread_rules(first, options->settings.problems);
-    /* compare redacts whole reports, so that captures and stored reports share their tokens. */
-    options->stays_clear = given->command->bit == FOR_COMPARE;
+
     if (!options_parse(options, given->words, error))
         return false;
     problems_note_all(options->settings.problems, given->settings.problems);
@@ -297,8 +295,7 @@ void batch_read(Batch *batch) {
     VEC_EACH (const ActionResult, action, batch->actions.kept)
         if (batch->options.settings.import.expects_stack_reports && action->stacks && action->file)
             analysis_read_stack_report(batch->analysis, action->file);
-    VEC_EACH (ActionResult, action, batch->actions.kept)
-        action_redact(action, batch->options.settings.redactor);
+
     bool shows_progress = terminal_is_capable(STDERR_FILENO) && !prints_meanwhile;
     analysis_read(batch->analysis, &batch->files,
                   (Progress){shows_progress ? show_progress : NULL, &line});

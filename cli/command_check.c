@@ -6,7 +6,9 @@
 
 static void write_line(Buf *out, const char *before, Str text) {
     buf_adds(out, before);
-    escape_terminal(out, text);
+    Buf scratch = {0};
+    escape_terminal(out, tagged_resolve(&scratch, NULL, text));
+    buf_free(&scratch);
     buf_addc(out, '\n');
 }
 

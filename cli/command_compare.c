@@ -27,7 +27,8 @@ static void write_shares(Buf *json, Batch *batch, Buf *error) {
 static void write_report(Buf *json, Batch *batch) {
     Report report = report_of(analysis_results(batch->analysis), &batch->actions);
     report.labels = batch->options.labels;
-    report_write_json(json, &report);
+    report_write_json(json, NULL,
+                      &report); /* it is redacted as a stored report is, to share tokens */
 }
 
 /* A capture is compared through the JSON report that it would give. */

@@ -10,7 +10,7 @@ typedef struct {
 } Destination;
 
 static void flush(Destination *to) {
-    redact_home_folders(to->export.evidence->redactor, &to->export.out);
+
     deliver_stream_write(&to->stream, buf_str(&to->export.out));
     to->export.out.n = 0;
 }
@@ -28,7 +28,8 @@ static int export_all(Batch *batch, Destination *to) {
     batch_start(batch, (Observer){.record = take_record, .context = to});
     to->export = (Export){.writer = to->stream.format->records,
                           .evidence = &analysis_results(batch->analysis)->evidence,
-                          .labels = batch->options.labels};
+                          .labels = batch->options.labels,
+                          .redactor = batch->options.settings.redactor};
     export_start(&to->export);
     batch_read(batch);
     export_finish(&to->export);

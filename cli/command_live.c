@@ -34,12 +34,8 @@ static void show_line(void *context, LiveLine line) {
 
 static void show_json(void *context, Str line) {
     Terminal *terminal = context;
-    if (!terminal->console.is_json)
-        return;
-    buf_add(&terminal->text, line);
-    redact_home_folders(terminal->console.redactor, &terminal->text);
-    console_write(&terminal->console, buf_str(&terminal->text));
-    terminal->text.n = 0;
+    if (terminal->console.is_json)
+        console_write(&terminal->console, line);
 }
 
 static void show_note(void *context, const char *text) {
@@ -60,12 +56,12 @@ static void show_status(Terminal *terminal, LiveCounts counts) {
     status->n = 0;
 }
 
-static bool write_report(Live *live, int shown_on_fd, int fd) {
+static bool write_report(Terminal *terminal, int shown_on_fd, int fd) {
     Buf out = {0};
-    Report report = live_report(live);
+    Report report = live_report(terminal->live);
     deliver_fit_terminal(&report, shown_on_fd);
     buf_addc(&out, '\n');
-    report_write_as(&out, "text", &report);
+    report_write_as(&out, terminal->console.redactor, "text", &report);
     buf_addc(&out, '\n');
     bool ok = file_write_all(fd, buf_str(&out));
     buf_free(&out);
@@ -79,9 +75,9 @@ static void report_so_far(Terminal *terminal) {
     Child copy;
     int fd = child_fork(&copy);
     if (fd >= 0)
-        _exit(write_report(terminal->live, shown_on_fd, fd) ? STATUS_OK : STATUS_ERROR);
+        _exit(write_report(terminal, shown_on_fd, fd) ? STATUS_OK : STATUS_ERROR);
     child_wait(&copy);
-    redact_home_folders(console->redactor, &copy.out.text);
+
     console_write_to(console, shown_on_fd, buf_str(&copy.out.text));
     child_free(&copy);
 }

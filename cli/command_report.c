@@ -7,7 +7,7 @@ int command_report(Options *options) {
     if (!deliver_prepare(options, &error))
         return say_error(&error);
     Batch batch;
-    Timeline *timeline = deliver_needs_timeline(options) ? timeline_new() : NULL;
+    Timeline *timeline = deliver_needs_timeline(options) ? timeline_new(options->settings.redactor) : NULL;
     int status;
     if (batch_open(&batch, options, options->operands, &error)) {
         batch_start(&batch,

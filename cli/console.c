@@ -174,8 +174,9 @@ void console_line(Console *console, Stamp stamp, Verdict verdict, const char *wo
     buf_printf(&out, "%-*s ", WORD_WIDTH - 1, word);
     if (console->has_colour && verdict != VERDICT_PASS)
         buf_adds(&out, "\033[0m");
-    redact_home_folders(console->redactor, text);
-    add_text(console, &out, buf_str(text), indent);
+    Buf scratch = {0};
+    add_text(console, &out, tagged_resolve(&scratch, console->redactor, buf_str(text)), indent);
+    buf_free(&scratch);
     buf_adds(&out, console->has_colour ? "\033[0m\n" : "\n");
     if (!console->is_json && !is_dropped)
         console_write(console, buf_str(&out));

@@ -68,17 +68,12 @@ bool deliver_needs_timeline(const Options *options) {
     return chosen_format(options)->room.has_figures;
 }
 
-static void write_subject(Buf *out, const Options *options, const OutputFormat *format,
-                          const OutputSubject *subject) {
-    output_format_write(out, format, subject);
-    redact_home_folders(options->settings.redactor, out);
-}
-
 static bool write_files(const Options *options, const OutputSubject *subject, Buf *errors) {
     bool ok = true;
     VEC_EACH (const Str, path, options->outputs) {
         Buf out = {0}, error = {0};
-        write_subject(&out, options, format_of_file(options, path->p), subject);
+        output_format_write(&out, options->settings.redactor, format_of_file(options, path->p),
+                            subject);
         if (!file_replace(path->p, buf_str(&out), FILE_MODE, &error)) {
             buf_separate(errors, "\n");
             buf_add(errors, buf_str(&error));
@@ -92,7 +87,7 @@ static bool write_files(const Options *options, const OutputSubject *subject, Bu
 
 static int print(const Options *options, const OutputSubject *subject, int status) {
     Buf out = {0};
-    write_subject(&out, options, chosen_format(options), subject);
+    output_format_write(&out, options->settings.redactor, chosen_format(options), subject);
     return print_result(&out, status);
 }
 
@@ -133,7 +128,7 @@ int deliver_report_files(const Options *options, Report report, Buf *screen, Buf
 
     deliver_fit_terminal(&report, STDOUT_FILENO);
     OutputSubject for_screen = {.kind = options->command->subject, .report = &report};
-    write_subject(screen, options, chosen_format(options), &for_screen);
+    output_format_write(screen, options->settings.redactor, chosen_format(options), &for_screen);
     return (int)report.status;
 }
 

@@ -464,9 +464,7 @@ static bool apply(Options *options, OptionId id, Str value, Buf *expected) {
     case OPT_KEEP: options->keep = value.p; return true;
     case OPT_RECORD: options->record = value.p; return true;
     case OPT_CONTROL: options->control = value.p; return true;
-    case OPT_REDACT:
-        settings->redactor = options->stays_clear ? NULL : redactor_new(&options->arena);
-        return true;
+    case OPT_REDACT: settings->redactor = redactor_new(&options->arena); return true;
     case OPT_STREAM: options->stream = true; return true;
     case OPT_STRICT: options->settings.strictness.is_strict = true; return true;
     case OPT_HELP: options->wants_help = true; return true;
@@ -550,13 +548,6 @@ static bool take_option(Options *options, StrList words, size_t *index, Buf *err
     return take(options, id, value, error);
 }
 
-static void redact_labels(Options *options) {
-    VEC_EACH (Label, label, options->labels) {
-        label->key = redact(options->settings.redactor, TEXT_KEY, label->key);
-        label->value = redact(options->settings.redactor, TEXT_WORD, label->value);
-    }
-}
-
 static bool choose_threads(ImportSettings *import, Buf *error) {
     enum { MOST_THREADS = 64 };
     const char *given = getenv("SPWATCH_THREADS");
@@ -590,7 +581,7 @@ bool options_parse(Options *options, StrList words, Buf *error) {
     if (options->settings.redactor && options->record)
         return FAIL(error, "give --redact or --record, not both: a recording holds the raw log. "
                            "Record first, and share what `spwatch report --redact DIR` writes");
-    redact_labels(options);
+
     return choose_threads(&options->settings.import, error);
 }
 

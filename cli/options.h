@@ -45,7 +45,6 @@ struct Options {
     const Zone *zone; /* of --start and --end: a recording's, or NULL */
     Settings settings;
     bool stream;
-    bool stays_clear; /* set before parsing, it makes --redact do nothing */
     TriggerMode trigger_mode;
     double replay_speed, tolerance;
     uint64_t max_bytes;

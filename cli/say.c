@@ -5,13 +5,17 @@
 
 #include "analyzer/base/escape.h"
 #include "analyzer/base/file.h"
+#include "analyzer/base/tagged.h"
 
 void say_into(Buf *out, Str text) {
+    Buf scratch = {0};
+    text = tagged_resolve(&scratch, NULL, text);
     buf_adds(out, "spwatch: ");
     while (text.n) {
         escape_terminal(out, str_next(&text, '\n'));
         buf_addc(out, '\n');
     }
+    buf_free(&scratch);
 }
 
 void say(const char *format, ...) {
@@ -29,7 +33,7 @@ void say(const char *format, ...) {
 void say_problems(ProblemList problems) {
     VEC_EACH (Problem *const, problem, problems) {
         Buf text = {0};
-        problem_write(&text, *problem, false);
+        problem_write(&text, *problem);
         say("%s", buf_cstr(&text));
         buf_free(&text);
     }

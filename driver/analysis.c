@@ -34,11 +34,10 @@ Analysis *analysis_new(const RuleSet *rules, const Settings *settings, Observer 
     analysis->scopes = settings_scopes(settings, rules);
     analysis->mappings = mappings_of(rules);
     analysis->topics = (Topics){.scopes = &analysis->scopes, .wanted = &rules->name_set};
-    analysis->topics.store.redactor = settings->redactor;
-    results->evidence.redactor = settings->redactor;
+
     if (settings->problems)
         problems_note_all(&results->evidence.problems, settings->problems);
-    results->evidence.profiles.store.redactor = settings->redactor;
+
     analysis->sampling = topics_add(&analysis->topics, STR(SAMPLING), OWNER_SPWATCH);
     analysis->mark = topics_add(&analysis->topics, STR(MARK), OWNER_SPWATCH);
     results->causes.classifier = (Classifier){.store = &results->evidence.profiles.store,

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "analyzer/model/shown.h"
+#include "analyzer/model/record_text.h"
 #include "rules/load/option_rules.h"
 
 #define HINT(results, ...) VEC_PUSH((results)->hints, format_new(__VA_ARGS__))
@@ -83,7 +83,9 @@ void hints_write_hangs_left_out(Buf *out, const Evidence *evidence) {
     else
         buf_adds(out, "left out a hang of ");
     write_duration(out, record_duration_ms(worst));
-    buf_printf(out, " in %.*s (", STR_ARG(record_shown_process(worst)));
+    buf_adds(out, " in ");
+    record_write_process(out, worst);
+    buf_adds(out, " (");
     evidence_write_source(out, evidence, worst);
     buf_printf(out, "), since %s; to count its hangs, name it with --process",
                evidence->has_process_in_scope ? "that process logged nothing in scope"
@@ -199,7 +201,7 @@ static void hint_problems(Results *results, bool of_refusals) {
             continue;
         if (rule.n)
             buf_printf(&hint, "%.*s finds the evidence incomplete: ", STR_ARG(rule));
-        problem_write(&hint, *problem, results->evidence.redactor);
+        problem_write(&hint, *problem);
         VEC_PUSH(results->hints, buf_take(&hint));
     }
 }

@@ -143,7 +143,7 @@ static void explain_silence(Live *live, int64_t now_ns) {
     /* The reader's own findings go to the input of the verdicts. */
     live->watch.alerts_input->format = live->watch.verdicts_input->format;
     if (analysis_problems(live->watch.verdicts)->counts[PROBLEM_ZSH_BUILTIN])
-        problem_write(&cure, &(Problem){.kind = PROBLEM_ZSH_BUILTIN}, false);
+        problem_write(&cure, &(Problem){.kind = PROBLEM_ZSH_BUILTIN});
     else if (!live->watch.input.has_log || evidence->other_subsystem || evidence->filtered)
         analysis_explain_silence(live->watch.alerts, &cure);
     else

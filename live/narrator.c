@@ -1,8 +1,9 @@
 #include "live/narrator.h"
 
 #include "analyzer/base/child.h"
-#include "analyzer/model/shown.h"
+#include "analyzer/model/record_text.h"
 
+#include "analyzer/model/fields.h"
 #include "live/recorded.h"
 #include "report/wording.h"
 #include "rules/engine/name_glob.h"
@@ -17,7 +18,7 @@ void narrator_free(Narrator *narrator) {
 }
 
 static JsonOut start_json(Narrator *narrator, const char *type) {
-    JsonOut json = {.out = &narrator->text};
+    JsonOut json = {.out = &narrator->text, .redactor = narrator->redactor};
     json_open(&json, NULL, '{');
     json_string(&json, "type", type);
     return json;
@@ -47,7 +48,7 @@ void narrate_alert(Narrator *narrator, const Alert *alert) {
         narrator->failures++;
     else
         narrator->warnings++;
-    alert_write_json(&narrator->text, alert);
+    alert_write_json(&narrator->text, narrator->redactor, alert);
     send_json(narrator, true);
     buf_printf(&narrator->text, "%.*s: %s", STR_ARG(row->rule->id), row->message);
     send_line(narrator, alert->due, row->verdict, verdict_shout(row->verdict));
@@ -89,8 +90,8 @@ static bool is_slow(const Record *interval) {
 
 /* With no rules, nothing else would tell of it. */
 static void send_stall(Narrator *narrator, const Record *interval) {
-    if (interval->process_path.n)
-        buf_printf(&narrator->text, " in %.*s", STR_ARG(record_shown_process(interval)));
+    buf_adds(&narrator->text, interval->process_path.n ? " in " : "");
+    record_write_process(&narrator->text, interval);
     send_line(narrator, record_end_stamp(interval), VERDICT_INFO, "slow");
     if (!narrator->told_options)
         narrate_note(
@@ -124,8 +125,8 @@ void narrate_closed(Narrator *narrator, Record *interval) {
         write_measured(&narrator->text, record_duration_ms(interval), interval->resolution_ns);
     else
         buf_printf(&narrator->text, "(%s)", pairing_names[interval->pairing]);
-    if (record_shown_outcome(interval).n)
-        buf_printf(&narrator->text, " %.*s", STR_ARG(record_shown_outcome(interval)));
+    buf_adds(&narrator->text, record_outcome(interval).n ? " " : "");
+    write_tagged(&narrator->text, TEXT_WORD, record_outcome(interval));
     if (is_stall)
         send_stall(narrator, interval);
     else

@@ -8,6 +8,7 @@ typedef struct {
     LiveOutput output;
     Recorder *recorder;
     const RuleSet *rules;
+    Redactor *redactor;
 
     VEC(struct TimerAlert {
         const Rule *rule;

@@ -79,7 +79,7 @@ static void write_doubts(JsonOut *json, const Problems *problems) {
     VEC_EACH (Problem *const, problem, problems->all)
         if (!(*problem)->place.rule.n)
             VEC_PUSH(of_input, *problem);
-    problems_write_json(json, of_input, false);
+    problems_write_json(json, of_input);
     free(of_input.at);
 }
 
@@ -312,7 +312,7 @@ bool recorder_finish(Recorder *recorder, const Report *report, Buf *error) {
         gzclose(recorder->input);
     recorder->input = NULL;
     Buf summary = {0}, cause = {0};
-    report_write_as(&summary, "markdown", report);
+    report_write_as(&summary, NULL, "markdown", report);
     if (!file_replace(path_of(recorder, "summary.md"), buf_str(&summary), 0600, &cause))
         VEC_PUSH(recorder->missing, buf_take(&cause));
     buf_free(&summary);

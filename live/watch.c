@@ -145,7 +145,7 @@ bool watch_open(Watch *watch, const LivePlan *plan, Buf *error) {
     *watch = (Watch){.plan = plan, .input = live_input_new(), .due_ns = INT64_MAX};
     Observer for_report = {0};
     if (plan->keeps_timeline) {
-        watch->timeline = timeline_new();
+        watch->timeline = timeline_new(plan->settings->redactor);
         for_report = (Observer){.record = timeline_add, .context = watch->timeline};
     }
     for_report.closed = (RecordSink){settle_actions, watch};
@@ -172,8 +172,10 @@ bool watch_open(Watch *watch, const LivePlan *plan, Buf *error) {
     }
     if (watch->input.has_log)
         recorder_note_command(watch->recorder, plan->log_argv);
-    watch->narrator =
-        (Narrator){.output = plan->output, .recorder = watch->recorder, .rules = plan->rules};
+    watch->narrator = (Narrator){.output = plan->output,
+                                 .recorder = watch->recorder,
+                                 .rules = plan->rules,
+                                 .redactor = plan->settings->redactor};
     start_reader(watch);
     return true;
 }

@@ -10,8 +10,8 @@ Report report_of(const Results *results, Actions *actions) {
 void labels_write_json(JsonOut *json, Labels labels) {
     json_open(json, "labels", '{');
     VEC_EACH (const Label, label, labels) {
-        json_key(json, label->key);
-        json_text(json, NULL, label->value);
+        json_key(json, redact(json->redactor, TEXT_KEY, label->key));
+        json_tagged(json, NULL, TEXT_WORD, label->value);
     }
     json_close(json, '}');
 }

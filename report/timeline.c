@@ -1,7 +1,8 @@
 #include "report/timeline.h"
 
 #include "analyzer/base/escape.h"
-#include "analyzer/model/shown.h"
+#include "analyzer/model/fields.h"
+#include "analyzer/model/record_text.h"
 #include "analyzer/stats/tables.h"
 
 enum {
@@ -11,8 +12,9 @@ enum {
     WIDEST_OUTCOME = 100
 };
 
-Timeline *timeline_new(void) {
+Timeline *timeline_new(Redactor *redactor) {
     Timeline *timeline = NEW(Timeline);
+    timeline->redactor = redactor;
     timeline->items = spill_new(MEMORY_BYTES);
     timeline->details = spill_new(MEMORY_BYTES);
     return timeline;
@@ -47,7 +49,7 @@ static bool is_sample(const Record *record) {
 
 static uint32_t count_in_series(Timeline *timeline, Record *record) {
     bool is_event = record->kind != RECORD_INTERVAL;
-    Str outcome = is_event ? STR("") : utf8_fit(record_shown_outcome(record), WIDEST_OUTCOME);
+    Str outcome = is_event ? STR("") : utf8_fit(record_outcome(record), WIDEST_OUTCOME);
     size_t *outcomes = VEC_SLOT(timeline->outcomes_by_topic, record->topic->index);
     Str key = series_key(&timeline->scratch, record, outcome);
     if (outcome.n && *outcomes >= MOST_OUTCOMES && !map_find(&timeline->places, key)) {
@@ -70,29 +72,33 @@ static uint32_t count_in_series(Timeline *timeline, Record *record) {
     return (uint32_t)entry->place;
 }
 
-static void write_unless_empty(JsonOut *json, const char *key, Str text) {
+static void write_unless_empty(JsonOut *json, const char *key, TextKind kind, Str text) {
     if (text.n)
-        json_text(json, key, text);
+        json_tagged(json, key, kind, text);
+}
+
+static void write_message(JsonOut *json, const char *key, Record *record) {
+    if (record)
+        write_unless_empty(json, key, record_message_kind(record), record->message);
 }
 
 static void write_logged_texts(JsonOut *json, Record *record) {
-    if (record->begin)
-        write_unless_empty(json, "begin", record_shown_message(record->begin));
-    if (record->end)
-        write_unless_empty(json, "end", record_shown_message(record->end));
+    write_message(json, "begin", record->begin);
+    write_message(json, "end", record->end);
     if (!record->begin && !record->end)
-        write_unless_empty(json, "message", record_shown_message(record));
+        write_message(json, "message", record);
     record_write_fields(json, "fields", record);
 }
 
 static Str details_of(Timeline *timeline, Record *record, bool with_texts) {
     const Cause *cause = explanation_cause(record->explanation);
-    JsonOut json = {.out = &timeline->text};
+    JsonOut json = {.out = &timeline->text, .redactor = timeline->redactor};
     timeline->text.n = 0;
     json_open(&json, NULL, '{');
     if (with_texts)
         write_logged_texts(&json, record);
-    write_unless_empty(&json, "process", record_shown_process(record));
+    write_unless_empty(&json, "process", record_process_kind(record),
+                       str_basename(record->process_path));
     if (record->pid != NO_PID)
         json_number(&json, "pid", record->pid);
     if (record->has_thread) {
@@ -104,7 +110,7 @@ static Str details_of(Timeline *timeline, Record *record, bool with_texts) {
         timeline->scratch.n = 0;
         cause_describe(&timeline->scratch, cause);
         json_text(&json, "cause", buf_str(&timeline->scratch));
-        write_unless_empty(&json, "culprit", cause->blame.culprit.function);
+        write_unless_empty(&json, "culprit", TEXT_NAME, cause->blame.culprit.function);
     }
     json_close(&json, '}');
     return str_trim(buf_str(&timeline->text));
@@ -113,8 +119,8 @@ static Str details_of(Timeline *timeline, Record *record, bool with_texts) {
 static void keep_details(Timeline *timeline, Record *record, TimelineItem *item) {
     if (timeline->details_bytes >= MOST_DETAILS_BYTES)
         return;
-    const RecordStore *store = record->topic->store;
-    Str details = details_of(timeline, record, !store || redactor_has_plenty(store->redactor));
+
+    Str details = details_of(timeline, record, redactor_has_plenty(timeline->redactor));
     if (details.n > LONGEST_DETAILS)
         details = details_of(timeline, record, false);
     item->details_at = timeline->details_bytes;

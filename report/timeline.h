@@ -35,6 +35,7 @@ typedef struct {
     uint64_t count;
     uint64_t timeless; /* records with no stamp, which are not among the items */
 
+    Redactor *redactor; /* for the page's data; NULL without --redact */
     Spill *items, *details;
     uint64_t details_bytes;
     Map places;
@@ -42,7 +43,7 @@ typedef struct {
     Buf scratch, text;
 } Timeline;
 
-Timeline *timeline_new(void);
+Timeline *timeline_new(Redactor *redactor);
 void timeline_free(Timeline *timeline);
 
 /* Takes what an Observer is given. */

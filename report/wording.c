@@ -1,6 +1,7 @@
 #include "report/wording.h"
 
 #include "analyzer/base/child.h"
+#include "analyzer/base/escape.h"
 
 const char *verdict_shout(Verdict verdict) {
     static const char *const words[] = {
@@ -40,26 +41,40 @@ static void write_start_of_output(Buf *out, const char *output) {
     Str line = str_next(&rest, '\n');
     if (!line.n)
         return;
-    buf_printf(out, ": %.*s", STR_ARG(str_head(line, MOST_BYTES)));
+    buf_adds(out, ": ");
+    write_tagged(out, TEXT_FREE, str_head(line, MOST_BYTES));
     if (rest.n || line.n > MOST_BYTES)
         buf_adds(out, " ...");
+}
+
+static void write_command(Buf *out, const TextList *argv) {
+    Buf word = {0};
+    for (size_t i = 0; i < argv->n; i++) {
+        word.n = 0;
+        escape_shell(&word, str_of(argv->at[i]));
+        buf_adds(out, i ? " " : "");
+        write_tagged(out, action_word_kind(i), buf_str(&word));
+    }
+    buf_free(&word);
 }
 
 void action_describe(Buf *out, const ActionResult *action) {
     if (action->status == ACTION_DRY_RUN) {
         buf_adds(out, "would run ");
-        argv_write(out, &action->argv);
+        write_command(out, &action->argv);
         if (action->was_stale)
             buf_printf(out, " (%s)", action->message);
+    } else if (action->message && action_message_kind(action) == TEXT_REASON) {
+        write_tagged(out, TEXT_REASON, str_of(action->message));
     } else if (action->message) {
         buf_adds(out, action->message);
     } else {
         buf_adds(out, "ran ");
-        argv_write(out, &action->argv);
+        write_command(out, &action->argv);
         write_start_of_output(out, action->output);
     }
-    if (action->file)
-        buf_printf(out, "  %s", action->file);
+    buf_adds(out, action->file ? "  " : "");
+    write_tagged(out, TEXT_PATH, str_of(action->file));
 }
 
 void tally_write_name(Buf *out, const Tables *tables, size_t index) {

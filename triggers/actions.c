@@ -24,6 +24,13 @@ const char *action_label(const ActionResult *action) {
     return found_nothing(action) ? "no cause" : action_status_names[action->status];
 }
 
+/* The others are in spwatch's own words, and have their tags. */
+TextKind action_message_kind(const ActionResult *action) {
+    bool may_quote =
+        action->status == ACTION_FAILED || (action->status == ACTION_OK && !action->stacks);
+    return may_quote ? TEXT_REASON : TEXT_NAME;
+}
+
 void action_free(ActionResult *action) {
     text_list_free(&action->argv);
     free(action->rule);
@@ -70,12 +77,15 @@ void actions_free(Actions *actions) {
 
 void action_write_json(JsonOut *json, const ActionResult *action) {
     json_string(json, "rule", action->rule);
-    json_strings(json, "argv", &action->argv);
+    json_open(json, "argv", '[');
+    for (size_t i = 0; i < action->argv.n; i++)
+        json_tagged(json, NULL, action_word_kind(i), str_of(action->argv.at[i]));
+    json_close(json, ']');
     json_string(json, "status", action_status_names[action->status]);
     json_stamp(json, "time", action->stamp);
-    json_string(json, "file", action->file);
-    json_string(json, "message", action->message);
-    json_string(json, "output", action->output);
+    json_tagged(json, "file", TEXT_PATH, str_of(action->file));
+    json_tagged(json, "message", action_message_kind(action), str_of(action->message));
+    json_tagged(json, "output", TEXT_FREE, str_of(action->output));
     if (action->missed_ms > 0)
         json_number(json, "missedMs", action->missed_ms);
     if (!action->stacks) {
@@ -99,6 +109,20 @@ static char *text_or_null(const Json *object, const char *key) {
     return text.n ? str_dup(text) : NULL;
 }
 
+/* A recording keeps no tags. This restores one where the message quotes a tagged text. */
+static void restore_tag(char **message, Str tagged) {
+    Buf scratch = {0};
+    Str clear = tagged_resolve(&scratch, NULL, tagged);
+    char *old = *message;
+    const char *found = clear.n ? str_find(str_of(old), clear) : NULL;
+    if (found) {
+        *message =
+            format_new("%.*s%.*s%s", (int)(found - old), old, STR_ARG(tagged), found + clear.n);
+        free(old);
+    }
+    buf_free(&scratch);
+}
+
 ActionResult action_from_json(const Json *object, const Zone *zone) {
     int status = str_index(json_get_text(object, "status"), action_status_names);
     ActionResult action = {
@@ -116,6 +140,9 @@ ActionResult action_from_json(const Json *object, const Zone *zone) {
     const Json *stacks = json_get(object, "stacks");
     if (stacks && stacks->kind == JSON_OBJECT) {
         action.stacks = overview_from_json(stacks);
+        restore_tag(&action.message, action.stacks->blocked_by);
+        if (action.stacks->heaviest.n)
+            restore_tag(&action.message, action.stacks->heaviest.at[0]);
         action.interval_ms = json_get_number(stacks, "intervalMs");
         action.sampled_ms = json_get_number(stacks, "sampledMs");
     }

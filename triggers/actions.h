@@ -65,6 +65,12 @@ static inline bool action_has_cause(const ActionResult *action) {
 /* Its status, or for a sample what it found. */
 const char *action_label(const ActionResult *action);
 
+/* Of its message, and of a word of its command. */
+TextKind action_message_kind(const ActionResult *action);
+static inline TextKind action_word_kind(size_t index) {
+    return index ? TEXT_FREE : TEXT_PATH;
+}
+
 void action_free(ActionResult *action);
 /* Whether actions_add would keep its call tree. */
 bool actions_want_calls(const Actions *actions, const ActionResult *action);

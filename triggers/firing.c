@@ -29,7 +29,7 @@ static void start(Triggers *triggers, const Alert *alert, ActionResult result, N
     Running *running = NEW(Running);
     Buf finding = {0}, error = {0};
     if (!result.file)
-        alert_write_json(&finding, alert);
+        alert_write_json(&finding, triggers->hooks.redactor, alert);
     ChildPlan plan = {.err = CHILD_TO_OUT, .text_limit = OUTPUT_BYTES, .input = buf_str(&finding)};
     bool has_started = child_start(&running->child, &result.argv, plan, &error);
     buf_free(&finding);

@@ -4,9 +4,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "analyzer/model/shown.h"
+#include "analyzer/model/fields.h"
+#include "analyzer/model/record_text.h"
 #include "apple/sample_command.h"
-#include "triggers/action_redaction.h"
 #include "triggers/miss.h"
 #include "triggers/sharing.h"
 #include "triggers/state.h"
@@ -40,8 +40,8 @@ void triggers_free(Triggers *triggers) {
     free(triggers);
 }
 
-void alert_write_json(Buf *out, const Alert *alert) {
-    JsonOut json = {.out = out};
+void alert_write_json(Buf *out, Redactor *redactor, const Alert *alert) {
+    JsonOut json = {.out = out, .redactor = redactor};
     Record *record = alert->record;
     bool has_ended = !alert->row->rule->at_begin && record_has_duration(record);
     json_open(&json, NULL, '{');
@@ -51,7 +51,7 @@ void alert_write_json(Buf *out, const Alert *alert) {
     json_text(&json, "name", record->topic->name);
     json_number(&json, "pid", record->pid == NO_PID ? NAN : (double)record->pid);
     json_number(&json, "durationMs", has_ended ? record_duration_ms(record) : NAN);
-    json_text_or_null(&json, "outcome", record_shown_outcome(record));
+    json_tagged(&json, "outcome", TEXT_WORD, record_outcome(record));
     record_write_fields(&json, "fields", record);
     json_close(&json, '}');
 }
@@ -66,7 +66,7 @@ void triggers_finish(Triggers *triggers, ActionResult result, ActionStatus statu
         free(result.file);
         result.file = NULL;
     }
-    action_redact(&result, triggers->hooks.redactor);
+
     triggers->hooks.finished(triggers->hooks.context, &result);
     actions_add(&triggers->actions, result);
 }

@@ -21,7 +21,7 @@ typedef struct {
     /* The folder for a new sample, or NULL with the cause. */
     const char *(*folder)(void *context, Buf *error);
     void *context;
-    Redactor *redactor; /* for finished actions; may be NULL */
+    Redactor *redactor; /* for the finding on a command's standard input; may be NULL */
 } TriggerHooks;
 
 typedef struct Triggers Triggers;
@@ -43,4 +43,4 @@ void triggers_abort(Triggers *triggers, Now now);
 size_t triggers_running(const Triggers *triggers);
 Actions *triggers_actions(Triggers *triggers);
 /* The finding as a line of JSON, as `run` gets it on its standard input. */
-void alert_write_json(Buf *out, const Alert *alert);
+void alert_write_json(Buf *out, Redactor *redactor, const Alert *alert);

@@ -22,9 +22,15 @@ static void separate(JsonOut *json) {
         buf_addc(json->out, ' ');
 }
 
+static void write_string(JsonOut *json, Str sentence) {
+    Buf scratch = {0};
+    escape_json(json->out, tagged_resolve(&scratch, json->redactor, sentence));
+    buf_free(&scratch);
+}
+
 void json_key(JsonOut *json, Str key) {
     separate(json);
-    escape_json(json->out, key);
+    write_string(json, key);
     buf_adds(json->out, json->indented_depth ? ": " : ":");
     json->has_key = true;
 }
@@ -61,7 +67,7 @@ void json_raw(JsonOut *json, const char *key, const char *literal) {
 
 void json_text(JsonOut *json, const char *key, Str text) {
     start_value(json, key);
-    escape_json(json->out, text);
+    write_string(json, text);
 }
 
 void json_text_or_null(JsonOut *json, const char *key, Str text) {
@@ -69,6 +75,10 @@ void json_text_or_null(JsonOut *json, const char *key, Str text) {
         json_text(json, key, text);
     else
         json_raw(json, key, "null");
+}
+
+void json_tagged(JsonOut *json, const char *key, TextKind kind, Str text) {
+    json_text_or_null(json, key, redact(json->redactor, kind, text));
 }
 
 void json_string(JsonOut *json, const char *key, const char *text) {

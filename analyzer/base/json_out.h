@@ -8,9 +8,11 @@
 #pragma once
 
 #include "analyzer/base/stamp.h"
+#include "analyzer/base/tagged.h"
 
 typedef struct {
     Buf *out;
+    Redactor *redactor; /* resolves the tags of every key and text; NULL without --redact */
     int indented_depth; /* containers nested deeper than this stay on one line */
     int depth;
     bool has_member, has_key;
@@ -26,6 +28,8 @@ void json_raw(JsonOut *json, const char *key, const char *literal);
 void json_text(JsonOut *json, const char *key, Str text);
 /* A NULL pointer is null. */
 void json_text_or_null(JsonOut *json, const char *key, Str text);
+/* The same for a text that is all of one kind. */
+void json_tagged(JsonOut *json, const char *key, TextKind kind, Str text);
 void json_string(JsonOut *json, const char *key, const char *text);
 /* NAN is null. */
 void json_number(JsonOut *json, const char *key, double value);

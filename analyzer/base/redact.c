@@ -50,9 +50,7 @@ void redactor_add_read_key(Redactor *redactor, Str key) {
         map_put(&redactor->read_keys, key);
 }
 
-Str redact_wholly(Redactor *redactor, Str text) {
-    if (!redactor || !text.n)
-        return text;
+static Str token_for(Redactor *redactor, Str text) {
     const uint64_t hash[] = {str_hash(text, 0), str_hash(text, UINT32_MAX)};
     const char *known = map_get(&redactor->tokens, KEY_OF(hash));
     if (known)
@@ -133,7 +131,8 @@ TextKind redactor_kind_under(const Redactor *redactor, Str key) {
 }
 
 static bool tells_nothing(Str text) {
-    static const char *const words[] = {"true", "false", "YES", "NO", "<private>", NULL};
+    static const char *const words[] = {"true",      "false",  "YES",     "NO",
+                                        "<private>", "(none)", "(other)", NULL};
     return is_placeholder(text) || str_index(text, words) >= 0;
 }
 
@@ -197,10 +196,8 @@ static bool is_harmless(const Redactor *redactor, TextKind kind, Str text) {
     }
 }
 
-/* Markdown writes an underscore after a backslash. */
 static Str after_account_name(Str text) {
-    while (text.n &&
-           (is_word(*text.p) || *text.p == '.' || *text.p == '-' || str_starts(text, "\\_")))
+    while (text.n && (is_word(*text.p) || *text.p == '.' || *text.p == '-'))
         text = str_skip(text, 1);
     return text;
 }
@@ -226,11 +223,28 @@ static Str shorten_path(const Redactor *redactor, Str path) {
 }
 
 Str redact(Redactor *redactor, TextKind kind, Str text) {
-    if (!redactor || !text.n || kind == TEXT_NAME)
+    static const char *const own_inputs[] = {"-", "stdin", "log show", "log stream", NULL};
+    if (!redactor || !text.n)
         return text;
-    if (kind == TEXT_SOURCE_PATH)
-        return shorten_path(redactor, text);
-    return is_harmless(redactor, kind, text) ? text : redact_wholly(redactor, text);
+    switch (kind) {
+    case TEXT_NAME: return text;
+    case TEXT_SOURCE_PATH: return shorten_path(redactor, text);
+    case TEXT_PATH: return str_basename(text);
+    case TEXT_REASON: return STR("it went wrong; run without --redact to see why");
+    case TEXT_SECRET: break;
+    case TEXT_INPUT:
+        if (str_index(text, own_inputs) >= 0)
+            return text;
+        break;
+    case TEXT_THREAD:
+        if (str_starts(text, "Main Thread") || str_has(text, "com.apple.main-thread"))
+            return STR("Main Thread");
+        break;
+    default:
+        if (is_harmless(redactor, kind, text))
+            return text;
+    }
+    return token_for(redactor, text);
 }
 
 /* Not in the middle of one, as in "Sources/home/View.swift". An escaped blank ends in a letter. */
@@ -239,19 +253,15 @@ static bool can_start_path(Str output, size_t at) {
            (!at || !is_word(output.p[at - 1]) || (at > 1 && output.p[at - 2] == '\\'));
 }
 
-void redact_home_folders(Redactor *redactor, Buf *output) {
-    if (!redactor)
-        return;
-    Buf swept = {0};
-    Str text = buf_str(output);
-    for (size_t at = 0; at < text.n;) {
+void redact_home_folders(Buf *out, Redactor *redactor, Str text) {
+    size_t written = 0;
+    for (size_t at = 0; redactor && at < text.n; at++) {
         size_t length = can_start_path(text, at) ? home_length(redactor, str_skip(text, at)) : 0;
-        if (length)
-            buf_add(&swept, redact_wholly(redactor, (Str){text.p + at, length}));
-        else
-            buf_addc(&swept, text.p[at]);
-        at += MAX_OF(length, 1);
+        if (!length || at < written)
+            continue;
+        buf_add(out, str_skip(str_head(text, at), written));
+        buf_add(out, token_for(redactor, (Str){text.p + at, length}));
+        written = at + length;
     }
-    buf_free(output);
-    *output = swept;
+    buf_add(out, str_skip(text, written));
 }

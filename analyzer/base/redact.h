@@ -16,6 +16,12 @@ typedef enum {
     TEXT_NESTED_KEY,  /* the same, but JSON's nesting made its dots: each part is judged alone */
     TEXT_NAME,        /* of a record, process or function, or a rule's own words: it stays */
     TEXT_SOURCE_PATH, /* its part below the working directory stays, or else its base name */
+    TEXT_PATH,        /* of a program or a sample: its base name stays */
+    TEXT_INPUT,  /* its name, since even a base name may be a person's: only spwatch's own stay */
+    TEXT_THREAD, /* its title: only the main one is told */
+    TEXT_FIELD,  /* in a sentence, the value of the key that was tagged before it */
+    TEXT_REASON, /* it can quote paths and other programs, so a cure takes its place */
+    TEXT_SECRET, /* always a token */
 } TextKind;
 
 /* It lives in the arena. */
@@ -27,10 +33,8 @@ TextKind redactor_kind_under(const Redactor *redactor, Str key);
 
 /* The text, a part of it, or a token that lives as long as the redactor. */
 Str redact(Redactor *redactor, TextKind kind, Str text);
-/* A token, whatever the text is. */
-Str redact_wholly(Redactor *redactor, Str text);
-/* Replaces each home folder in finished output of any format, since even a name can hold one. */
-void redact_home_folders(Redactor *redactor, Buf *output);
+/* Appends the text with a token for each home folder, since even a name can hold one. */
+void redact_home_folders(Buf *out, Redactor *redactor, Str text);
 /* Whether over half of its tokens are left, so that some can go to texts that may never be shown.
  */
 bool redactor_has_plenty(const Redactor *redactor);

@@ -223,8 +223,8 @@ void call_tree_write_json(JsonOut *json, const CallTree *tree, const char *key, 
         json_count(json, "depth", node->depth - 1);
         json_text(json, "function", str_head(node->function, LONGEST_TEXT));
         json_text(json, "image", str_head(node->image, LONGEST_TEXT));
-        json_text_or_null(json, "file",
-                          node->file.n && node->file.n <= LONGEST_TEXT ? node->file : (Str){0});
+        json_tagged(json, "file", TEXT_SOURCE_PATH,
+                    node->file.n && node->file.n <= LONGEST_TEXT ? node->file : (Str){0});
         json_number(json, "line", node->line ? (double)node->line : NAN);
         json_bool(json, "app", node->is_app);
         json_number(json, key, (double)node->amount.weight / unit);

@@ -98,7 +98,7 @@ Suspect suspect_at(const Function *function, const Frame *frame) {
     return (Suspect){.function = function->symbol,
                      .image = function->image->name,
                      .file = frame ? frame->file : (Str){0},
-                     .clear_file = frame ? frame->clear_file : (Str){0},
+
                      .line = frame ? frame->line : 0,
                      .lacks_symbol = function->lacks_symbol};
 }

@@ -1,13 +1,13 @@
 #include "analyzer/explain/name_profiles.h"
 
-#include "analyzer/model/shown.h"
+#include "analyzer/model/fields.h"
 
 static uint64_t key_of(const Topic *topic, Str outcome) {
     return str_hash(outcome, topic->index);
 }
 
 NameProfile *name_profile_for(NameProfiles *profiles, Record *interval) {
-    uint64_t key = key_of(interval->topic, record_shown_outcome(interval));
+    uint64_t key = key_of(interval->topic, record_outcome(interval));
     NameProfile *name = map_get(&profiles->by_key, KEY_OF(key));
     if (name || profiles->by_key.entries.n == MOST_NAME_PROFILES)
         return name;

@@ -78,7 +78,7 @@ StackOverview *overview_from_json(const Json *object) {
     overview->is_complete = !complete || str_is(complete->text, "true");
     overview->blame = blame_from_json(json_get(object, "culprit"));
     blame_move_to(&overview->blame, arena);
-    overview->blocked_by = str_keep(arena, json_get_text(object, "blockedBy"));
+    overview->blocked_by = str_keep_tagged(arena, TEXT_SECRET, json_get_text(object, "blockedBy"));
     overview->main.samples = json_get_count(json_get(object, "main"), "samples");
     overview->idle.samples = json_get_count(json_get(object, "main"), "idle");
     for (const Json *class = json_first(object, "classes"); class; class = class->next)
@@ -89,7 +89,9 @@ StackOverview *overview_from_json(const Json *object) {
     VEC_EACH (const ClassTotal, class, overview->classes)
         if (str_eq(class->name, json_get_text(object, "verdict")))
             overview->winner = class;
-    for (const Json *label = json_first(object, "heaviest"); label; label = label->next)
-        ARENA_PUSH(arena, overview->heaviest, str_keep(arena, label->text));
+    for (const Json *label = json_first(object, "heaviest"); label; label = label->next) {
+        TextKind kind = overview->heaviest.n ? TEXT_NAME : TEXT_THREAD;
+        ARENA_PUSH(arena, overview->heaviest, str_keep_tagged(arena, kind, label->text));
+    }
     return overview;
 }

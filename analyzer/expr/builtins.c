@@ -2,7 +2,7 @@
 
 #include "analyzer/model/cause.h"
 #include "analyzer/model/fields.h"
-#include "analyzer/model/shown.h"
+#include "analyzer/model/record_text.h"
 
 static const struct {
     const char *name;
@@ -105,7 +105,7 @@ static Value cause_value(Builtin builtin, const Cause *cause) {
     switch (builtin) {
     case BUILTIN_CAUSE_FUNCTION: return name_or_absent(culprit->function);
     case BUILTIN_CAUSE_CLASS: return name_or_absent(cause->class_name);
-    case BUILTIN_CAUSE_FILE: return text_or_absent(culprit->clear_file, TEXT_SOURCE_PATH);
+    case BUILTIN_CAUSE_FILE: return text_or_absent(culprit->file, TEXT_SOURCE_PATH);
     case BUILTIN_CAUSE_LINE: return culprit->line ? value_number(culprit->line) : value_absent();
     case BUILTIN_CAUSE_CALL: return name_or_absent(cause->blame.call);
     default: return name_or_absent(cause_thread_name(cause->thread));

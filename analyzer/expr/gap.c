@@ -1,7 +1,7 @@
 #include "analyzer/expr/gap.h"
 
 #include "analyzer/model/fields.h"
-#include "analyzer/model/shown.h"
+#include "analyzer/model/record_text.h"
 
 enum { LONGEST_QUOTE = 40 };
 
@@ -88,9 +88,11 @@ static void write_detail(Buf *out, const Gap *gap) {
     buf_add(out, gap->field ? gap->field->name : STR("a value"));
     const Field *field =
         gap->kind == GAP_NUMBER && gap->field ? record_field(gap->record, gap->field->name) : NULL;
-    if (field)
-        buf_printf(out, " is \"%.*s\", which",
-                   STR_ARG(str_head(record_shown_text(gap->record, field->text), LONGEST_QUOTE)));
+    if (!field)
+        return;
+    buf_adds(out, " is \"");
+    write_tagged(out, TEXT_FREE, str_head(field->text, LONGEST_QUOTE));
+    buf_adds(out, "\", which");
 }
 
 Problem gap_problem(const Gap *gap, const Inputs *inputs) {

@@ -26,21 +26,16 @@ Value value_spell_id(Value value, IdDigits *digits) {
 }
 
 Value value_keep(Value value) {
-    return value_keep_shown(value, NULL);
-}
 
-Value value_keep_shown(Value value, Redactor *redactor) {
     IdDigits digits;
     value = value_spell_id(value, &digits);
-    if (value.kind == VALUE_TEXT) {
-        value.text = redact(redactor, (TextKind)value.text_kind, value.text);
+    if (value.kind == VALUE_TEXT)
         value.text.p = str_dup(value.text);
-    }
     if (value.kind == VALUE_LIST) {
         Ranked *copy = mem_zeroed(value.list.n, sizeof *copy);
         for (size_t i = 0; i < value.list.n; i++) {
             copy[i] = value.list.at[i];
-            copy[i].name = redact(redactor, (TextKind)copy[i].text_kind, copy[i].name);
+
             copy[i].name.p = str_dup(copy[i].name);
         }
         value.list.at = copy;
@@ -59,7 +54,13 @@ void value_free(Value *value) {
     *value = value_absent();
 }
 
-static void write_with(Buf *out, Value value, void (*write)(Buf *, double)) {
+static void write_clear(Buf *out, TextKind kind, Str text) {
+    (void)kind;
+    buf_add(out, text);
+}
+
+static void write_with(Buf *out, Value value, void (*write)(Buf *, double),
+                       void (*write_text)(Buf *, TextKind, Str)) {
     IdDigits digits;
     value = value_spell_id(value, &digits);
     if (value.kind == VALUE_BOOL)
@@ -67,15 +68,17 @@ static void write_with(Buf *out, Value value, void (*write)(Buf *, double)) {
     if (value.kind == VALUE_NUMBER)
         write(out, value.number);
     if (value.kind == VALUE_TEXT)
-        buf_add(out, value.text);
+        write_text(out, (TextKind)value.text_kind, value.text);
     for (size_t i = 0; value.kind == VALUE_LIST && i < value.list.n; i++) {
-        buf_printf(out, "%s%.*s ", i ? ", " : "", STR_ARG(value.list.at[i].name));
+        buf_adds(out, i ? ", " : "");
+        write_text(out, (TextKind)value.list.at[i].text_kind, value.list.at[i].name);
+        buf_addc(out, ' ');
         write(out, value.list.at[i].value);
     }
 }
 
 void value_write(Buf *out, Value value) {
-    write_with(out, value, write_number);
+    write_with(out, value, write_number, write_clear);
 }
 
 void value_write_readable(Buf *out, Value value, bool is_duration) {
@@ -87,10 +90,8 @@ void value_write_readable(Buf *out, Value value, bool is_duration) {
         buf_adds(out, "unknown");
     else if (value.kind == VALUE_LIST && !value.list.n)
         buf_adds(out, "none");
-    else if (is_duration)
-        write_with(out, value, write_duration);
     else
-        write_with(out, value, write_rounded);
+        write_with(out, value, is_duration ? write_duration : write_rounded, write_tagged);
 }
 
 /* Digits with at most a sign and a point, which no id is mistaken for: no leading zero or exponent.
@@ -107,6 +108,8 @@ static bool is_plain_number(Str text) {
 void value_write_json(JsonOut *json, Value value, bool as_key) {
     IdDigits digits;
     value = value_spell_id(value, &digits);
+    if (value.kind == VALUE_TEXT)
+        value.text = redact(json->redactor, (TextKind)value.text_kind, value.text);
     if (value.kind == VALUE_BOOL) {
         json_bool(json, NULL, value.number != 0);
     } else if (value.kind == VALUE_TEXT && (as_key || !is_plain_number(value.text))) {
@@ -115,7 +118,7 @@ void value_write_json(JsonOut *json, Value value, bool as_key) {
         json_open(json, NULL, '[');
         for (size_t i = 0; i < value.list.n; i++) {
             json_open(json, NULL, '{');
-            json_text(json, "name", value.list.at[i].name);
+            json_tagged(json, "name", (TextKind)value.list.at[i].text_kind, value.list.at[i].name);
             json_number(json, "value", value.list.at[i].value);
             json_close(json, '}');
         }

@@ -5,7 +5,6 @@
 
 #include "analyzer/base/json_out.h"
 #include "analyzer/base/quantity.h"
-#include "analyzer/base/redact.h"
 
 /* ABSENT is unknown too, but a condition that selects records can tell the two apart. */
 typedef enum {
@@ -104,8 +103,7 @@ Value value_spell_id(Value value, IdDigits *digits);
 
 /* A copy that owns its text; an id becomes a text. Only such a value is given to value_free. */
 Value value_keep(Value value);
-/* The same, as an output may show it. */
-Value value_keep_shown(Value value, Redactor *redactor);
+
 void value_free(Value *value);
 static inline size_t value_bytes(Value value) {
     return value.kind == VALUE_TEXT ? value.text.n : 0;
@@ -113,7 +111,7 @@ static inline size_t value_bytes(Value value) {
 
 /* Its plain text, which is what keys and groups compare. Nothing if it is unknown. */
 void value_write(Buf *out, Value value);
-/* For people: rounded, and with a unit if it is a duration. Not escaped. */
+/* For people: rounded, and with a unit if it is a duration. Tagged, and not escaped. */
 void value_write_readable(Buf *out, Value value, bool is_duration);
 /* With `as_key`, a text stays a string even where it is a plain number. */
 void value_write_json(JsonOut *json, Value value, bool as_key);

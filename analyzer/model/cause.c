@@ -6,7 +6,6 @@ static void suspect_move_to(Suspect *suspect, Arena *arena) {
     suspect->function = str_keep(arena, suspect->function);
     suspect->image = str_keep(arena, suspect->image);
     suspect->file = str_keep(arena, suspect->file);
-    suspect->clear_file = str_keep(arena, suspect->clear_file);
 }
 
 void blame_move_to(Blame *blame, Arena *arena) {
@@ -14,12 +13,6 @@ void blame_move_to(Blame *blame, Arena *arena) {
     blame->call = str_keep(arena, blame->call);
     for (size_t i = 0; i < blame->nearest_count; i++)
         suspect_move_to(&blame->nearest[i], arena);
-}
-
-void blame_redact(Blame *blame, Redactor *redactor) {
-    blame->culprit.file = redact(redactor, TEXT_SOURCE_PATH, blame->culprit.file);
-    for (size_t i = 0; i < blame->nearest_count; i++)
-        blame->nearest[i].file = redact(redactor, TEXT_SOURCE_PATH, blame->nearest[i].file);
 }
 
 void suspect_describe(Buf *out, const Suspect *suspect) {
@@ -50,7 +43,7 @@ static void write_text_unless_empty(JsonOut *json, const char *key, Str text) {
 void suspect_write_json(JsonOut *json, const Suspect *suspect) {
     write_text_unless_empty(json, "function", suspect->function);
     write_text_unless_empty(json, "image", suspect->image);
-    write_text_unless_empty(json, "file", suspect->file);
+    json_tagged(json, "file", TEXT_SOURCE_PATH, suspect->file.n ? suspect->file : (Str){0});
     json_number(json, "line", suspect->line ? (double)suspect->line : NAN);
 }
 

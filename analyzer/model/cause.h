@@ -15,9 +15,8 @@ enum { MOST_NEAREST = 3 };
 /* An app function, at the line where it was most often seen. */
 typedef struct {
     Str function, image;
-    Str file;       /* as an output may show it; empty if it is not known */
-    Str clear_file; /* for rules, which see only the causes from timed samples */
-    uint32_t line;  /* 0 if it is not known */
+    Str file;      /* empty if it is not known */
+    uint32_t line; /* 0 if it is not known */
     bool lacks_symbol;
     Amount amount;
     double share;
@@ -38,8 +37,6 @@ static inline bool blame_has_culprit(const Blame *blame) {
 }
 /* Makes it borrow only from the arena. */
 void blame_move_to(Blame *blame, Arena *arena);
-/* For one whose samples were read with no redactor. */
-void blame_redact(Blame *blame, Redactor *redactor);
 
 /* "BoardWriter.save()  BoardWriter.swift:40" */
 void suspect_describe(Buf *out, const Suspect *suspect);

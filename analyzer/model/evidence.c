@@ -14,20 +14,8 @@ void evidence_free(Evidence *evidence) {
     lives_free(&evidence->lives);
 }
 
-/* Even a file's base name may be a person's or a machine's. */
-static const char *shown_name(const Evidence *evidence, const char *name) {
-    static const char *const own_names[] = {"-", "stdin", "log show", "log stream", NULL};
-    if (!evidence->redactor || str_index(str_of(name), own_names) >= 0)
-        return name;
-    VEC_EACH (Input *const, input, evidence->inputs)
-        if ((*input)->name == name)
-            return name; /* a further run in the same file */
-    return redact_wholly(evidence->redactor, str_of(name)).p;
-}
-
 Input *evidence_add_input(Evidence *evidence, const char *name) {
-    Input *input =
-        input_new(shown_name(evidence, name), (uint16_t)evidence->inputs.n, &evidence->problems);
+    Input *input = input_new(name, (uint16_t)evidence->inputs.n, &evidence->problems);
     VEC_PUSH(evidence->inputs, input);
     return input;
 }
@@ -65,7 +53,7 @@ bool evidence_extent(const Evidence *evidence, int64_t *first_ns, int64_t *last_
 
 void evidence_write_line(Buf *out, const Evidence *evidence, size_t input, uint64_t line) {
     if (line)
-        buf_printf(out, "%s:%" PRIu64, evidence->inputs.at[input]->name, line);
+        write_input_line(out, evidence->inputs.at[input]->name, line);
 }
 
 void evidence_write_source(Buf *out, const Evidence *evidence, const Record *record) {

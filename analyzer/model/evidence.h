@@ -6,7 +6,7 @@
 #include "analyzer/model/profiles.h"
 
 typedef struct {
-    Redactor *redactor; /* borrowed; NULL without --redact */
+
     Inputs inputs;
     Problems problems;
     Profiles profiles;

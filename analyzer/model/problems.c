@@ -131,22 +131,29 @@ static void fill_in(Buf *out, const char *text, const Problem *problem) {
     }
 }
 
-void problem_write(Buf *out, const Problem *problem, bool is_redacted) {
+void write_input_line(Buf *out, const char *input, uint64_t line) {
+    write_tagged(out, TEXT_INPUT, str_of(input));
+    if (line)
+        buf_printf(out, ":%" PRIu64, line);
+}
+
+void problem_write(Buf *out, const Problem *problem) {
     const ProblemType *type = &problem_types[problem->kind];
-    if (problem->place.line)
-        buf_printf(out, "%s:%" PRIu64 ": ", problem->place.input, problem->place.line);
-    else if (problem->place.input)
-        buf_printf(out, "%s: ", problem->place.input);
+    write_input_line(out, problem->place.input, problem->place.line);
+    buf_adds(out, problem->place.input ? ": " : "");
     if (problem->is_rest) {
         fill_in(out, type->more, problem);
-    } else if (is_redacted && type->detail_is_personal) {
-        buf_adds(out, "an input is damaged, or was not read to its end; run without --redact to "
-                      "see why");
-    } else {
-        fill_in(out, type->message, problem);
-        buf_adds(out, type->cure ? "; " : "");
-        fill_in(out, type->cure, problem);
+        return;
     }
+    Buf text = {0};
+    fill_in(&text, type->message, problem);
+    buf_adds(&text, type->cure ? "; " : "");
+    fill_in(&text, type->cure, problem);
+    if (type->detail_is_personal)
+        write_tagged(out, TEXT_REASON, buf_str(&text));
+    else
+        buf_add(out, buf_str(&text));
+    buf_free(&text);
 }
 
 bool problems_write_errors(Buf *out, const Problems *problems) {
@@ -154,18 +161,18 @@ bool problems_write_errors(Buf *out, const Problems *problems) {
         if (problem_severity(*problem) != SEVERITY_ERROR)
             continue;
         buf_separate(out, "\n");
-        problem_write(out, *problem, false);
+        problem_write(out, *problem);
     }
     return problems_reach(problems, SEVERITY_ERROR);
 }
 
-void problems_write_json(JsonOut *json, ProblemList list, bool is_redacted) {
+void problems_write_json(JsonOut *json, ProblemList list) {
     json_open(json, "doubts", '[');
     VEC_EACH (Problem *const, problem, list) {
         if (problem_severity(*problem) == SEVERITY_HINT)
             continue;
         Buf message = {0};
-        problem_write(&message, *problem, is_redacted);
+        problem_write(&message, *problem);
         json_open(json, NULL, '{');
         json_string(json, "kind", problem_types[(*problem)->kind].category);
         json_text_or_null(json, "rule", (*problem)->place.rule);

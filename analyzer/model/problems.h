@@ -62,11 +62,13 @@ static inline bool problems_reach(const Problems *problems, Severity least) {
     return problem_list_find(problems->all, least, SEVERITY_ERROR) != NULL;
 }
 
+/* "app.log:12", tagged; without the line if that is 0. */
+void write_input_line(Buf *out, const char *input, uint64_t line);
 /* "app.log:12: message; cure", without its rule. */
-void problem_write(Buf *out, const Problem *problem, bool is_redacted);
+void problem_write(Buf *out, const Problem *problem);
 /* Appends each error on a line of its own; false if there is none. */
 bool problems_write_errors(Buf *out, const Problems *problems);
 /* Writes the doubts among them as the member "doubts". */
-void problems_write_json(JsonOut *json, ProblemList list, bool is_redacted);
+void problems_write_json(JsonOut *json, ProblemList list);
 /* Whether a doubt of that `kind` in JSON means that evidence is missing. */
 bool problem_category_is_incomplete(Str category);

@@ -2,6 +2,7 @@
 
 #include "analyzer/base/number.h"
 #include "analyzer/base/quantity.h"
+#include "analyzer/base/tagged.h"
 
 void profile_add(Profile *profile, const Sighting *sighting) {
     const uint64_t key[] = {(uintptr_t)sighting->thread, sighting->stack->index,
@@ -39,15 +40,11 @@ Process *process_new(StackStore *store, Str name, int32_t pid) {
     return process;
 }
 
-Str thread_shown_title(Redactor *redactor, Str title) {
-    bool says_main = str_starts(title, "Main Thread") || str_has(title, "com.apple.main-thread");
-    return redactor && says_main ? STR("Main Thread") : redact_wholly(redactor, title);
-}
-
 Thread *thread_new(StackStore *store, const Process *process, Str title) {
-    title = thread_shown_title(store->redactor, title);
+
     Thread *thread = ARENA_NEW(&store->arena, Thread);
-    *thread = (Thread){.process = process, .title = str_keep(&store->arena, title)};
+    *thread =
+        (Thread){.process = process, .title = str_keep_tagged(&store->arena, TEXT_THREAD, title)};
     store->bytes += sizeof *thread + title.n;
     return thread;
 }

@@ -11,7 +11,7 @@ typedef struct {
 
 typedef struct {
     const Process *process;
-    Str title;   /* as an output may show it */
+    Str title;   /* tagged */
     uint64_t id; /* 0 if it is not known */
     bool is_main;
 } Thread;
@@ -34,7 +34,7 @@ typedef struct {
     const Thread *thread;
     const Stack *stack;
     bool is_blocked; /* the input says so; a stack may show it too */
-    Str blocked_by;  /* a spindump's words, or empty */
+    Str blocked_by;  /* a spindump's words, tagged, or empty */
     Amount amount;
 } Sighting;
 
@@ -50,9 +50,6 @@ void profile_add_all(Profile *profile, const Profile *other);
 
 /* Leaves it empty. */
 void profile_free(Profile *profile);
-
-/* An app names its threads and queues as it likes. */
-Str thread_shown_title(Redactor *redactor, Str title);
 
 /* Both live in the store. */
 Process *process_new(StackStore *store, Str name, int32_t pid);

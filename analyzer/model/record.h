@@ -3,7 +3,6 @@
 #pragma once
 
 #include "analyzer/base/pool.h"
-#include "analyzer/base/redact.h"
 #include "analyzer/base/stamp.h"
 #include "analyzer/model/field_list.h"
 #include "analyzer/model/format.h"
@@ -61,7 +60,6 @@ enum { OWNER_INPUT, OWNER_SPWATCH, OWNER_FILE };
 typedef struct {
     Pool pool;
     FieldList scratch;
-    Redactor *redactor; /* for shown.h; borrowed, and NULL without --redact */
 } RecordStore;
 
 /* Subsystem, category and name, stored once. Later stages index arrays with `index`. */

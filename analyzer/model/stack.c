@@ -120,8 +120,7 @@ const Frame *stack_store_frame(StackStore *store, Function *function, SourcePlac
     if (!entry->value) {
         Frame *frame = ARENA_NEW(&store->arena, Frame);
         *frame = (Frame){.function = function,
-                         .file = redact(store->redactor, TEXT_SOURCE_PATH, file),
-                         .clear_file = file,
+                         .file = file,
                          .line = (uint32_t)line,
                          .offset = place.offset,
                          .index = (FrameIndex)entry->place};

@@ -2,7 +2,6 @@
  * ones are the same pointer, and memory follows how many are distinct. */
 #pragma once
 
-#include "analyzer/base/redact.h"
 #include "analyzer/base/regex.h"
 #include "analyzer/base/table.h"
 
@@ -31,9 +30,9 @@ typedef struct {
 
 typedef struct {
     const Function *function;
-    Str file;       /* as an output may show it; empty if it is not known */
-    Str clear_file; /* for rules */
-    uint32_t line;  /* 0 if it is not known */
+    Str file; /* empty if it is not known */
+
+    uint32_t line; /* 0 if it is not known */
     uint32_t index;
     uint64_t offset; /* in its image, of the first address that was seen at this line; or 0 */
 } Frame;
@@ -73,7 +72,7 @@ typedef struct {
     Places stack_places; /* by the hash of their frames */
     FrameTable *frame_table;
     Buf scratch;
-    Redactor *redactor; /* borrowed; NULL without --redact */
+
     size_t bytes;
 } StackStore;
 

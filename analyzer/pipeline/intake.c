@@ -5,7 +5,7 @@
 #include "analyzer/import/generic/near_matches.h"
 #include "analyzer/model/fields.h"
 #include "analyzer/model/hang.h"
-#include "analyzer/model/shown.h"
+#include "analyzer/model/record_text.h"
 #include "analyzer/pipeline/timekeeping.h"
 
 void intake_start(Intake *intake, RecordSink late) {
@@ -148,17 +148,18 @@ static void doubt_nameless(const Intake *intake, const Draft *draft, Input *inpu
 static void note_left_out(Evidence *evidence, const Draft *draft, bool is_of_other_process) {
     const Record *record = &draft->record;
     bool is_first_signpost = record->event_type == EVENT_SIGNPOST && !evidence->other_subsystem;
-    Str process = str_basename(record->process_path);
-    if (is_of_other_process && process.n && !evidence->other_process)
-        evidence->other_process =
-            str_dup(redact(evidence->redactor, record_process_kind(record), process));
+    Buf text = {0};
+    if (is_of_other_process && !evidence->other_process) {
+        record_write_process(&text, record);
+        evidence->other_process = buf_take(&text);
+    }
     if (!is_first_signpost)
         return;
-    Buf text = {0};
     buf_printf(&text, "%.*s:%.*s", STR_ARG(draft->subsystem), STR_ARG(draft->category));
-    if (is_of_other_process)
-        buf_printf(&text, " in %.*s",
-                   STR_ARG(redact(evidence->redactor, record_process_kind(record), process)));
+    if (is_of_other_process) {
+        buf_adds(&text, " in ");
+        record_write_process(&text, record);
+    }
     evidence->other_subsystem = buf_take(&text);
 }
 

@@ -1,6 +1,6 @@
 #include "analyzer/stats/tables.h"
 
-#include "analyzer/model/shown.h"
+#include "analyzer/model/fields.h"
 
 enum { LONGEST_OUTCOME = 200 };
 
@@ -48,7 +48,7 @@ void tables_add(Tables *tables, Record *record) {
             MAX_OF(tally->longest_unended_ns, record->time_ns - record->start_ns);
         return;
     }
-    Str name = str_head(record_shown_outcome(record), LONGEST_OUTCOME);
+    Str name = str_head(record_outcome(record), LONGEST_OUTCOME);
     if (record->pairing == PAIRING_ORPHAN) {
         outcome_named(tally, name.n ? name : STR(NO_OUTCOME))->orphans++;
         return;

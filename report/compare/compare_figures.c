@@ -99,7 +99,7 @@ static void write_all_distributions(Buf *out, const Comparison *comparison) {
 
 static void write_growth_graph(Buf *out, const Growth *growth) {
     FlameData flame =
-        flame_open(out, growth->is_in_shares ? "share" : "ms",
+        flame_open(out, NULL, growth->is_in_shares ? "share" : "ms",
                    growth->functions.n ? growth->functions.at[0].place->function : (Str){0},
                    STR("A report keeps only the app's heaviest calls, and the system function that "
                        "each called."));

@@ -12,7 +12,7 @@ void shares_write_json(Buf *out, Classifier *classifier, Stretches stretches,
     json_count(&json, "version", 1);
     json_open(&json, "health", '{');
     json_bool(&json, "complete", results_are_complete(results));
-    problems_write_json(&json, results->evidence.problems.all, false);
+    problems_write_json(&json, results->evidence.problems.all);
     json_close(&json, '}');
     json_raw(&json, "intervals", "[]");
     json_open(&json, "profile", '{');

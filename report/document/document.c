@@ -40,6 +40,43 @@ void document_add_detail(Document *document, Entry *entry, const char *label, Bu
         ARENA_PUSH(&document->arena, entry->details, detail);
 }
 
+static void resolve(Document *document, Str *text) {
+    Buf scratch = {0};
+    Str shown = tagged_resolve(&scratch, document->redactor, *text);
+    if (shown.p != text->p)
+        *text = str_keep(&document->arena, shown);
+    buf_free(&scratch);
+}
+
+static void resolve_entry(Document *document, Entry *entry) {
+    resolve(document, &entry->name);
+    resolve(document, &entry->text);
+    resolve(document, &entry->place);
+    resolve(document, &entry->source.file);
+    VEC_EACH (Detail, detail, entry->details)
+        resolve(document, &detail->text);
+    VEC_EACH (Str, line, entry->excerpt)
+        resolve(document, line);
+    VEC_EACH (Buf, cell, entry->grid.cells) {
+        Str text = document_keep(document, cell);
+        resolve(document, &text);
+        buf_add(cell, text);
+    }
+}
+
+void document_resolve_tags(Document *document) {
+    resolve(document, &document->headline.text);
+    resolve(document, &document->headline.aside);
+    resolve(document, &document->headline.title);
+    VEC_EACH (Entry, entry, document->entries)
+        resolve_entry(document, entry);
+    VEC_EACH (Check, check, document->checks) {
+        resolve(document, &check->group);
+        resolve(document, &check->name);
+        resolve(document, &check->reason);
+    }
+}
+
 void document_free(Document *document) {
     VEC_EACH (Entry, entry, document->entries)
         grid_free(&entry->grid);

@@ -1,8 +1,10 @@
 /* What a command has to say, as a headline and a list of entries. A builder in this folder decides
- * every word, and a printer in formats/ decides only the layout. No text is escaped.
+ * every word, and a printer in formats/ decides only the layout. No text is escaped, and
+ * what a text quotes is tagged until document_resolve_tags.
  *
  *     Document document = {.room = format->room};
  *     document_build_report(&document, &report);
+ *     document_resolve_tags(&document);
  *     format->print(&out, &document);
  *     document_free(&document);
  */
@@ -97,6 +99,7 @@ typedef enum { EVIDENCE_SOUND, EVIDENCE_UNPAIRED, EVIDENCE_INCOMPLETE } Soundnes
 
 typedef struct {
     Room room;
+    Redactor *redactor; /* NULL without --redact */
     bool has_colour;
     size_t screen_width; /* 0 unless it goes to a terminal */
 
@@ -123,6 +126,8 @@ void document_add_table(Document *document, Grid grid);
 /* These add nothing if the text is empty. */
 void document_add_text(Document *document, EntryKind kind, const char *label, Buf *text);
 void document_add_detail(Document *document, Entry *entry, const char *label, Buf *text);
+/* Gives every text the form that its output may show. */
+void document_resolve_tags(Document *document);
 void document_free(Document *document);
 
 #define KIND(kind) (1U << (kind))

@@ -109,7 +109,7 @@ void report_add_action_figures(ReportBuilder *builder) {
     size_t shown = MIN_OF(list.n, builder->document->room.actions);
     Buf html = {0};
     for (size_t i = 0; i < shown; i++)
-        figure_write_action(&html, list.at[i], &builder->pins);
+        figure_write_action(&html, builder->document->redactor, list.at[i], &builder->pins);
     page_left_out(&html, list.n - shown, "action", "not listed; see --format json.");
     document_start_section(builder->document, "Samples and actions");
     document_add_text(builder->document, ENTRY_FIGURE, NULL, &html);

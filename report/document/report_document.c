@@ -49,7 +49,7 @@ static int64_t capture_length_ns(const Evidence *evidence) {
 /* "drag.ndjson: 48,211 records in 94.2 s" */
 static void write_inputs(Buf *out, const Report *report) {
     const Evidence *evidence = &report->results->evidence;
-    buf_adds(out, evidence->inputs.at[0]->name);
+    write_input_line(out, evidence->inputs.at[0]->name, 0);
     if (evidence->inputs.n > 1)
         buf_printf(out, " and %zu more", evidence->inputs.n - 1);
     buf_adds(out, ": ");

@@ -54,8 +54,11 @@ static Entry finding_of(ReportBuilder *builder, const RuleResult *result, const 
                    .name = result->rule->id,
                    .source = source_of_cause(report_cause_of(builder->report, row)),
                    .continues = !is_first};
-    if (!entry.source.file.n)
+    if (!entry.source.file.n) {
         entry.source = source_line_below_here(str_of(row->file), row->line);
+        entry.source.file =
+            str_keep_tagged(&builder->document->arena, TEXT_INPUT, entry.source.file);
+    }
     Buf text = {0};
     if (is_first)
         write_row_counts(&text, result);
@@ -147,7 +150,7 @@ static void add_refusal(ReportBuilder *builder, const Problem *problem) {
     size_t check = check_of(results, problem);
     const RuleResult *result = check ? results->by_rule.at[check - 1] : NULL;
     Buf text = {0};
-    problem_write(&text, problem, results->evidence.redactor);
+    problem_write(&text, problem);
     if (result && result->verdict != VERDICT_UNKNOWN && result->counts[VERDICT_UNKNOWN]) {
         buf_adds(&text, " (");
         result_write_unknown_rows(&text, result);

@@ -53,13 +53,17 @@ static void add_row(IntervalTable *table, Str outcome, uint64_t count, Series *s
 
 static void add_tally(IntervalTable *table, Tally *tally) {
     Buf label = {0};
-    VEC_EACH (Outcome, outcome, tally->outcomes)
-        add_row(table, tally_has_outcomes(tally) ? outcome->name : STR(""), outcome->count,
-                &outcome->durations_ms);
+    VEC_EACH (Outcome, outcome, tally->outcomes) {
+        label.n = 0;
+        if (tally_has_outcomes(tally))
+            write_tagged(&label, TEXT_WORD, outcome->name);
+        add_row(table, buf_str(&label), outcome->count, &outcome->durations_ms);
+    }
     VEC_EACH (Outcome, outcome, tally->outcomes) {
         label.n = 0;
         if (!str_is(outcome->name, NO_OUTCOME))
-            buf_printf(&label, "%.*s ", STR_ARG(outcome->name));
+            write_tagged(&label, TEXT_WORD, outcome->name);
+        buf_separate(&label, " ");
         buf_adds(&label, "(orphan)");
         add_row(table, buf_str(&label), outcome->orphans, NULL);
     }

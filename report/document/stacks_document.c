@@ -108,7 +108,7 @@ static void add_flame_graph(Document *document, const StackSummary *summary) {
     }
     document_add_text(document, ENTRY_NOTE, NULL, &text);
     CallTree calls = call_tree_by_line(summary->classifier, &summary->profile, FLAME_FRAMES);
-    page_flame_graph(&text, &calls, overview->blame.culprit.function);
+    page_flame_graph(&text, document->redactor, &calls, overview->blame.culprit.function);
     document_add_text(document, ENTRY_FIGURE, NULL, &text);
     call_tree_free(&calls);
 }

@@ -14,11 +14,12 @@ typedef struct {
 
 extern const RecordWriter export_ndjson, export_csv, export_trace;
 
-/* Zeroed but for the first three is ready. Empty `out` whenever you like. */
+/* Zeroed but for the first four is ready. Empty `out` whenever you like. */
 struct Export {
     const RecordWriter *writer;
     const Evidence *evidence;
     Labels labels;
+    Redactor *redactor;
 
     Buf out, scratch;
     JsonOut trace;

@@ -2,13 +2,15 @@
 #include <stdio.h>
 
 #include "analyzer/base/escape.h"
-#include "analyzer/model/shown.h"
+#include "analyzer/model/fields.h"
+#include "analyzer/model/record_text.h"
 #include "report/export/export.h"
 
 /* A NULL text is null, and so is a NAN. */
 typedef struct {
     const char *name;
     bool is_number;
+    TextKind kind;
     Str text;
     double number;
 } Column;
@@ -20,7 +22,11 @@ static Str or_null(Str text) {
 }
 
 static Column text_column(const char *name, Str text) {
-    return (Column){.name = name, .text = text};
+    return (Column){.name = name, .kind = TEXT_NAME, .text = text};
+}
+
+static Column tagged_column(const char *name, TextKind kind, Str text) {
+    return (Column){.name = name, .kind = kind, .text = or_null(text)};
 }
 
 static Column number_column(const char *name, double number) {
@@ -44,12 +50,12 @@ static void fill_columns(Export *export, Record *record, Column *columns) {
         text_column("time", or_null(str_head(buf_str(scratch), source_at))),
         number_column("startMs", has_start ? ns_to_ms(record->start_ns) : NAN),
         number_column("durationMs", record_has_duration(record) ? record_duration_ms(record) : NAN),
-        text_column("outcome", or_null(record_shown_outcome(record))),
+        tagged_column("outcome", TEXT_WORD, record_outcome(record)),
         text_column("pairing", str_of(is_interval ? pairing_names[record->pairing] : NULL)),
-        text_column("process", or_null(record_shown_process(record))),
+        tagged_column("process", record_process_kind(record), str_basename(record->process_path)),
         number_column("pid", record->pid != NO_PID ? (double)record->pid : NAN),
         number_column("thread", record->has_thread ? (double)record->thread : NAN),
-        text_column("message", or_null(record_shown_message(record))),
+        tagged_column("message", record_message_kind(record), record->message),
         text_column("source", or_null(str_skip(buf_str(scratch), source_at))),
     };
     memcpy(columns, filled, sizeof filled);
@@ -65,14 +71,14 @@ static void write_signpost_id(JsonOut *json, const Record *record) {
 
 static void write_json_line(Export *export, Record *record) {
     Column columns[COLUMN_COUNT];
-    JsonOut json = {.out = &export->out};
+    JsonOut json = {.out = &export->out, .redactor = export->redactor};
     fill_columns(export, record, columns);
     json_open(&json, NULL, '{');
     for (const Column *column = columns; column < columns + COLUMN_COUNT; column++) {
         if (column->is_number)
             json_number(&json, column->name, column->number);
         else
-            json_text_or_null(&json, column->name, column->text);
+            json_tagged(&json, column->name, column->kind, column->text);
     }
     write_signpost_id(&json, record);
     record_write_fields(&json, "fields", record);
@@ -84,16 +90,20 @@ static void write_json_line(Export *export, Record *record) {
 static void write_csv_row(Export *export, Record *record) {
     Column columns[COLUMN_COUNT];
     Buf *out = &export->out;
+    Buf resolved = {0};
     fill_columns(export, record, columns);
     for (const Column *column = columns; column < columns + COLUMN_COUNT; column++) {
+        Str text = redact(export->redactor, column->kind, column->text);
         if (!column->is_number)
-            escape_csv(out, column->text);
+            escape_csv(out, tagged_resolve(&resolved, export->redactor, text));
         else if (!isnan(column->number))
             write_number(out, column->number);
         buf_addc(out, ',');
     }
+    buf_free(&resolved);
     export->scratch.n = 0;
-    record_write_fields(&(JsonOut){.out = &export->scratch}, NULL, record);
+    record_write_fields(&(JsonOut){.out = &export->scratch, .redactor = export->redactor}, NULL,
+                        record);
     escape_csv(out, str_trim(buf_str(&export->scratch)));
     buf_addc(out, '\n');
 }

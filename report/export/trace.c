@@ -1,5 +1,6 @@
 /* Trace events, which Perfetto opens. */
-#include "analyzer/model/shown.h"
+#include "analyzer/model/fields.h"
+#include "analyzer/model/record_text.h"
 #include "report/export/export.h"
 
 static void open_trace_event(Export *export, const Record *record, Str name, const char *phase,
@@ -25,7 +26,8 @@ static void name_process(Export *export, const Record *record) {
     map_put(&export->named_pids, KEY_OF(record->pid));
     open_trace_event(export, record, STR("process_name"), "M", 0);
     json_open(&export->trace, "args", '{');
-    json_text(&export->trace, "name", record_shown_process(record));
+    json_tagged(&export->trace, "name", record_process_kind(record),
+                str_basename(record->process_path));
     json_close(&export->trace, '}');
     json_close(&export->trace, '}');
 }
@@ -44,8 +46,8 @@ static void write_trace_events(Export *export, Record *record) {
     json_open(json, "args", '{');
     if (record->kind == RECORD_INTERVAL)
         json_string(json, "pairing", pairing_names[record->pairing]);
-    if (record_shown_outcome(record).n)
-        json_text(json, "outcome", record_shown_outcome(record));
+    if (record_outcome(record).n)
+        json_tagged(json, "outcome", TEXT_WORD, record_outcome(record));
     record_write_fields(json, "fields", record);
     json_close(json, '}');
     json_close(json, '}');
@@ -58,7 +60,8 @@ static void write_trace_events(Export *export, Record *record) {
 }
 
 static void start_trace(Export *export) {
-    export->trace = (JsonOut){.out = &export->out, .indented_depth = 2};
+    export->trace =
+        (JsonOut){.out = &export->out, .redactor = export->redactor, .indented_depth = 2};
     json_open(&export->trace, NULL, '{');
     json_string(&export->trace, "displayTimeUnit", "ms");
     json_open(&export->trace, "traceEvents", '[');

@@ -47,8 +47,8 @@ static void write_grown(JsonOut *json, const Growth *growth, const GrownFunction
     json_close(json, '}');
 }
 
-void comparison_write_json(Buf *out, const Comparison *comparison) {
-    JsonOut json = {.out = out, .indented_depth = 2};
+void comparison_write_json(Buf *out, Redactor *redactor, const Comparison *comparison) {
+    JsonOut json = {.out = out, .redactor = redactor, .indented_depth = 2};
     json_open(&json, NULL, '{');
     json_count(&json, "version", 1);
     json_string(&json, "verdict", comparison_verdict(comparison));

@@ -101,32 +101,35 @@ const char **output_format_extensions(SubjectKind kind) {
     return extensions;
 }
 
-static void print_document(Buf *out, const OutputFormat *format, const OutputSubject *subject) {
-    Document document = {.room = format->room};
+static void print_document(Buf *out, Redactor *redactor, const OutputFormat *format,
+                           const OutputSubject *subject) {
+    Document document = {.room = format->room, .redactor = redactor};
     if (subject->kind == SUBJECT_STACKS)
         document_build_stacks(&document, subject->stacks);
     else if (subject->kind == SUBJECT_COMPARISON)
         document_build_comparison(&document, subject->comparison);
     else
         document_build_report(&document, subject->report);
+    document_resolve_tags(&document);
     format->print(out, &document);
     document_free(&document);
 }
 
-void output_format_write(Buf *out, const OutputFormat *format, const OutputSubject *subject) {
+void output_format_write(Buf *out, Redactor *redactor, const OutputFormat *format,
+                         const OutputSubject *subject) {
     if (format->print)
-        print_document(out, format, subject);
+        print_document(out, redactor, format, subject);
     else if (subject->kind == SUBJECT_STACKS)
-        format->stacks(out, subject->stacks);
+        format->stacks(out, redactor, subject->stacks);
     else if (subject->kind == SUBJECT_COMPARISON)
-        format->comparison(out, subject->comparison);
+        format->comparison(out, redactor, subject->comparison);
     else if (format->live_report)
-        format->live_report(out, subject->report);
+        format->live_report(out, redactor, subject->report);
     else
-        format->report(out, subject->report);
+        format->report(out, redactor, subject->report);
 }
 
-void report_write_as(Buf *out, const char *format, const Report *report) {
-    output_format_write(out, output_format_named(format, SUBJECT_REPORT),
+void report_write_as(Buf *out, Redactor *redactor, const char *format, const Report *report) {
+    output_format_write(out, redactor, output_format_named(format, SUBJECT_REPORT),
                         &(OutputSubject){.kind = SUBJECT_REPORT, .report = report});
 }

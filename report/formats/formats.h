@@ -2,8 +2,8 @@
  * takes are all drawn from it.
  *
  *     const OutputFormat *format = output_format_of_path("run.json", SUBJECT_REPORT);
- *     output_format_write(&out, format, &(OutputSubject){.kind = SUBJECT_REPORT, .report =
- * &report});
+ *     output_format_write(&out, redactor, format, &(OutputSubject){.kind = SUBJECT_REPORT, .report
+ * = &report});
  */
 #pragma once
 
@@ -29,9 +29,9 @@ typedef struct {
     const Comparison *comparison;
 } OutputSubject;
 
-typedef void ReportWriter(Buf *out, const Report *report);
-typedef void StacksWriter(Buf *out, const StackSummary *summary);
-typedef void ComparisonWriter(Buf *out, const Comparison *comparison);
+typedef void ReportWriter(Buf *out, Redactor *redactor, const Report *report);
+typedef void StacksWriter(Buf *out, Redactor *redactor, const StackSummary *summary);
+typedef void ComparisonWriter(Buf *out, Redactor *redactor, const Comparison *comparison);
 ReportWriter report_write_json, report_write_json_line;
 StacksWriter stacks_write_json, stacks_write_folded;
 ComparisonWriter comparison_write_json;
@@ -63,5 +63,6 @@ const char **output_format_names(SubjectKind kind);
 const char **output_format_extensions(SubjectKind kind);
 
 /* The format must be one that holds the subject. */
-void output_format_write(Buf *out, const OutputFormat *format, const OutputSubject *subject);
-void report_write_as(Buf *out, const char *format, const Report *report);
+void output_format_write(Buf *out, Redactor *redactor, const OutputFormat *format,
+                         const OutputSubject *subject);
+void report_write_as(Buf *out, Redactor *redactor, const char *format, const Report *report);

@@ -18,7 +18,7 @@ static void write_health(JsonOut *json, const Report *report) {
     json_count(json, "unpaired", tables_unpaired(&results->tables));
     json_number(json, "samplingShare", report_sampled_share(report));
     json_bool(json, "complete", results_are_complete(results));
-    problems_write_json(json, evidence->problems.all, evidence->redactor);
+    problems_write_json(json, evidence->problems.all);
     json_strings(json, "hints", &results->hints);
     json_close(json, '}');
 }
@@ -105,7 +105,7 @@ static void write_interval(JsonOut *json, const Report *report, Tally *tally) {
     json_open(json, "outcomes", '{');
     for (size_t i = 0; tally_has_outcomes(tally) && i < tally->outcomes.n; i++) {
         Outcome *outcome = &tally->outcomes.at[i];
-        json_key(json, outcome->name);
+        json_key(json, redact(json->redactor, TEXT_WORD, outcome->name));
         json_open(json, NULL, '{');
         json_count(json, "count", outcome->count);
         json_count(json, "orphan", outcome->orphans);
@@ -212,14 +212,14 @@ static void write_report(JsonOut *json, const Report *report) {
     json_close(json, '}');
 }
 
-void report_write_json(Buf *out, const Report *report) {
-    JsonOut json = {.out = out, .indented_depth = 4};
+void report_write_json(Buf *out, Redactor *redactor, const Report *report) {
+    JsonOut json = {.out = out, .redactor = redactor, .indented_depth = 4};
     json_open(&json, NULL, '{');
     write_report(&json, report);
 }
 
-void report_write_json_line(Buf *out, const Report *report) {
-    JsonOut json = {.out = out};
+void report_write_json_line(Buf *out, Redactor *redactor, const Report *report) {
+    JsonOut json = {.out = out, .redactor = redactor};
     json_open(&json, NULL, '{');
     json_string(&json, "type", "report");
     write_report(&json, report);

@@ -4,8 +4,8 @@
 #include "analyzer/explain/overview_text.h"
 #include "report/formats/formats.h"
 
-void stacks_write_json(Buf *out, const StackSummary *summary) {
-    JsonOut json = {.out = out, .indented_depth = 2};
+void stacks_write_json(Buf *out, Redactor *redactor, const StackSummary *summary) {
+    JsonOut json = {.out = out, .redactor = redactor, .indented_depth = 2};
     json_open(&json, NULL, '{');
     overview_write_json(&json, summary->overview);
     json_open(&json, "functions", '[');
@@ -22,29 +22,36 @@ void stacks_write_json(Buf *out, const StackSummary *summary) {
 }
 
 /* "image`symbol", as other tools fold them. */
-static void write_folded_frame(Buf *path, Str image, Str symbol) {
+static void write_folded_name(Buf *path, Redactor *redactor, Str name) {
+    Buf scratch = {0};
+    escape_terminal(path, tagged_resolve(&scratch, redactor, name));
+    buf_free(&scratch);
+}
+
+static void write_folded_frame(Buf *path, Redactor *redactor, Str image, Str symbol) {
     buf_separate(path, ";");
     size_t start = path->n;
     if (image.n) {
-        escape_terminal(path, str_head(image, image.n - (str_ends(image, ".dylib") ? 6 : 0)));
+        write_folded_name(path, redactor,
+                          str_head(image, image.n - (str_ends(image, ".dylib") ? 6 : 0)));
         buf_addc(path, '`');
     }
-    escape_terminal(path, symbol);
+    write_folded_name(path, redactor, symbol);
     for (size_t i = start; i < path->n; i++)
         if (path->p[i] == ';')
             path->p[i] = ',';
 }
 
-void stacks_write_folded(Buf *out, const StackSummary *summary) {
+void stacks_write_folded(Buf *out, Redactor *redactor, const StackSummary *summary) {
     Map stacks = {0};
     VEC(uint64_t) samples = {0};
     Buf path = {0};
     VEC_EACH (const Sighting, sighting, summary->profile.sightings) {
         path.n = 0;
-        write_folded_frame(&path, (Str){0}, sighting->thread->title);
+        write_folded_frame(&path, redactor, (Str){0}, sighting->thread->title);
         for (size_t depth = 0; depth < sighting->stack->depth; depth++) {
             const Function *function = stack_function(sighting->stack, depth);
-            write_folded_frame(&path, function->image->name, function->symbol);
+            write_folded_frame(&path, redactor, function->image->name, function->symbol);
         }
         size_t place = map_place(&stacks, buf_str(&path));
         *VEC_SLOT(samples, place) += sighting->amount.samples;

@@ -73,7 +73,7 @@ static void write_series(Writer *writer) {
         json_text(json, "name", utf8_fit(series->topic->name, WIDEST_NAME));
         json_text(json, "subsystem", utf8_fit(series->topic->subsystem, WIDEST_NAME));
         json_text(json, "category", utf8_fit(series->topic->category, WIDEST_NAME));
-        json_text(json, "outcome", series->outcome);
+        json_tagged(json, "outcome", TEXT_WORD, series->outcome);
         json_string(json, "pairing", pairing_names[series->pairing]);
         json_string(json, "kind", kind_of(series));
         json_number(json, "resolutionMs", ns_to_ms(series->resolution_ns));
@@ -241,7 +241,7 @@ static void write_extent(Writer *writer) {
     json_bool(json, "hasProfile", evidence->profiles.timed_count > 0);
     json_open(json, "inputs", '[');
     VEC_EACH (Input *const, input, evidence->inputs)
-        json_string(json, NULL, (*input)->name);
+        json_tagged(json, NULL, TEXT_INPUT, str_of((*input)->name));
     json_close(json, ']');
     json_open(json, "whole", '[');
     VEC_EACH (const Surrounding, each, writer->thinned.whole) {
@@ -276,7 +276,7 @@ static size_t count_findings_first(const Writer *writer) {
 void capture_data_write(Buf *out, const Report *report, const Pins *pins,
                         const ShownCauses *causes) {
     BarVerdicts verdicts = bar_verdicts_of(report->results);
-    Writer writer = {.json = {.out = out},
+    Writer writer = {.json = {.out = out, .redactor = report->timeline->redactor},
                      .report = report,
                      .pins = pins,
                      .thinned =

@@ -35,7 +35,8 @@ static size_t pin_of_sample(const Pins *pins, const ActionResult *action) {
     return NO_PIN;
 }
 
-void figure_write_action(Buf *out, const ActionResult *action, const Pins *pins) {
+void figure_write_action(Buf *out, Redactor *redactor, const ActionResult *action,
+                         const Pins *pins) {
     buf_adds(out, "<details class=\"action\"");
     size_t about = pin_of_sample(pins, action);
     if (about != NO_PIN)
@@ -45,11 +46,13 @@ void figure_write_action(Buf *out, const ActionResult *action, const Pins *pins)
     stamp_write_clock(&title, action->stamp);
     buf_printf(&title, "  %s: ", action->rule);
     action_describe(&title, action);
-    page_element(out, "summary", NULL, buf_str(&title));
+    Buf scratch = {0};
+    page_element(out, "summary", NULL, tagged_resolve(&scratch, redactor, buf_str(&title)));
+    buf_free(&scratch);
     buf_free(&title);
-    Str output = str_of(action->output);
+    Str output = redact(redactor, TEXT_FREE, str_of(action->output));
     if (action->calls.nodes.n) {
-        page_flame_graph(out, &action->calls,
+        page_flame_graph(out, redactor, &action->calls,
                          action->stacks ? action->stacks->blame.culprit.function : (Str){0});
     } else {
         buf_adds(out, "<pre>");

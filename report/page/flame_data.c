@@ -6,8 +6,8 @@
 
 enum { LONGEST_TEXT = 300 };
 
-FlameData flame_open(Buf *out, const char *unit, Str culprit, Str left_out) {
-    FlameData flame = {.json.out = out};
+FlameData flame_open(Buf *out, Redactor *redactor, const char *unit, Str culprit, Str left_out) {
+    FlameData flame = {.json = {.out = out, .redactor = redactor}};
     buf_adds(out, "<div class=\"flame-data\"><script type=\"application/json\">");
     json_open(&flame.json, NULL, '{');
     json_string(&flame.json, "unit", unit);
@@ -98,11 +98,11 @@ static void describe_unkept(Buf *out, const CallTree *calls) {
     buf_addc(out, '.');
 }
 
-void page_flame_graph(Buf *out, const CallTree *calls, Str culprit) {
+void page_flame_graph(Buf *out, Redactor *redactor, const CallTree *calls, Str culprit) {
     Unit unit = unit_of(calls);
     Buf left_out = {0};
     describe_unkept(&left_out, calls);
-    FlameData flame = flame_open(out, unit.name, culprit, buf_str(&left_out));
+    FlameData flame = flame_open(out, redactor, unit.name, culprit, buf_str(&left_out));
     VEC_EACH (const CallNode, node, calls->nodes)
         flame_add(&flame, &(FlameCall){.depth = node->depth,
                                        .function = node->depth ? node->function : node->label,

@@ -4,7 +4,7 @@
 #include "analyzer/explain/call_tree.h"
 
 /* `culprit` is a function's name, or empty. */
-void page_flame_graph(Buf *out, const CallTree *calls, Str culprit);
+void page_flame_graph(Buf *out, Redactor *redactor, const CallTree *calls, Str culprit);
 
 /* For calls that are in no CallTree: flame_open, flame_add for each, then flame_close. */
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
 } FlameData;
 
 /* `unit` is "ms", "samples" or "share". `left_out` is a sentence, or empty. */
-FlameData flame_open(Buf *out, const char *unit, Str culprit, Str left_out);
+FlameData flame_open(Buf *out, Redactor *redactor, const char *unit, Str culprit, Str left_out);
 /* A call's callees follow it. Its texts must last until flame_close. */
 void flame_add(FlameData *flame, const FlameCall *call);
 void flame_close(FlameData *flame);

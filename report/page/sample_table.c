@@ -124,7 +124,7 @@ static void write_frame(JsonOut *json, Classifier *classifier, const Frame *fram
     json_open(json, NULL, '{');
     json_text(json, "name", utf8_fit(frame->function->symbol, WIDEST_SYMBOL));
     json_text(json, "image", frame->function->image->name);
-    json_text(json, "file", frame->file);
+    json_tagged(json, "file", TEXT_SOURCE_PATH, frame->file.n ? frame->file : STR(""));
     json_count(json, "line", frame->line);
     json_bool(json, "app", classifier_code(classifier, frame) == CODE_APP);
     if (classifier_code(classifier, frame) == CODE_PLUMBING)

@@ -6,7 +6,7 @@ typedef struct {
     Buf *out;
     const Rule *rule;
     Env *env;
-    Redactor *redactor;
+
 } Describing;
 
 static Str name_of(const Rule *rule, const Expr *expr) {
@@ -28,13 +28,12 @@ static bool is_fixed(const Expr *expr) {
 static void write_side(const Describing *describing, const Expr *side, const char *otherwise,
                        bool is_duration) {
     Str name = name_of(describing->rule, side);
-    Value value = value_keep_shown(expr_eval(side, describing->env), describing->redactor);
+    Value value = expr_eval(side, describing->env);
     if (side->op == OP_FIELD && side->of_begin)
         buf_adds(describing->out, "begin.");
     buf_add(describing->out, name.n ? name : str_of(otherwise));
     buf_adds(describing->out, " is ");
     value_write_readable(describing->out, value, is_duration);
-    value_free(&value);
 }
 
 static void write_comparison(const Describing *describing, const Expr *comparison) {
@@ -69,8 +68,6 @@ static void write_parts(const Describing *describing, const Expr *expr, Truth wa
     }
 }
 
-void compared_values_write(Buf *out, const Rule *rule, const Expr *condition, Env *env,
-                           Redactor *redactor) {
-    write_parts(&(Describing){.out = out, .rule = rule, .env = env, .redactor = redactor},
-                condition, TRUTH_TRUE);
+void compared_values_write(Buf *out, const Rule *rule, const Expr *condition, Env *env) {
+    write_parts(&(Describing){.out = out, .rule = rule, .env = env}, condition, TRUTH_TRUE);
 }

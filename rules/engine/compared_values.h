@@ -4,5 +4,4 @@
 #include "rules/engine/ruleset.h"
 
 /* "p95 is 300 ms, the limit is 250 ms". Nothing for a condition that compares nothing. */
-void compared_values_write(Buf *out, const Rule *rule, const Expr *condition, Env *env,
-                           Redactor *redactor);
+void compared_values_write(Buf *out, const Rule *rule, const Expr *condition, Env *env);

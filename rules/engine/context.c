@@ -1,6 +1,6 @@
 #include "rules/engine/context.h"
 
-#include "analyzer/model/shown.h"
+#include "analyzer/model/record_text.h"
 
 Context context_new(int64_t reach_ns) {
     return (Context){.reach_ns = reach_ns, .records = QUEUE_OF(Record *), .due_ns = INT64_MAX};

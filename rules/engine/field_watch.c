@@ -23,7 +23,7 @@ static void note_key(void *keys, const Field *field) {
 }
 
 void field_watch_look(FieldWatch *watch, Record *record, const Inputs *inputs) {
-    watch->redactor = record->topic->store ? record->topic->store->redactor : NULL;
+
     Env env = {.inputs = inputs, .record = record};
     size_t kept = 0;
     VEC_EACH (const FieldUse *, use, watch->unseen) {
@@ -58,7 +58,9 @@ bool field_watch_describe(Buf *out, const FieldWatch *watch, const FieldUse *use
     }
     Nearest nearest = nearest_key(watch, use);
     bool saw = nearest.best.n > 0;
-    nearest.best = redact(watch->redactor, TEXT_KEY, nearest.best);
+    Buf key = {0};
+    write_tagged(&key, TEXT_KEY, nearest.best);
+    nearest.best = buf_str(&key);
     if (!saw && !use->field->detail)
         builtin_offer_names(&nearest);
     buf_printf(out, "no field \"%s%.*s\"", use->field->of_begin ? "begin." : "",
@@ -67,5 +69,6 @@ bool field_watch_describe(Buf *out, const FieldWatch *watch, const FieldUse *use
         buf_printf(out, "; saw \"%.*s\"", STR_ARG(nearest.best));
     else if (nearest.distance <= 2)
         buf_suggest(out, &nearest);
+    buf_free(&key);
     return saw;
 }

@@ -8,7 +8,7 @@ typedef struct {
     VEC(const FieldUse *) unseen;
     Map keys; /* that did occur, for suggestions */
     uint64_t records;
-    Redactor *redactor; /* of those records */
+
 } FieldWatch;
 
 FieldWatch field_watch_new(const Needs *needs);

@@ -1,7 +1,7 @@
 #include "rules/engine/judgement.h"
 
 #include "analyzer/model/occurrence.h"
-#include "analyzer/model/shown.h"
+#include "analyzer/model/record_text.h"
 #include "rules/engine/compared_values.h"
 
 /* The first field of the condition that the record lacks; or NULL. */
@@ -35,7 +35,7 @@ static void write_doubt(Buf *out, const RuleState *state, const Judgement *judge
     else if (subject->kind == CASE_RESTARTED)
         buf_adds(out, "it was begun again before its timer ran out");
     else if (!decider)
-        problem_write(out, &(Problem){.kind = state->limit}, false);
+        problem_write(out, &(Problem){.kind = state->limit});
     else
         buf_printf(out, "%s %.*s", decider == &rule->need ? "needs" : "cannot tell whether",
                    STR_ARG(decider->text));
@@ -44,7 +44,7 @@ static void write_doubt(Buf *out, const RuleState *state, const Judgement *judge
     if (judgement->gap.kind) {
         Problem problem = gap_problem(&judgement->gap, subject->env.inputs);
         buf_adds(out, ": ");
-        problem_write(out, &problem, false);
+        problem_write(out, &problem);
         free(problem.detail);
     } else if (needs_samples(&rule->needs) && !state->shared->evidence->profiles.timed_count) {
         buf_adds(out, ": " NO_TIMED_SAMPLES);
@@ -60,18 +60,16 @@ static void write_doubt(Buf *out, const RuleState *state, const Judgement *judge
     }
 }
 
-static void write_values(Buf *out, NamedList names, const Value *values, Redactor *redactor) {
+static void write_values(Buf *out, NamedList names, const Value *values) {
     for (size_t i = 0; i < names.n; i++) {
         buf_printf(out, ", %.*s ", STR_ARG(names.at[i].name));
-        Value shown = value_keep_shown(values[i], redactor);
-        value_write_readable(out, shown, names.at[i].expr->time_power == 1);
-        value_free(&shown);
+        value_write_readable(out, values[i], names.at[i].expr->time_power == 1);
     }
 }
 
 /* For a rule with no `say`. */
 static void write_default(Buf *out, const Rule *rule, const Subject *subject,
-                          const Condition *decider, Redactor *redactor) {
+                          const Condition *decider) {
     if (rule->has_timer && !rule->grouped && record_is_unended(subject->anchor) &&
         subject->anchor->time_ns >= subject->end_ns) {
         record_describe_unended(out, subject->anchor);
@@ -94,14 +92,16 @@ static void write_default(Buf *out, const Rule *rule, const Subject *subject,
     }
     if (!decider)
         return;
-    write_values(out, rule->by, subject->env.keys, redactor);
-    write_values(out, rule->show, subject->env.labels, redactor);
+    write_values(out, rule->by, subject->env.keys);
+    write_values(out, rule->show, subject->env.labels);
 }
 
 static void write_hung_process(Buf *out, const Record *record) {
     if (!record || !record->is_hang || !record->process_path.n)
         return;
-    buf_printf(out, " (in %.*s)", STR_ARG(record_shown_process(record)));
+    buf_adds(out, " (in ");
+    record_write_process(out, record);
+    buf_addc(out, ')');
 }
 
 static void write_caveats(Buf *out, const RuleState *state, const Record *interval) {
@@ -128,7 +128,7 @@ char *judgement_message(const RuleState *state, const Judgement *judgement) {
     const Rule *rule = state->rule;
     Subject *subject = judgement->subject;
     Verdict verdict = judgement->row.verdict;
-    Redactor *redactor = state->shared->evidence->redactor;
+
     Buf out = {0};
     if (subject->kind == CASE_PENDING && verdict != VERDICT_PASS) {
         buf_printf(&out, "%.*s was still open when the input ended, ",
@@ -143,9 +143,9 @@ char *judgement_message(const RuleState *state, const Judgement *judgement) {
             buf_adds(&out, rule->say.n ? "; " : "");
         }
         if (rule->say.n)
-            template_write_message(&out, &rule->say, &subject->env, redactor);
+            template_write_message(&out, &rule->say, &subject->env);
         else
-            write_default(&out, rule, subject, judgement->decider, redactor);
+            write_default(&out, rule, subject, judgement->decider);
     }
     if (verdict_is_finding(verdict))
         write_hung_process(&out, subject->anchor);
@@ -154,29 +154,28 @@ char *judgement_message(const RuleState *state, const Judgement *judgement) {
     return buf_take(&out);
 }
 
-static Value *keep_values(const Value *values, size_t count, Redactor *redactor) {
+static Value *keep_values(const Value *values, size_t count) {
     if (!count)
         return NULL;
     Value *kept = mem_zeroed(count, sizeof *kept);
     for (size_t i = 0; values && i < count; i++)
-        kept[i] = value_keep_shown(values[i], redactor); /* NOLINT: judge_row set them all */
+        kept[i] = value_keep(values[i]); /* NOLINT: judge_row set them all */
     return kept;
 }
 
 Row *judgement_to_row(const RuleState *state, const Judgement *judgement) {
     const Subject *subject = judgement->subject;
     const Record *anchor = subject->anchor;
-    Redactor *redactor = state->shared->evidence->redactor;
+
     Row *row = mem_alloc(sizeof *row);
     *row = judgement->row;
-    row->keys = keep_values(subject->env.keys, state->rule->by.n, redactor);
-    row->values = keep_values(subject->env.labels, state->rule->show.n, redactor);
+    row->keys = keep_values(subject->env.keys, state->rule->by.n);
+    row->values = keep_values(subject->env.labels, state->rule->show.n);
     row->message = judgement_message(state, judgement);
     if (row_is_finding(row) && judgement->decider && judgement->decider->expr->op != OP_CONSTANT) {
         Buf compared_values = {0};
         Env env = subject->env;
-        compared_values_write(&compared_values, state->rule, judgement->decider->expr, &env,
-                              redactor);
+        compared_values_write(&compared_values, state->rule, judgement->decider->expr, &env);
         row->condition = judgement->decider->text;
         row->compared_values = buf_take(&compared_values);
     }

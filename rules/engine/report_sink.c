@@ -18,7 +18,7 @@ static void check_incomplete(RuleState *state, Subject *subject) {
         return;
     Buf text = {0};
     if (rule->say.n)
-        template_write_message(&text, &rule->say, &subject->env, state->shared->evidence->redactor);
+        template_write_message(&text, &rule->say, &subject->env);
     else
         buf_add(&text, rule->incomplete.text);
     state_note(state, PROBLEM_APP_LOST_DATA, buf_cstr(&text));

@@ -18,7 +18,7 @@ void row_unref(Row *row) {
 
 void row_write_source(Buf *out, const Row *row) {
     if (row->file)
-        buf_printf(out, "%s:%llu", row->file, (unsigned long long)row->line);
+        write_input_line(out, row->file, row->line);
 }
 
 static void write_values(JsonOut *json, const char *key, NamedList names, const Value *values,
@@ -170,7 +170,7 @@ void result_write_unjudged(Buf *out, const RuleResult *result) {
     }
     bool is_excused = !result_problems(result).n;
     if (doubt)
-        problem_write(out, doubt, false);
+        problem_write(out, doubt);
     else if (is_excused && !result->rule->need.expr)
         buf_adds(out, "cut by the capture's edge, which is excused");
     else

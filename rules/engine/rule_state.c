@@ -22,7 +22,7 @@ void state_count_capped(RuleState *state, ProblemKind limit) {
     if (result->why_unknown)
         return;
     Buf why = {0};
-    problem_write(&why, &(Problem){.kind = limit}, false);
+    problem_write(&why, &(Problem){.kind = limit});
     result->why_unknown = buf_take(&why);
 }
 

@@ -33,13 +33,12 @@ static bool starts_with_ms(Str text) {
     return str_eat(&text, "ms") && (!text.n || !is_word(*text.p));
 }
 
-static void write_pieces(Buf *out, const Template *template, Env *env, bool for_people,
-                         Redactor *redactor) {
+static void write_pieces(Buf *out, const Template *template, Env *env, bool for_people) {
     VEC_EACH (const Piece, piece, *template) {
         buf_add(out, piece->text);
         if (!piece->expr)
             continue;
-        Value value = value_keep_shown(expr_eval(piece->expr, env), redactor);
+        Value value = expr_eval(piece->expr, env);
         bool adds_unit = piece->expr->time_power == 1 && !starts_with_ms(piece[1].text);
         bool is_measured = value.kind == VALUE_NUMBER && piece->expr->op == OP_FIELD &&
                            piece->expr->detail == BUILTIN_DURATION;
@@ -49,14 +48,13 @@ static void write_pieces(Buf *out, const Template *template, Env *env, bool for_
             write_measured(out, value.number, env->record->resolution_ns);
         else
             value_write_readable(out, value, adds_unit);
-        value_free(&value);
     }
 }
 
-void template_write_message(Buf *out, const Template *template, Env *env, Redactor *redactor) {
-    write_pieces(out, template, env, true, redactor);
+void template_write_message(Buf *out, const Template *template, Env *env) {
+    write_pieces(out, template, env, true);
 }
 
 void template_write_argument(Buf *out, const Template *template, Env *env) {
-    write_pieces(out, template, env, false, NULL);
+    write_pieces(out, template, env, false);
 }

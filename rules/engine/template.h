@@ -13,6 +13,6 @@ typedef VEC(Piece) Template;
 /* Only a name in braces is a placeholder: {{name}} is that text, and ${NAME} is left alone. */
 bool template_parse(const Binding *binding, Str source, Template *template, ExprError *error);
 /* Values are rounded, and durations get a unit. */
-void template_write_message(Buf *out, const Template *template, Env *env, Redactor *redactor);
+void template_write_message(Buf *out, const Template *template, Env *env);
 /* For a program: each value is exact and clear, and an unknown one is empty. */
 void template_write_argument(Buf *out, const Template *template, Env *env);

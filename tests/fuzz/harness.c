@@ -30,7 +30,7 @@ static Observer observer_for(Job job) {
     if (!job.format)
         return (Observer){.alert = ignore_alert};
     if (job.format->room.has_figures)
-        return (Observer){.record = timeline_add, .context = timeline_new()};
+        return (Observer){.record = timeline_add, .context = timeline_new(NULL)};
     return (Observer){0};
 }
 
@@ -49,7 +49,7 @@ static void write_report(Job job, const Analysis *analysis, const Timeline *time
     Report report = report_of(analysis_results(analysis), &none);
     report.timeline = timeline;
     report.screen_width = 60;
-    output_format_write(out, job.format,
+    output_format_write(out, NULL, job.format,
                         &(OutputSubject){.kind = SUBJECT_LIVE_REPORT, .report = &report});
     actions_free(&none);
     if (job.format->report == report_write_json || job.format->live_report)

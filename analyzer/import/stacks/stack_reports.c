@@ -243,9 +243,8 @@ static void read_frame(ReportReader *reader, const CountedLine *counted) {
     if (problem)
         input_refuse(reader->input, reader->line, "%s", problem);
     if (text.blocked_by.n)
-        thread_tree_note_blocked(
-            &reader->tree,
-            str_keep(&store->arena, redact_wholly(store->redactor, text.blocked_by)));
+        thread_tree_note_blocked(&reader->tree,
+                                 str_keep_tagged(&store->arena, TEXT_SECRET, text.blocked_by));
     if (depth == 1 && str_is(text.symbol, "start") && !report->rooted_at_start)
         report->rooted_at_start = reader->tree.thread;
     if (report->kind == REPORT_SPINDUMP)
