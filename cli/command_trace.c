@@ -111,15 +111,11 @@ static bool is_over(const Session *session) {
 }
 
 static void record(Session *session) {
-    Waiting waiting = {0};
     int signal_fd = signals_catch();
     trace_recorder_start(&session->recorder);
     while (!is_over(session)) {
         show_progress(session);
-        waiting_reset(&waiting);
-        waiting_add(&waiting, signal_fd, false);
-        waiting_until(&waiting, monotonic_now_ns() + TURN_NS);
-        waiting_wait(&waiting);
+        waiting_for_one(signal_fd, false, monotonic_now_ns() + TURN_NS);
         if (!session->program.is_running)
             show_status("");
         trace_recorder_step(&session->recorder);
@@ -128,7 +124,6 @@ static void record(Session *session) {
         step_program(session);
         announce_phase(session);
     }
-    waiting_free(&waiting);
 }
 
 static void write_kept(Buf *out, const char *state, const char *path) {

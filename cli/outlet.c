@@ -2,13 +2,11 @@
 
 #include <errno.h>
 #include <limits.h>
-#include <pthread.h>
-#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "analyzer/base/background.h"
 #include "analyzer/base/file.h"
-#include "analyzer/base/waiting.h"
 
 struct Outlet {
     int fd;
@@ -31,22 +29,13 @@ static Str next_piece(Str bytes) {
     return whole ? str_head(piece, whole) : piece;
 }
 
-/* Another process may have made it non-blocking. */
-static void await_room(int fd) {
-    Waiting waiting = {0};
-    waiting_reset(&waiting);
-    waiting_add(&waiting, fd, true);
-    waiting_wait(&waiting);
-    waiting_free(&waiting);
-}
-
 static void write_out(Outlet *outlet, Str bytes) {
     int error = 0;
     while (bytes.n && !error) {
         Str piece = next_piece(bytes);
         ssize_t count = write(outlet->fd, piece.p, piece.n);
-        if (count < 0 && errno == EAGAIN)
-            await_room(outlet->fd);
+        if (count < 0 && errno == EAGAIN) /* another process has made it non-blocking */
+            waiting_for_one(outlet->fd, true, INT64_MAX);
         else if (count < 0 && errno != EINTR)
             error = errno;
         size_t written = (size_t)MAX_OF(count, 0);
@@ -86,22 +75,12 @@ static bool has_reader(int fd) {
     return isatty(fd) || (!fstat(fd, &info) && (S_ISFIFO(info.st_mode) || S_ISSOCK(info.st_mode)));
 }
 
-/* Signals are for the loop's thread. */
-static bool start_thread(Outlet *outlet) {
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    bool has_started = !pthread_create(&outlet->thread, NULL, keep_writing, outlet);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return has_started;
-}
-
 Outlet *outlet_new(int fd) {
     Outlet *outlet = NEW(Outlet);
     outlet->fd = fd;
     pthread_mutex_init(&outlet->lock, NULL);
     pthread_cond_init(&outlet->changed, NULL);
-    outlet->has_thread = has_reader(fd) && start_thread(outlet);
+    outlet->has_thread = has_reader(fd) && thread_start(&outlet->thread, keep_writing, outlet);
     return outlet;
 }
 

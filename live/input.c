@@ -118,17 +118,6 @@ static bool is_banner(Str text) {
     return str_has(text, "Filtering the log data") || str_has(text, "Timestamp ");
 }
 
-static bool can_read_by(int fd, int64_t until_ns) {
-    Waiting waiting = {0};
-    waiting_reset(&waiting);
-    waiting_add(&waiting, fd, false);
-    waiting_until(&waiting, until_ns);
-    waiting_wait(&waiting);
-    bool can_read = waiting_can_read(&waiting, fd);
-    waiting_free(&waiting);
-    return can_read;
-}
-
 /* Takes a byte to find out, so it is for the end. */
 static bool has_bytes_left(LiveInput *input) {
     char bytes[2];
@@ -137,7 +126,7 @@ static bool has_bytes_left(LiveInput *input) {
     if (gunzip_pull(&input->gunzip, bytes, 1))
         return true;
     int64_t until_ns = input->bytes.n && input->fd >= 0 ? monotonic_now_ns() + REFILL_NS : 0;
-    return can_read_by(input->fd, until_ns) && file_read_some(input->fd, bytes, 1) > 0;
+    return waiting_for_one(input->fd, false, until_ns) && file_read_some(input->fd, bytes, 1) > 0;
 }
 
 Str live_input_read(LiveInput *input, const Waiting *ready, int64_t now_ns) {
@@ -162,7 +151,7 @@ Str live_input_read(LiveInput *input, const Waiting *ready, int64_t now_ns) {
 }
 
 bool live_input_is_waiting(const LiveInput *input) {
-    return !input->ended && (input->has_more || can_read_by(input->fd, 0));
+    return !input->ended && (input->has_more || waiting_for_one(input->fd, false, 0));
 }
 
 void live_input_stop(LiveInput *input, int64_t until_ns) {

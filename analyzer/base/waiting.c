@@ -48,3 +48,12 @@ void waiting_wait(Waiting *waiting) {
                waiting->until_ns == INT64_MAX ? NULL : &limit) < 0)
         waiting_reset(waiting);
 }
+
+bool waiting_for_one(int fd, bool to_write, int64_t until_ns) {
+    Waiting waiting = {.until_ns = until_ns};
+    waiting_add(&waiting, fd, to_write);
+    waiting_wait(&waiting);
+    bool can_read = waiting_can_read(&waiting, fd);
+    waiting_free(&waiting);
+    return can_read;
+}

@@ -22,3 +22,6 @@ static inline void waiting_until(Waiting *waiting, int64_t when_ns) {
     waiting->until_ns = MIN_OF(waiting->until_ns, when_ns);
 }
 void waiting_wait(Waiting *waiting);
+
+/* A whole wait for one descriptor. Says whether it is ready to be read. */
+bool waiting_for_one(int fd, bool to_write, int64_t until_ns);
