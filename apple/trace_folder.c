@@ -7,13 +7,6 @@
 
 #include "analyzer/base/file.h"
 
-static char *without_last_slashes(const char *path) {
-    Str name = str_of(path);
-    while (name.n > 1 && str_ends(name, "/"))
-        name.n--;
-    return str_dup(name);
-}
-
 static bool check_kept_path(const char *path, Buf *error) {
     struct stat info;
     if (!str_ends(str_of(path), ".trace"))
@@ -24,7 +17,7 @@ static bool check_kept_path(const char *path, Buf *error) {
 }
 
 bool trace_folder_open(TraceFolder *folder, const char *keep, Buf *error) {
-    *folder = (TraceFolder){.trace_path = keep ? without_last_slashes(keep) : NULL};
+    *folder = (TraceFolder){.trace_path = keep ? str_dup(file_without_last_slashes(keep)) : NULL};
     if (keep && !check_kept_path(folder->trace_path, error))
         return false;
     folder->scratch = file_temporary_folder(error);

@@ -9,15 +9,8 @@
 #include "cli/setup.h"
 #include "cli/signals.h"
 
-static Str without_last_slashes(const char *path) {
-    Str name = str_of(path);
-    while (name.n > 1 && str_ends(name, "/"))
-        name.n--;
-    return name;
-}
-
 static bool has_extension(const char *path, const char *extension) {
-    return str_ends(without_last_slashes(path), extension);
+    return str_ends(file_without_last_slashes(path), extension);
 }
 
 bool batch_is_bundle(const char *path) {
@@ -144,7 +137,7 @@ static bool open_folder(Batch *batch, const char *path, Buf *error) {
     if (has_extension(path, ".trace"))
         return open_trace(batch, path, error);
     VEC_EACH (const Recorded, recorded, batch->recordings) {
-        if (!str_eq(without_last_slashes(path), recorded->folder))
+        if (!str_eq(file_without_last_slashes(path), recorded->folder))
             continue;
         if (batch->options.settings.import.expects_stack_reports)
             return true; /* its samples are read in place of its log */

@@ -37,15 +37,14 @@ static size_t overlap(Str content, Str tail) {
 /* A file that was trimmed at its cap goes on after what was read; any other starts afresh. While it
  * is empty, it may be between being truncated and being written again. */
 static void find_place(Follow *follow) {
-    Buf content = {0}, ignored = {0};
-    file_read(follow->path, LARGEST_SEARCH, &content, &ignored);
+    Buf content = {0};
+    file_read(follow->path, LARGEST_SEARCH, &content, NULL);
     size_t known = overlap(buf_str(&content), buf_str(&follow->tail));
     follow->is_lost = !content.n;
     follow->offset = (off_t)known;
     if (content.n && known < follow->tail.n)
         buf_pop_front(&follow->tail, follow->tail.n - known);
     buf_free(&content);
-    buf_free(&ignored);
 }
 
 static void extend_tail(Buf *tail, Str bytes) {

@@ -9,10 +9,9 @@
 enum { LARGEST_MANIFEST = 16 << 20, LARGEST_FINDINGS = 1 << 30 };
 
 bool file_checksum(const char *path, uint64_t *size, uint32_t *crc) {
-    Buf ignored = {0};
     char bytes[32 * 1024];
     ssize_t count = -1;
-    int fd = file_open(path, &ignored);
+    int fd = file_open(path, NULL);
     *size = *crc = 0;
     while (fd >= 0 && (count = file_read_some(fd, bytes, sizeof bytes)) > 0) {
         *crc = (uint32_t)crc32(*crc, (const Bytef *)bytes, (uInt)count);
@@ -20,7 +19,6 @@ bool file_checksum(const char *path, uint64_t *size, uint32_t *crc) {
     }
     if (fd >= 0)
         close(fd);
-    buf_free(&ignored);
     return !count;
 }
 
@@ -66,9 +64,7 @@ static void read_manifest(Recorded *recorded) {
 }
 
 bool recorded_open(Recorded *recorded, const char *folder, Buf *error) {
-    recorded->folder = str_keep(&recorded->arena, str_of(folder));
-    while (recorded->folder.n > 1 && str_ends(recorded->folder, "/"))
-        recorded->folder.n--;
+    recorded->folder = str_keep(&recorded->arena, file_without_last_slashes(folder));
     char *path = path_in(recorded->folder, STR(RECORDED_MANIFEST));
     Buf text = {0};
     bool ok = file_read(path, LARGEST_MANIFEST, &text, error);
@@ -198,9 +194,9 @@ void recorded_replay(const Recorded *recorded, size_t number, Analysis *analysis
     check_manifest(recorded, analysis_problems(analysis));
 
     char *path = path_in(recorded->folder, STR(RECORDED_FINDINGS));
-    Buf text = {0}, ignored = {0};
+    Buf text = {0};
     Arena scratch = {0};
-    file_read(path, LARGEST_FINDINGS, &text, &ignored);
+    file_read(path, LARGEST_FINDINGS, &text, NULL);
     for (Str rest = buf_str(&text); rest.n; arena_clear(&scratch)) {
         Json *line;
         if (json_parse(str_next(&rest, '\n'), &scratch, &line) == JSON_OK)
@@ -208,6 +204,5 @@ void recorded_replay(const Recorded *recorded, size_t number, Analysis *analysis
     }
     arena_free(&scratch);
     buf_free(&text);
-    buf_free(&ignored);
     free(path);
 }

@@ -52,16 +52,14 @@ static void write_file_entry(JsonOut *json, Recorder *recorder, const char *name
 static void write_files(JsonOut *json, Recorder *recorder) {
     static const char *const names[] = {RECORDED_INPUT, RECORDED_FINDINGS, "summary.md"};
     TextList samples = {0};
-    Buf ignored = {0};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         write_file_entry(json, recorder, names[i]);
     VEC_EACH (char *, name, recorder->rule_files)
         write_file_entry(json, recorder, *name);
-    file_list(recorder->samples, &samples, &ignored);
+    file_list(recorder->samples, &samples, NULL);
     VEC_EACH (char *, path, samples)
         write_file_entry(json, recorder, *path + strlen(recorder->plan.folder) + 1);
     text_list_free(&samples);
-    buf_free(&ignored);
 }
 
 /* POSIX counts a zone's offset westward. */
@@ -83,7 +81,8 @@ static void write_doubts(JsonOut *json, const Problems *problems) {
     free(of_input.at);
 }
 
-/* `finished` is NULL until the end. */
+/* `finished` is NULL until the end. A manifest that cannot be updated still says that the recording
+ * has not ended. */
 static bool write_manifest(Recorder *recorder, const Results *finished, Buf *error) {
     Buf text = {0};
     JsonOut json = {.out = &text, .indented_depth = 2};
@@ -116,13 +115,6 @@ static bool write_manifest(Recorder *recorder, const Results *finished, Buf *err
     return ok;
 }
 
-/* A manifest that cannot be updated still says that the recording has not ended. */
-static void update_manifest(Recorder *recorder) {
-    Buf ignored = {0};
-    write_manifest(recorder, NULL, &ignored);
-    buf_free(&ignored);
-}
-
 static void stop(Recorder *recorder, const char *cause) {
     if (!recorder->input)
         return;
@@ -132,7 +124,7 @@ static void stop(Recorder *recorder, const char *cause) {
     recorder->input = NULL;
     recorder->flush_ns = INT64_MAX;
     unlink(path_of(recorder, RESERVE));
-    update_manifest(recorder);
+    write_manifest(recorder, NULL, NULL);
 }
 
 static int create(Recorder *recorder, const char *name, Buf *error) {
@@ -174,11 +166,10 @@ static bool keep_rules(Recorder *recorder, const RuleSet *rules, Buf *error) {
 }
 
 static void reserve_space(Recorder *recorder) {
-    Buf filler = {0}, ignored = {0};
+    Buf filler = {0};
     buf_repeat(&filler, "-", RESERVE_BYTES);
-    file_replace(path_of(recorder, RESERVE), buf_str(&filler), 0600, &ignored);
+    file_replace(path_of(recorder, RESERVE), buf_str(&filler), 0600, NULL);
     buf_free(&filler);
-    buf_free(&ignored);
 }
 
 static bool create_files(Recorder *recorder, Buf *error) {
@@ -231,7 +222,7 @@ void recorder_note_command(Recorder *recorder, const TextList *argv) {
     if (!recorder)
         return;
     add_command(recorder, argv);
-    update_manifest(recorder);
+    write_manifest(recorder, NULL, NULL);
 }
 
 static void flush(Recorder *recorder) {

@@ -8,7 +8,14 @@
 #include <unistd.h>
 
 bool file_error(Buf *error, const char *path) {
-    return FAIL(error, "%s: %s", path, strerror(errno));
+    return error && FAIL(error, "%s: %s", path, strerror(errno));
+}
+
+Str file_without_last_slashes(const char *path) {
+    Str name = str_of(path);
+    while (name.n > 1 && str_ends(name, "/"))
+        name.n--;
+    return name;
 }
 
 int file_open(const char *path, Buf *error) {
@@ -48,7 +55,7 @@ bool file_read(const char *path, size_t limit, Buf *content, Buf *error) {
         content->n += (size_t)count;
     if (count < 0)
         file_error(error, path);
-    else if (count)
+    else if (count && error)
         buf_printf(error, "%s: larger than the limit of %zu MiB; is it the right file?", path,
                    limit >> 20);
     close(fd);

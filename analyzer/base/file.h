@@ -1,4 +1,5 @@
-/* Whole files and folders. No descriptor opened here is inherited by a child. */
+/* Whole files and folders. No descriptor opened here is inherited by a child. `error` may be NULL
+ * where the reason is of no use. */
 #pragma once
 
 #include <sys/types.h>
@@ -33,6 +34,9 @@ bool file_is_written_in_place(const char *path);
 bool file_would_overwrite(const char *output, const char *input);
 /* Whether file_replace is likely to work, for failing before a long run instead of after. */
 bool file_can_replace(const char *path, Buf *error);
+
+/* A path without the slashes that a shell's completion leaves after a folder. */
+Str file_without_last_slashes(const char *path);
 
 bool file_exists(const char *path);
 bool file_is_folder(const char *path);
