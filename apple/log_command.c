@@ -94,13 +94,6 @@ static bool write_predicate(Buf *out, const LogRequest *request) {
     return out->n > 0;
 }
 
-static void add_option(TextList *argv, const char *name, const char *value) {
-    if (!value)
-        return;
-    argv_add(argv, name);
-    argv_add(argv, value);
-}
-
 static int64_t second_of(int64_t ns) {
     return ns - (ns % NS_PER_S + NS_PER_S) % NS_PER_S;
 }
@@ -110,7 +103,7 @@ static void add_date(TextList *argv, const char *name, int64_t ns) {
     stamp_write_full(&text, (Stamp){.ns = ns, .kind = STAMP_LOCAL});
     text.p[10] = ' ';
     buf_adds(&text, "+0000");
-    add_option(argv, name, buf_cstr(&text));
+    argv_add_option(argv, name, buf_cstr(&text));
     buf_free(&text);
 }
 
@@ -122,11 +115,13 @@ static void add_slice(TextList *argv, const Slice *slice) {
         add_date(argv, "--end", second_of(slice->end_ns) + NS_PER_S);
 }
 
-static bool wants_level(const RuleSet *rules, Level level) {
+/* LEVEL_DEBUG or LEVEL_INFO if a rule file asks for it, in that order; else LEVEL_NONE. */
+static Level level_of(const RuleSet *rules) {
+    Level level = LEVEL_NONE;
     VEC_EACH (RuleFile *const, file, rules->files)
-        if ((*file)->level == level)
-            return true;
-    return false;
+        if ((*file)->level == LEVEL_INFO || (*file)->level == LEVEL_DEBUG)
+            level = MAX_OF(level, (*file)->level);
+    return level;
 }
 
 /* `log` takes whole minutes, hours and days as they are, and anything else as whole seconds. */
@@ -144,13 +139,13 @@ static void add_last(TextList *argv, const LogRequest *request) {
 static void start_command(TextList *argv, const LogRequest *request, const char *verb) {
     if (request->simulator && !request->archive) {
         argv_add(argv, tool_path("SPWATCH_XCRUN", "/usr/bin/xcrun"));
-        add_option(argv, "simctl", "spawn");
-        add_option(argv, request->simulator, "log");
+        argv_add_option(argv, "simctl", "spawn");
+        argv_add_option(argv, request->simulator, "log");
     } else {
         argv_add(argv, tool_path("SPWATCH_LOG", "/usr/bin/log"));
     }
     argv_add(argv, verb);
-    add_option(argv, "--style", "ndjson");
+    argv_add_option(argv, "--style", "ndjson");
     argv_add(argv, "--signpost");
 }
 
@@ -168,26 +163,22 @@ static bool add_predicate(TextList *argv, const LogRequest *request, const char 
 
 bool log_command_stream(const LogRequest *request, TextList *argv, Buf *error) {
     start_command(argv, request, "stream");
-    if (request->level)
-        add_option(argv, "--level", level_names[request->level]);
-    else if (wants_level(request->rules, LEVEL_DEBUG))
-        add_option(argv, "--level", "debug");
-    else if (wants_level(request->rules, LEVEL_INFO))
-        add_option(argv, "--level", "info");
+    Level level = request->level ? request->level : level_of(request->rules);
+    argv_add_option(argv, "--level", level ? level_names[level] : NULL);
     return add_predicate(argv, request, "stream", error);
 }
 
 bool log_command_show(const LogRequest *request, TextList *argv, Buf *error) {
-    bool wants_debug = wants_level(request->rules, LEVEL_DEBUG);
+    Level level = level_of(request->rules);
     start_command(argv, request, "show");
     argv_add(argv, "--loss");
-    if (wants_debug || wants_level(request->rules, LEVEL_INFO))
+    if (level)
         argv_add(argv, "--info");
-    if (wants_debug)
+    if (level == LEVEL_DEBUG)
         argv_add(argv, "--debug");
     add_last(argv, request);
     add_slice(argv, &request->settings->filter.slice);
-    add_option(argv, "--archive", request->archive);
+    argv_add_option(argv, "--archive", request->archive);
     return add_predicate(argv, request, "show", error);
 }
 

@@ -6,21 +6,14 @@
 
 enum { AMBIGUOUS_TEMPLATE = 30, ENDED_LAUNCHED_PROGRAM = 54, NOT_FOUND = 127 };
 
-static void add_option(TextList *argv, const char *name, const char *value) {
-    if (!value)
-        return;
-    argv_add(argv, name);
-    argv_add(argv, value);
-}
-
 /* The Time Profiler template has Hangs, but of the signposts only Points of Interest. */
 static TextList start_command(const TraceRequest *request) {
     TextList argv = {0};
     argv_add(&argv, tool_path("SPWATCH_XCRUN", "/usr/bin/xcrun"));
-    add_option(&argv, "xctrace", "record");
-    add_option(&argv, "--template",
-               request->template_name ? request->template_name : "Time Profiler");
-    add_option(&argv, "--instrument", "os_signpost");
+    argv_add_option(&argv, "xctrace", "record");
+    argv_add_option(&argv, "--template",
+                    request->template_name ? request->template_name : "Time Profiler");
+    argv_add_option(&argv, "--instrument", "os_signpost");
     return argv;
 }
 
@@ -37,21 +30,21 @@ static void add_target(TextList *argv, const TraceRequest *request) {
         argv_add(argv, "--all-processes");
         return;
     }
-    add_option(argv, "--device", request->device ? request->device : request->simulator);
+    argv_add_option(argv, "--device", request->device ? request->device : request->simulator);
     if (request->launch) {
         argv_add(argv, "--launch");
-        add_option(argv, "--", request->launch);
+        argv_add_option(argv, "--", request->launch);
     } else {
-        add_option(argv, "--attach", request->process);
+        argv_add_option(argv, "--attach", request->process);
     }
 }
 
 TextList trace_command_record(const TraceRequest *request) {
     TextList argv = start_command(request);
-    add_option(&argv, "--output", request->path);
+    argv_add_option(&argv, "--output", request->path);
     argv_add(&argv, "--no-prompt");
     add_limit(&argv, request->limit_ns);
-    add_option(&argv, "--recording-options", request->options_path);
+    argv_add_option(&argv, "--recording-options", request->options_path);
     add_target(&argv, request); /* --launch must come last */
     return argv;
 }

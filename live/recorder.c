@@ -21,7 +21,7 @@ struct Recorder {
     Arena arena;
     const char *samples;
     TextList rule_files, missing;
-    VEC(TextList) commands;
+    VEC(const TextList *) commands;
     Stamp started;
 
     gzFile input;
@@ -92,8 +92,8 @@ static bool write_manifest(Recorder *recorder, const Results *finished, Buf *err
     json_stamp(&json, "started", recorder->started);
     write_zone(&json, recorder->started);
     json_open(&json, "commands", '[');
-    VEC_EACH (const TextList, argv, recorder->commands)
-        json_strings(&json, NULL, argv);
+    VEC_EACH (const TextList *const, argv, recorder->commands)
+        json_strings(&json, NULL, *argv);
     json_close(&json, ']');
     json_strings(&json, "rules", &recorder->rule_files);
     json_strings(&json, "options", recorder->plan.options);
@@ -181,19 +181,13 @@ static bool create_files(Recorder *recorder, Buf *error) {
     return true;
 }
 
-static void add_command(Recorder *recorder, const TextList *argv) {
-    TextList copy = {0};
-    argv_add_all(&copy, argv);
-    VEC_PUSH(recorder->commands, copy);
-}
-
 Recorder *recorder_new(RecorderPlan plan, const RuleSet *rules, Buf *error) {
     Recorder *recorder = NEW(Recorder);
     *recorder = (Recorder){.plan = plan,
                            .findings_fd = -1,
                            .flush_ns = INT64_MAX,
                            .started = stamp_local(wall_now_ns())};
-    add_command(recorder, plan.own_command);
+    VEC_PUSH(recorder->commands, plan.own_command);
     if (!make_folders(recorder, error) || !keep_rules(recorder, rules, error) ||
         !create_files(recorder, error) || !write_manifest(recorder, NULL, error)) {
         recorder_free(recorder);
@@ -209,8 +203,6 @@ void recorder_free(Recorder *recorder) {
     if (recorder->input)
         gzclose(recorder->input);
     child_close(&recorder->findings_fd);
-    VEC_EACH (TextList, argv, recorder->commands)
-        text_list_free(argv);
     text_list_free(&recorder->rule_files);
     text_list_free(&recorder->missing);
     arena_free(&recorder->arena);
@@ -221,7 +213,7 @@ void recorder_free(Recorder *recorder) {
 void recorder_note_command(Recorder *recorder, const TextList *argv) {
     if (!recorder)
         return;
-    add_command(recorder, argv);
+    VEC_PUSH(recorder->commands, argv);
     write_manifest(recorder, NULL, NULL);
 }
 

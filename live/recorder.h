@@ -18,6 +18,7 @@ typedef struct {
 Recorder *recorder_new(RecorderPlan plan, const RuleSet *rules, Buf *error);
 void recorder_free(Recorder *recorder);
 
+/* `argv` must outlive the recorder. */
 void recorder_note_command(Recorder *recorder, const TextList *argv);
 void recorder_add_input(Recorder *recorder, Str bytes, int64_t now_ns);
 /* A line of JSON, with its newline. */

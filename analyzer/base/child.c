@@ -290,9 +290,11 @@ void argv_add(TextList *argv, const char *word) {
     VEC_PUSH(*argv, str_dup(str_of(word)));
 }
 
-void argv_add_all(TextList *argv, const TextList *words) {
-    VEC_EACH (char *const, word, *words)
-        argv_add(argv, *word);
+void argv_add_option(TextList *argv, const char *name, const char *value) {
+    if (!value)
+        return;
+    argv_add(argv, name);
+    argv_add(argv, value);
 }
 
 void argv_write(Buf *out, const TextList *argv) {

@@ -94,7 +94,8 @@ void child_close(int *fd);
 void child_unblock(int fd);
 
 void argv_add(TextList *argv, const char *word);
-void argv_add_all(TextList *argv, const TextList *words);
+/* Adds both, or nothing if `value` is NULL. */
+void argv_add_option(TextList *argv, const char *name, const char *value);
 /* As a person would type it. */
 void argv_write(Buf *out, const TextList *argv);
 /* The value of `variable`, or else `path`. */
