@@ -167,7 +167,7 @@ static bool open_input(Batch *batch, const char *path, Buf *error) {
 
 static bool open_default(Batch *batch, Buf *error) {
     const Options *options = &batch->options;
-    if (options->last || options->start || options->end)
+    if (options_name_a_time(options))
         return open_log(batch, NULL, error);
     if (options->simulator)
         return FAIL(error, "--simulator needs a time to read back, such as --last 2m");

@@ -37,7 +37,7 @@ static int write_from_captures(Batch *batch, const Embedded *pack) {
 int command_init(Options *options) {
     Buf out = {0}, error = {0};
     StrList inputs = options->operands;
-    bool reads_log = options->last || options->start || options->end;
+    bool reads_log = options_name_a_time(options);
     if (!inputs.n && !reads_log)
         return list_packs();
     Str first = inputs.n ? inputs.at[0] : STR("-");

@@ -6,62 +6,25 @@
 #include "analyzer/base/child.h"
 #include "analyzer/import/importers.h"
 
-typedef enum {
-    OPT_RULES,
-    OPT_SET,
-    OPT_ONLY,
-    OPT_SKIP,
-    OPT_SLOW,
-    OPT_SAMPLE,
-    OPT_LEVEL,
-    OPT_SUBSYSTEM,
-
-    OPT_CATEGORY,
-    OPT_PROCESS,
-    OPT_APP,
-    OPT_DURING,
-    OPT_PREDICATE,
-
-    OPT_LAST,
-    OPT_START,
-    OPT_END,
-    OPT_STREAM,
-    OPT_SIMULATOR,
-    OPT_DEVICE,
-    OPT_LAUNCH,
-    OPT_TIME,
-    OPT_TEMPLATE,
-    OPT_KEEP,
-    OPT_FORMAT,
-    OPT_OUTPUT,
-    OPT_FAIL_ON,
-    OPT_STRICT,
-    OPT_LABEL,
-    OPT_REDACT,
-    OPT_RECORD,
-    OPT_MAX_SIZE,
-    OPT_REPLAY,
-    OPT_TRIGGERS,
-    OPT_TOLERANCE,
-    OPT_CONTROL,
-    OPT_INPUT_FORMAT,
-    OPT_TIMEBASE,
-    OPT_REORDER,
-    OPT_HORIZON,
-    OPT_SPAN,
-    OPT_HELP,
-    OPT_COUNT,
-} OptionId;
-
 typedef enum { NOT_STORED, STORED, STORED_WITH_RULES } Storage;
+
+/* An option as it was given. If the value is wrong, its reader says what was expected. */
+typedef struct {
+    Options *options;
+    void *field; /* the member that the option's row names with INTO */
+    Str value;
+    Buf *expected;
+} Given;
 
 typedef struct {
     const char *name;
     char letter;
     const char *value; /* its name in the help; NULL for a flag */
     unsigned commands;
-    Storage storage; /* whether a recording keeps it; NOT_STORED unless given */
-    const char *help;
+    Storage storage;  /* whether a recording keeps it; NOT_STORED unless given */
+    const char *help; /* NULL for the list of the command's formats */
+    bool (*read)(Given given);
+    size_t field_at;
 } Option;
 
 enum {
@@ -69,176 +32,6 @@ enum {
     READERS = FILES | FOR_LIVE | FOR_TRACE,
     JUDGES = FOR_REPORT | FOR_LIVE | FOR_TRACE,
     WRITERS = JUDGES | FOR_STACKS | FOR_EXPORT | FOR_COMPARE
-};
-
-static const Option table[OPT_COUNT] = {
-    [OPT_RULES] = {.name = "rules",
-                   .letter = 'r',
-                   .value = "FILE|PACK",
-                   .commands = READERS | FOR_STACKS | FOR_CHECK,
-                   .help = "rules to use; repeatable (default: ./spwatch.yaml)"},
-    [OPT_SET] = {.name = "set",
-                 .value = "NAME=VALUE",
-                 .commands = READERS | FOR_CHECK,
-                 .storage = STORED_WITH_RULES,
-                 .help = "override a `let`"},
-    [OPT_ONLY] = {.name = "only",
-                  .value = "ID",
-                  .commands = JUDGES | FOR_COMPARE,
-                  .storage = STORED_WITH_RULES,
-                  .help = "use only this rule; repeatable"},
-    [OPT_SKIP] = {.name = "skip",
-                  .value = "ID",
-                  .commands = JUDGES | FOR_COMPARE,
-                  .storage = STORED_WITH_RULES,
-                  .help = "leave this rule out; repeatable"},
-    [OPT_SLOW] = {.name = "slow",
-                  .value = "TIME",
-                  .commands = JUDGES,
-                  .help = "warn of any interval or hang longer than this"},
-    [OPT_SAMPLE] = {.name = "sample",
-                    .value = "NAME",
-                    .commands = FOR_LIVE,
-                    .help = "sample while this interval is open; repeatable"},
-    [OPT_LEVEL] = {.name = "level",
-                   .value = "LEVEL",
-                   .commands = FOR_LIVE,
-                   .help = "what `log` is to print: default, info or debug"},
-    [OPT_SUBSYSTEM] = {.name = "subsystem",
-                       .value = "NAME",
-                       .commands = READERS,
-                       .storage = STORED,
-                       .help = "the scope, in place of the rules' own"},
-    [OPT_CATEGORY] = {.name = "category",
-                      .value = "NAME",
-                      .commands = READERS,
-                      .storage = STORED,
-                      .help = "likewise"},
-    [OPT_PROCESS] = {.name = "process",
-                     .value = "NAME|PID",
-                     .commands = READERS | FOR_STACKS,
-                     .storage = STORED,
-                     .help = "only this process"},
-    [OPT_APP] = {.name = "app",
-                 .value = "IMAGE",
-                 .commands = JUDGES | FOR_STACKS | FOR_COMPARE,
-                 .storage = STORED,
-                 .help = "an image whose code is the app's; repeatable"},
-    [OPT_DURING] = {.name = "during",
-                    .value = "NAME",
-                    .commands = FOR_STACKS,
-                    .help = "only the samples inside these intervals"},
-    [OPT_PREDICATE] = {.name = "predicate",
-                       .value = "EXPR",
-                       .commands = READERS,
-                       .storage = STORED,
-                       .help = "keep only matching records, before pairing"},
-    [OPT_LAST] = {.name = "last",
-                  .value = "TIME",
-                  .commands = FILES,
-                  .help = "the last 30s, 2m or 1h of the input or the log"},
-    [OPT_START] = {.name = "start",
-                   .value = "DATE",
-                   .commands = FILES,
-                   .help = "from \"YYYY-MM-DD HH:MM:SS\""},
-    [OPT_END] = {.name = "end", .value = "DATE", .commands = FILES, .help = "up to that time"},
-    [OPT_STREAM] = {.name = "stream",
-                    .commands = FOR_LIVE,
-                    .help = "start `log stream`, whatever standard input is"},
-    [OPT_SIMULATOR] = {.name = "simulator",
-                       .value = "UDID|booted",
-                       .commands = JUDGES | FOR_EXPORT | FOR_INIT,
-                       .help = "run `log`, or record a trace, in a simulator"},
-    [OPT_DEVICE] = {.name = "device",
-                    .value = "NAME|UDID",
-                    .commands = FOR_TRACE,
-                    .help = "record on this device"},
-    [OPT_LAUNCH] = {.name = "launch",
-                    .value = "APP",
-                    .commands = FOR_TRACE,
-                    .help = "start this app, and record its launch"},
-    [OPT_TIME] = {.name = "time",
-                  .value = "TIME",
-                  .commands = FOR_TRACE,
-                  .help = "stop recording after this long"},
-    [OPT_TEMPLATE] = {.name = "template",
-                      .value = "NAME",
-                      .commands = FOR_TRACE,
-                      .help = "Instruments' template (default: Time Profiler)"},
-    [OPT_KEEP] = {.name = "keep",
-                  .value = "X.trace",
-                  .commands = FOR_TRACE,
-                  .help = "save the trace there, and keep it"},
-    [OPT_FORMAT] = {.name = "format", .value = "FORMAT", .commands = WRITERS},
-    [OPT_OUTPUT] = {.name = "output",
-                    .letter = 'o',
-                    .value = "FILE",
-                    .commands = WRITERS,
-                    .help = "write this file, in the format of its extension"},
-    [OPT_FAIL_ON] = {.name = "fail-on",
-                     .value = "WHAT",
-                     .commands = JUDGES | FOR_COMPARE,
-                     .help = "what sets the exit status: fail, warn or never"},
-    [OPT_STRICT] = {.name = "strict",
-                    .commands = JUDGES | FOR_COMPARE,
-                    .help = "status 3 for every doubt, also one that could hide no failure"},
-    [OPT_LABEL] = {.name = "label",
-                   .value = "KEY=VALUE",
-                   .commands = JUDGES | FOR_EXPORT | FOR_COMPARE,
-                   .storage = STORED,
-                   .help = "the run's cohort, for compare"},
-    [OPT_REDACT] = {.name = "redact",
-                    .commands = WRITERS,
-                    .help = "keep names and measures; hide other text and numbers"},
-    [OPT_RECORD] = {.name = "record",
-                    .value = "DIR",
-                    .commands = FOR_LIVE,
-                    .help = "keep the input, findings and samples there"},
-    [OPT_MAX_SIZE] = {.name = "max-size",
-                      .value = "SIZE",
-                      .commands = FOR_LIVE,
-                      .help = "stop recording at this size (default 1G)"},
-    [OPT_REPLAY] = {.name = "replay",
-                    .commands = FOR_LIVE,
-                    .help = "play a capture at its pace; --replay=10 for faster"},
-    [OPT_TRIGGERS] = {.name = "triggers",
-                      .value = "WHEN",
-                      .commands = FOR_LIVE,
-                      .help = "when actions run: fresh (default), always or never"},
-    [OPT_TOLERANCE] = {.name = "tolerance",
-                       .value = "PERCENT",
-                       .commands = FOR_COMPARE,
-                       .help = "how far a percentile may move (default 10%)"},
-    [OPT_CONTROL] = {.name = "control",
-                     .value = "NAME",
-                     .commands = FOR_COMPARE,
-                     .help = "an interval that must not have moved"},
-    [OPT_INPUT_FORMAT] = {.name = "input-format",
-                          .value = "FORMAT",
-                          .commands = READERS,
-                          .storage = STORED,
-                          .help = "take the input as this, such as ndjson or text"},
-    [OPT_TIMEBASE] = {.name = "timebase",
-                      .value = "N/D",
-                      .commands = READERS,
-                      .storage = STORED,
-                      .help = "nanoseconds a tick: 125/3, or 1/1 for Intel"},
-    [OPT_REORDER] = {.name = "reorder",
-                     .value = "TIME",
-                     .commands = READERS,
-                     .storage = STORED,
-                     .help = "how far records may be out of order (default 1s)"},
-    [OPT_HORIZON] = {.name = "horizon",
-                     .value = "TIME",
-                     .commands = READERS,
-                     .storage = STORED,
-                     .help = "how far back rules reach (default 60s)"},
-    [OPT_SPAN] = {.name = "span",
-                  .value = "TIME",
-                  .commands = READERS,
-                  .storage = STORED,
-                  .help = "the capture's length, for span() and open intervals"},
-    [OPT_HELP] = {.name = "help", .letter = 'h', .commands = ~0U, .help = "show this"},
 };
 
 Options options_new(const Command *command) {
@@ -262,52 +55,86 @@ void options_free(Options *options) {
     arena_free(&options->arena);
 }
 
-/* Each of these appends what was expected, and is false, if the value is wrong. */
-
-static bool choose(Str value, const char *const *words, int *index, Buf *expected) {
-    *index = str_index(value, words);
-    if (*index < 0)
-        buf_add_choices(expected, words);
-    return *index >= 0;
+static bool set_flag(Given given) {
+    *(bool *)given.field = true;
+    return true;
 }
 
-static bool read_duration(Str value, int64_t *ns, Buf *expected) {
-    return parse_duration(value, ns) || FAIL(expected, "a duration such as 250ms, 3s or 2m");
+static bool read_text(Given given) {
+    *(const char **)given.field = given.value.p;
+    return true;
+}
+
+static bool add_to_list(Given given) {
+    ARENA_PUSH(&given.options->arena, *(StrList *)given.field, given.value);
+    return true;
+}
+
+static bool add_each_to_list(Given given) {
+    for (Str rest = given.value; rest.n;) {
+        given.value = str_keep(&given.options->arena, str_trim(str_next(&rest, ',')));
+        add_to_list(given);
+    }
+    return true;
+}
+
+static bool read_duration(Given given) {
+    return parse_duration(given.value, given.field) ||
+           FAIL(given.expected, "a duration such as 250ms, 3s or 2m");
+}
+
+static bool read_positive_duration(Given given) {
+    if (!read_duration(given))
+        return false;
+    return *(int64_t *)given.field > 0 ||
+           FAIL(given.expected, "a duration above zero, such as 250ms");
 }
 
 /* As with `log`, a plain number is seconds. */
-static bool read_last(Options *options, Str value, Buf *expected) {
+static bool read_last(Given given) {
+    Str value = given.value;
     char *with_unit =
         format_new("%s%s", value.p, value.n && is_digit(value.p[value.n - 1]) ? "s" : "");
-    bool ok = read_duration(str_of(with_unit), &options->last_ns, expected);
+    given.options->last = value.p;
+    given.value = str_of(with_unit);
+    bool ok = read_duration(given);
     free(with_unit);
-    options->last = value.p;
     return ok;
 }
 
-static bool read_date(const Zone *zone, Str value, bool *is_given, int64_t *ns, Buf *expected) {
+static bool read_date(Given given, bool *is_given) {
     Stamp stamp;
-    if (!stamp_parse_in(zone, value, &stamp))
-        return FAIL(expected, "a date such as \"2026-03-02 14:02:19\", with or without +0100");
+    if (!stamp_parse_in(given.options->zone, given.value, &stamp))
+        return FAIL(given.expected,
+                    "a date such as \"2026-03-02 14:02:19\", with or without +0100");
     *is_given = true;
-    *ns = stamp.ns;
+    *(int64_t *)given.field = stamp.ns;
     return true;
 }
 
-static bool read_timebase(Str value, Timebase *timebase, Buf *expected) {
+static bool read_start(Given given) {
+    return read_date(given, &given.options->settings.filter.slice.has_start);
+}
+
+static bool read_end(Given given) {
+    return read_date(given, &given.options->settings.filter.slice.has_end);
+}
+
+static bool read_timebase(Given given) {
+    Str value = given.value;
     uint64_t numer, denom = 1;
     if (!eat_decimal(&value, &numer) || (str_eat(&value, "/") && !eat_decimal(&value, &denom)) ||
         value.n || !numer || !denom || MAX_OF(numer, denom) > NS_PER_S)
-        return FAIL(expected, "125/3 for Apple silicon or 1/1 for Intel");
-    *timebase = (Timebase){(uint32_t)numer, (uint32_t)denom};
+        return FAIL(given.expected, "125/3 for Apple silicon or 1/1 for Intel");
+    given.options->settings.import.timebase = (Timebase){(uint32_t)numer, (uint32_t)denom};
     return true;
 }
 
-static bool read_size(Str value, uint64_t *bytes, Buf *expected) {
+static bool read_max_size(Given given) {
     static const char units[] = "kmg";
     double number = 0;
-    bool ok = eat_number(&value, &number);
-    value = str_trim(value);
+    bool ok = eat_number(&given.value, &number);
+    Str value = str_trim(given.value);
     const char *unit = value.n ? strchr(units, *value.p | 0x20) : NULL;
     if (unit) {
         number = ldexp(number, (int)(unit - units + 1) * 10);
@@ -316,203 +143,334 @@ static bool read_size(Str value, uint64_t *bytes, Buf *expected) {
     ok = ok && (!value.n || str_eq_fold(value, STR("b")) || str_eq_fold(value, STR("ib"))) &&
          number >= 1 && number < 1e18;
     if (ok)
-        *bytes = (uint64_t)number;
-    return ok || FAIL(expected, "a size such as 500M or 2G");
+        given.options->max_bytes = (uint64_t)number;
+    return ok || FAIL(given.expected, "a size such as 500M or 2G");
 }
 
 /* "10%" and "10" are the same, and so is "0.1". */
-static bool read_tolerance(Str value, double *tolerance, Buf *expected) {
-    if (!eat_number(&value, tolerance) || *tolerance < 0 ||
-        (value.n && !str_is(str_trim(value), "%")))
-        return FAIL(expected, "a percentage such as 10%%");
-    if (value.n || *tolerance >= 1)
+static bool read_tolerance(Given given) {
+    double *tolerance = &given.options->tolerance;
+    if (!eat_number(&given.value, tolerance) || *tolerance < 0 ||
+        (given.value.n && !str_is(str_trim(given.value), "%")))
+        return FAIL(given.expected, "a percentage such as 10%%");
+    if (given.value.n || *tolerance >= 1)
         *tolerance /= 100;
     return true;
 }
 
-static bool read_speed(Str value, double *speed, Buf *expected) {
+static bool read_speed(Given given) {
+    double *speed = &given.options->replay_speed;
     *speed = 1;
-    return !value.p ||
-           (eat_number(&value, speed) && (!value.n || str_is(value, "x")) && *speed >= 0.001) ||
-           FAIL(expected, "a speed such as 10 or 0.5");
+    return !given.value.p ||
+           (eat_number(&given.value, speed) && (!given.value.n || str_is(given.value, "x")) &&
+            *speed >= 0.001) ||
+           FAIL(given.expected, "a speed such as 10 or 0.5");
 }
 
-static bool read_label(Options *options, Str value, Buf *expected) {
-    Label label;
-    if (!str_cut(&value, "=", &label.key) || !label.key.n)
-        return FAIL(expected, "KEY=VALUE, such as machine=m3");
-    label.value = value;
-    VEC_EACH (Label, other, options->labels) {
+static bool read_label(Given given) {
+    Label label = {.value = given.value};
+    if (!str_cut(&label.value, "=", &label.key) || !label.key.n)
+        return FAIL(given.expected, "KEY=VALUE, such as machine=m3");
+    VEC_EACH (Label, other, given.options->labels) {
         if (str_eq(other->key, label.key)) {
             *other = label;
             return true;
         }
     }
-    ARENA_PUSH(&options->arena, options->labels, label);
+    ARENA_PUSH(&given.options->arena, given.options->labels, label);
     return true;
 }
 
-static bool append(Options *options, StrList *list, Str value) {
-    ARENA_PUSH(&options->arena, *list, value);
+static bool start_redacting(Given given) {
+    Options *options = given.options;
+    options->settings.redactor = redactor_new(&options->arena);
     return true;
 }
 
-static bool append_each(Options *options, StrList *list, Str value) {
-    while (value.n)
-        append(options, list, str_keep(&options->arena, str_trim(str_next(&value, ','))));
-    return true;
+/* The value's place among the words, or -1. */
+static int choose(Given given, const char *const *words) {
+    buf_add_choices(given.expected, words);
+    return str_index(given.value, words);
 }
 
-static bool read_format(Options *options, Str value, Buf *expected) {
-    const char **names = output_format_names(options->command->subject);
-    int index;
-    bool ok = choose(value, names, &index, expected);
-    if (ok)
-        options->format = names[index];
+static bool read_format(Given given) {
+    const char **names = output_format_names(given.options->command->subject);
+    int index = choose(given, names);
+    given.options->format = index < 0 ? NULL : names[index];
     free(names);
-    return ok;
+    return index >= 0;
 }
 
-static bool read_input_format(Options *options, Str value, Buf *expected) {
+static bool read_input_format(Given given) {
     VEC(const char *) names = {0};
     VEC_PUSH(names, "auto");
     for (size_t i = 0; importers_format_at(i); i++)
         VEC_PUSH(names, importers_format_at(i)->name);
     VEC_PUSH(names, NULL);
-    int index;
-    bool ok = choose(value, names.at, &index, expected);
-    options->settings.import.format = ok && index ? importers_format_at((size_t)index - 1) : NULL;
+    int index = choose(given, names.at);
+    given.options->settings.import.format =
+        index > 0 ? importers_format_at((size_t)index - 1) : NULL;
     free(names.at);
-    return ok;
+    return index >= 0;
 }
 
-static bool read_fail_on(Str value, FailOn *fail_on, Buf *expected) {
-    if (str_is(value, "fail"))
-        *fail_on = FAIL_ON_FAIL;
-    else if (str_is(value, "warn"))
-        *fail_on = FAIL_ON_WARN;
-    else if (str_is(value, "never"))
-        *fail_on = FAIL_ON_NEVER;
-    else
-        return FAIL(expected, "fail, warn or never");
-    return true;
+/* In these three, the words are in the order of their enum. */
+static bool read_fail_on(Given given) {
+    int index = choose(given, (const char *[]){"fail", "warn", "never", NULL});
+    given.options->settings.strictness.fail_on = (FailOn)(FAIL_ON_FAIL + index);
+    return index >= 0;
 }
 
-static bool read_trigger_mode(Str value, TriggerMode *mode, Buf *expected) {
-    if (str_is(value, "fresh"))
-        *mode = TRIGGERS_FRESH;
-    else if (str_is(value, "always"))
-        *mode = TRIGGERS_ALWAYS;
-    else if (str_is(value, "never"))
-        *mode = TRIGGERS_NEVER;
-    else
-        return FAIL(expected, "fresh, always or never");
-    return true;
+static bool read_trigger_mode(Given given) {
+    int index = choose(given, (const char *[]){"fresh", "always", "never", NULL});
+    given.options->trigger_mode = (TriggerMode)MAX_OF(index, 0);
+    return index >= 0;
 }
 
-static bool read_positive_duration(Str value, int64_t *ns, Buf *expected) {
-    if (!read_duration(value, ns, expected))
-        return false;
-    return *ns > 0 || FAIL(expected, "a duration above zero, such as 250ms");
+static bool read_level(Given given) {
+    int index = choose(given, (const char *[]){"default", "info", "debug", NULL});
+    given.options->level = (Level)(LEVEL_DEFAULT + index);
+    return index >= 0;
 }
 
-static bool read_level(Str value, Level *level, Buf *expected) {
-    for (*level = LEVEL_DEFAULT; *level <= LEVEL_DEBUG; (*level)++)
-        if (str_is(value, level_names[*level]))
-            return true;
-    return FAIL(expected, "default, info or debug");
-}
+#define INTO(member, reader) .field_at = offsetof(Options, member), .read = (reader)
 
-static bool apply(Options *options, OptionId id, Str value, Buf *expected) {
-    Settings *settings = &options->settings;
-    Slice *slice = &settings->filter.slice;
-    switch (id) {
-    case OPT_RULES: return append(options, &options->rules, value);
-    case OPT_SET: return append(options, &options->sets, value);
-    case OPT_ONLY: return append_each(options, &options->only, value);
-    case OPT_SKIP: return append_each(options, &options->skip, value);
-    case OPT_SUBSYSTEM: return append(options, &settings->scope.subsystems, value);
-    case OPT_CATEGORY: return append(options, &settings->scope.categories, value);
-    case OPT_PROCESS: return append(options, &settings->filter.processes, value);
-    case OPT_APP: return append(options, &settings->app_images, value);
-    case OPT_DURING: return append(options, &options->during, value);
-    case OPT_SLOW: return read_positive_duration(value, &options->slow_ns, expected);
-    case OPT_TIME: return read_positive_duration(value, &options->time_ns, expected);
-    case OPT_SAMPLE: return append(options, &options->sampled, value);
-    case OPT_LEVEL: return read_level(value, &options->level, expected);
-    case OPT_OUTPUT: return append(options, &options->outputs, value);
-    case OPT_LAST: return read_last(options, value, expected);
-    case OPT_START:
-        options->start = value.p;
-        return read_date(options->zone, value, &slice->has_start, &slice->start_ns, expected);
-    case OPT_END:
-        options->end = value.p;
-        return read_date(options->zone, value, &slice->has_end, &slice->end_ns, expected);
-    case OPT_LABEL: return read_label(options, value, expected);
-    case OPT_MAX_SIZE: return read_size(value, &options->max_bytes, expected);
-    case OPT_REPLAY: return read_speed(value, &options->replay_speed, expected);
-    case OPT_TOLERANCE: return read_tolerance(value, &options->tolerance, expected);
-    case OPT_TIMEBASE: return read_timebase(value, &settings->import.timebase, expected);
-    case OPT_REORDER: return read_duration(value, &settings->reorder_ns, expected);
-    case OPT_HORIZON: return read_duration(value, &settings->horizon_ns, expected);
-    case OPT_SPAN: return read_duration(value, &settings->import.span_ns, expected);
-    case OPT_PREDICATE: options->predicate = value.p; return true;
-    case OPT_SIMULATOR: options->simulator = value.p; return true;
-    case OPT_DEVICE: options->device = value.p; return true;
-    case OPT_LAUNCH: options->launch = value.p; return true;
-    case OPT_TEMPLATE: options->template_name = value.p; return true;
-    case OPT_KEEP: options->keep = value.p; return true;
-    case OPT_RECORD: options->record = value.p; return true;
-    case OPT_CONTROL: options->control = value.p; return true;
-    case OPT_REDACT: settings->redactor = redactor_new(&options->arena); return true;
-    case OPT_STREAM: options->stream = true; return true;
-    case OPT_STRICT: options->settings.strictness.is_strict = true; return true;
-    case OPT_HELP: options->wants_help = true; return true;
-    case OPT_FORMAT: return read_format(options, value, expected);
-    case OPT_INPUT_FORMAT: return read_input_format(options, value, expected);
-    case OPT_FAIL_ON: return read_fail_on(value, &options->settings.strictness.fail_on, expected);
-    case OPT_TRIGGERS: return read_trigger_mode(value, &options->trigger_mode, expected);
-    case OPT_COUNT: break;
-    }
-    return false;
-}
+static const Option table[] = {
+    {.name = "rules",
+     .letter = 'r',
+     .value = "FILE|PACK",
+     .commands = READERS | FOR_STACKS | FOR_CHECK,
+     .help = "rules to use; repeatable (default: ./spwatch.yaml)",
+     INTO(rules, add_to_list)},
+    {.name = "set",
+     .value = "NAME=VALUE",
+     .commands = READERS | FOR_CHECK,
+     .storage = STORED_WITH_RULES,
+     .help = "override a `let`",
+     INTO(sets, add_to_list)},
+    {.name = "only",
+     .value = "ID",
+     .commands = JUDGES | FOR_COMPARE,
+     .storage = STORED_WITH_RULES,
+     .help = "use only this rule; repeatable",
+     INTO(only, add_each_to_list)},
+    {.name = "skip",
+     .value = "ID",
+     .commands = JUDGES | FOR_COMPARE,
+     .storage = STORED_WITH_RULES,
+     .help = "leave this rule out; repeatable",
+     INTO(skip, add_each_to_list)},
+    {.name = "slow",
+     .value = "TIME",
+     .commands = JUDGES,
+     .help = "warn of any interval or hang longer than this",
+     INTO(slow_ns, read_positive_duration)},
+    {.name = "sample",
+     .value = "NAME",
+     .commands = FOR_LIVE,
+     .help = "sample while this interval is open; repeatable",
+     INTO(sampled, add_to_list)},
+    {.name = "level",
+     .value = "LEVEL",
+     .commands = FOR_LIVE,
+     .help = "what `log` is to print: default, info or debug",
+     .read = read_level},
+    {.name = "subsystem",
+     .value = "NAME",
+     .commands = READERS,
+     .storage = STORED,
+     .help = "the scope, in place of the rules' own",
+     INTO(settings.scope.subsystems, add_to_list)},
+    {.name = "category",
+     .value = "NAME",
+     .commands = READERS,
+     .storage = STORED,
+     .help = "likewise",
+     INTO(settings.scope.categories, add_to_list)},
+    {.name = "process",
+     .value = "NAME|PID",
+     .commands = READERS | FOR_STACKS,
+     .storage = STORED,
+     .help = "only this process",
+     INTO(settings.filter.processes, add_to_list)},
+    {.name = "app",
+     .value = "IMAGE",
+     .commands = JUDGES | FOR_STACKS | FOR_COMPARE,
+     .storage = STORED,
+     .help = "an image whose code is the app's; repeatable",
+     INTO(settings.app_images, add_to_list)},
+    {.name = "during",
+     .value = "NAME",
+     .commands = FOR_STACKS,
+     .help = "only the samples inside these intervals",
+     INTO(during, add_to_list)},
+    {.name = "predicate",
+     .value = "EXPR",
+     .commands = READERS,
+     .storage = STORED,
+     .help = "keep only matching records, before pairing",
+     INTO(predicate, read_text)},
+    {.name = "last",
+     .value = "TIME",
+     .commands = FILES,
+     .help = "the last 30s, 2m or 1h of the input or the log",
+     INTO(last_ns, read_last)},
+    {.name = "start",
+     .value = "DATE",
+     .commands = FILES,
+     .help = "from \"YYYY-MM-DD HH:MM:SS\"",
+     INTO(settings.filter.slice.start_ns, read_start)},
+    {.name = "end",
+     .value = "DATE",
+     .commands = FILES,
+     .help = "up to that time",
+     INTO(settings.filter.slice.end_ns, read_end)},
+    {.name = "stream",
+     .commands = FOR_LIVE,
+     .help = "start `log stream`, whatever standard input is",
+     INTO(stream, set_flag)},
+    {.name = "simulator",
+     .value = "UDID|booted",
+     .commands = JUDGES | FOR_EXPORT | FOR_INIT,
+     .help = "run `log`, or record a trace, in a simulator",
+     INTO(simulator, read_text)},
+    {.name = "device",
+     .value = "NAME|UDID",
+     .commands = FOR_TRACE,
+     .help = "record on this device",
+     INTO(device, read_text)},
+    {.name = "launch",
+     .value = "APP",
+     .commands = FOR_TRACE,
+     .help = "start this app, and record its launch",
+     INTO(launch, read_text)},
+    {.name = "time",
+     .value = "TIME",
+     .commands = FOR_TRACE,
+     .help = "stop recording after this long",
+     INTO(time_ns, read_positive_duration)},
+    {.name = "template",
+     .value = "NAME",
+     .commands = FOR_TRACE,
+     .help = "Instruments' template (default: Time Profiler)",
+     INTO(template_name, read_text)},
+    {.name = "keep",
+     .value = "X.trace",
+     .commands = FOR_TRACE,
+     .help = "save the trace there, and keep it",
+     INTO(keep, read_text)},
+    {.name = "format", .value = "FORMAT", .commands = WRITERS, .read = read_format},
+    {.name = "output",
+     .letter = 'o',
+     .value = "FILE",
+     .commands = WRITERS,
+     .help = "write this file, in the format of its extension",
+     INTO(outputs, add_to_list)},
+    {.name = "fail-on",
+     .value = "WHAT",
+     .commands = JUDGES | FOR_COMPARE,
+     .help = "what sets the exit status: fail, warn or never",
+     .read = read_fail_on},
+    {.name = "strict",
+     .commands = JUDGES | FOR_COMPARE,
+     .help = "status 3 for every doubt, also one that could hide no failure",
+     INTO(settings.strictness.is_strict, set_flag)},
+    {.name = "label",
+     .value = "KEY=VALUE",
+     .commands = JUDGES | FOR_EXPORT | FOR_COMPARE,
+     .storage = STORED,
+     .help = "the run's cohort, for compare",
+     .read = read_label},
+    {.name = "redact",
+     .commands = WRITERS,
+     .help = "keep names and measures; hide other text and numbers",
+     .read = start_redacting},
+    {.name = "record",
+     .value = "DIR",
+     .commands = FOR_LIVE,
+     .help = "keep the input, findings and samples there",
+     INTO(record, read_text)},
+    {.name = "max-size",
+     .value = "SIZE",
+     .commands = FOR_LIVE,
+     .help = "stop recording at this size (default 1G)",
+     .read = read_max_size},
+    {.name = "replay",
+     .commands = FOR_LIVE,
+     .help = "play a capture at its pace; --replay=10 for faster",
+     .read = read_speed},
+    {.name = "triggers",
+     .value = "WHEN",
+     .commands = FOR_LIVE,
+     .help = "when actions run: fresh (default), always or never",
+     .read = read_trigger_mode},
+    {.name = "tolerance",
+     .value = "PERCENT",
+     .commands = FOR_COMPARE,
+     .help = "how far a percentile may move (default 10%)",
+     .read = read_tolerance},
+    {.name = "control",
+     .value = "NAME",
+     .commands = FOR_COMPARE,
+     .help = "an interval that must not have moved",
+     INTO(control, read_text)},
+    {.name = "input-format",
+     .value = "FORMAT",
+     .commands = READERS,
+     .storage = STORED,
+     .help = "take the input as this, such as ndjson or text",
+     .read = read_input_format},
+    {.name = "timebase",
+     .value = "N/D",
+     .commands = READERS,
+     .storage = STORED,
+     .help = "nanoseconds a tick: 125/3, or 1/1 for Intel",
+     .read = read_timebase},
+    {.name = "reorder",
+     .value = "TIME",
+     .commands = READERS,
+     .storage = STORED,
+     .help = "how far records may be out of order (default 1s)",
+     INTO(settings.reorder_ns, read_duration)},
+    {.name = "horizon",
+     .value = "TIME",
+     .commands = READERS,
+     .storage = STORED,
+     .help = "how far back rules reach (default 60s)",
+     INTO(settings.horizon_ns, read_duration)},
+    {.name = "span",
+     .value = "TIME",
+     .commands = READERS,
+     .storage = STORED,
+     .help = "the capture's length, for span() and open intervals",
+     INTO(settings.import.span_ns, read_duration)},
+    {.name = "help",
+     .letter = 'h',
+     .commands = ~0U,
+     .help = "show this",
+     INTO(wants_help, set_flag)},
+};
 
-static OptionId find_by_name(Str name) {
-    for (OptionId id = 0; id < OPT_COUNT; id++)
-        if (str_is(name, table[id].name))
-            return id;
-    return OPT_COUNT;
-}
-
-static OptionId find_by_letter(char letter) {
-    for (OptionId id = 0; id < OPT_COUNT; id++)
-        if (table[id].letter && table[id].letter == letter)
-            return id;
-    return OPT_COUNT;
-}
-
-/* The option that a word names, or OPT_COUNT. *value is what the word carries after "=" or its
- * letter, and has a NULL pointer if it carries nothing. */
-static OptionId identify(Str word, Str *value) {
+/* The option that a word names, or NULL. *value is what the word carries after "=" or its letter,
+ * and has a NULL pointer if it carries nothing. */
+static const Option *identify(Str word, Str *value) {
+    bool is_long = str_eat(&word, "--");
+    Str name = word;
     *value = (Str){0};
-    if (str_eat(&word, "--")) {
-        Str name;
-        if (!str_cut(&word, "=", &name))
-            return find_by_name(word);
+    if (is_long && str_cut(&word, "=", &name))
         *value = word;
-        return find_by_name(name);
-    }
-    if (word.n < 2)
-        return OPT_COUNT;
-    if (word.n > 2)
+    if (!is_long && word.n > 2)
         *value = str_skip(word, 2);
-    return find_by_letter(word.p[1]);
+    for (size_t i = 0; i < COUNT_OF(table); i++)
+        if (is_long ? str_is(name, table[i].name) : word.n > 1 && table[i].letter == word.p[1])
+            return &table[i];
+    return NULL;
 }
 
 static bool refuse_unknown(const Options *options, Str word, Buf *error) {
     Str name = str_next(&word, '=');
     Nearest nearest = {.word = str_skip(name, 2)};
-    for (size_t i = 0; i < OPT_COUNT; i++)
+    for (size_t i = 0; i < COUNT_OF(table); i++)
         if (table[i].commands & options->command->bit)
             nearest_offer(&nearest, str_of(table[i].name));
     buf_printf(error, "%s has no option %.*s; ", options->command->name, STR_ARG(name));
@@ -520,13 +478,13 @@ static bool refuse_unknown(const Options *options, Str word, Buf *error) {
                           : FAIL(error, "see spwatch %s --help", options->command->name);
 }
 
-static bool take(Options *options, OptionId id, Str value, Buf *error) {
+static bool take(Options *options, const Option *option, Str value, Buf *error) {
     Buf expected = {0};
-    bool ok = apply(options, id, value, &expected);
+    bool ok = option->read((Given){options, (char *)options + option->field_at, value, &expected});
     if (!ok)
-        buf_printf(error, "--%s %s: expected %s", table[id].name, value.p, buf_cstr(&expected));
-    if (ok && table[id].storage != NOT_STORED)
-        VEC_PUSH(options->stored, format_new("--%s=%s", table[id].name, value.p));
+        buf_printf(error, "--%s %s: expected %s", option->name, value.p, buf_cstr(&expected));
+    if (ok && option->storage != NOT_STORED)
+        VEC_PUSH(options->stored, format_new("--%s=%s", option->name, value.p));
     buf_free(&expected);
     return ok;
 }
@@ -534,18 +492,18 @@ static bool take(Options *options, OptionId id, Str value, Buf *error) {
 /* Takes the option at words.at[*index], and moves *index on if the next word is its value. */
 static bool take_option(Options *options, StrList words, size_t *index, Buf *error) {
     Str word = words.at[*index], value;
-    OptionId id = identify(word, &value);
-    if (id == OPT_COUNT || !(table[id].commands & options->command->bit))
+    const Option *option = identify(word, &value);
+    if (!option || !(option->commands & options->command->bit))
         return refuse_unknown(options, word, error);
-    if (!table[id].value && value.p && id != OPT_REPLAY)
-        return FAIL(error, "--%s takes no value", table[id].name);
-    if (table[id].value && !value.p) {
+    if (!option->value && value.p && option->read != read_speed)
+        return FAIL(error, "--%s takes no value", option->name);
+    if (option->value && !value.p) {
         *index += 1;
         if (*index == words.n)
-            return FAIL(error, "%s needs a value: %s", word.p, table[id].value);
+            return FAIL(error, "%s needs a value: %s", word.p, option->value);
         value = words.at[*index];
     }
-    return take(options, id, value, error);
+    return take(options, option, value, error);
 }
 
 static bool choose_threads(ImportSettings *import, Buf *error) {
@@ -568,7 +526,7 @@ bool options_parse(Options *options, StrList words, Buf *error) {
         if (ended && takes_program)
             argv_add(&options->program, word.p);
         else if (ended || word.n < 2 || *word.p != '-')
-            append(options, &options->operands, word);
+            ARENA_PUSH(&options->arena, options->operands, word);
         else if (str_is(word, "--"))
             ended = true;
         else if (!take_option(options, words, &i, error))
@@ -576,7 +534,7 @@ bool options_parse(Options *options, StrList words, Buf *error) {
     }
     if (ended && takes_program && !options->program.n)
         return FAIL(error, "a command must follow --");
-    if (options->last && options->start)
+    if (options->last && options->settings.filter.slice.has_start)
         return FAIL(error, "give --last or --start, not both");
     if (options->settings.redactor && options->record)
         return FAIL(error, "give --redact or --record, not both: a recording holds the raw log. "
@@ -587,12 +545,12 @@ bool options_parse(Options *options, StrList words, Buf *error) {
 
 bool options_restore(Options *options, Str word, bool with_rules, Buf *error) {
     Str value;
-    OptionId id = identify(str_keep(&options->arena, word), &value);
-    if (id == OPT_COUNT || table[id].storage == NOT_STORED || !value.p)
+    const Option *option = identify(str_keep(&options->arena, word), &value);
+    if (!option || option->storage == NOT_STORED || !value.p)
         return FAIL(error, "the recording has an option that this spwatch does not store: %.*s",
                     STR_ARG(word));
-    return (table[id].storage == STORED_WITH_RULES && !with_rules) ||
-           take(options, id, value, error);
+    return (option->storage == STORED_WITH_RULES && !with_rules) ||
+           take(options, option, value, error);
 }
 
 static void write_format_names(Buf *out, SubjectKind subject) {
@@ -606,8 +564,7 @@ void options_write_help(Buf *out, const Command *command) {
     enum { HELP_COLUMN = 28 };
     buf_printf(out, "usage: spwatch %s [OPTION...] %s\n\n%s\nOptions:\n", command->name,
                command->operands, command->help);
-    for (OptionId id = 0; id < OPT_COUNT; id++) {
-        const Option *option = &table[id];
+    for (const Option *option = table; option < table + COUNT_OF(table); option++) {
         if (!(option->commands & command->bit))
             continue;
         size_t start = out->n;
@@ -616,7 +573,7 @@ void options_write_help(Buf *out, const Command *command) {
             buf_printf(out, "-%c, ", option->letter);
         buf_printf(out, "--%s %s", option->name, option->value ? option->value : "");
         buf_repeat(out, " ", HELP_COLUMN - (out->n - start));
-        if (id == OPT_FORMAT)
+        if (!option->help)
             write_format_names(out, command->subject);
         else
             buf_adds(out, option->help);

@@ -35,7 +35,7 @@ struct Options {
 
     StrList rules, sets, only, skip, outputs, during;
     Labels labels;
-    const char *format, *predicate, *last, *start, *end, *simulator, *record, *control;
+    const char *format, *predicate, *last, *simulator, *record, *control;
     const char *device, *template_name, *keep, *launch;
     int64_t time_ns; /* 0 unless it is given */
     int64_t last_ns;
@@ -52,6 +52,11 @@ struct Options {
     TextList stored; /* "--name=value" of those that shape verdicts, for a recording */
     Arena arena;
 };
+
+static inline bool options_name_a_time(const Options *options) {
+    const Slice *slice = &options->settings.filter.slice;
+    return options->last || slice->has_start || slice->has_end;
+}
 
 Options options_new(const Command *command);
 void options_free(Options *options);
