@@ -95,11 +95,6 @@ static bool open_file(Batch *batch, const char *path, const Recorded *recorded, 
     return true;
 }
 
-static void show_status(const char *text) {
-    if (terminal_is_capable(STDERR_FILENO))
-        terminal_status(STDERR_FILENO, str_of(text));
-}
-
 /* For a child that signals_add_child was told of. Gives its status. */
 static int await_child(Child *child) {
     pid_t pid = child->pid;
@@ -110,9 +105,9 @@ static int await_child(Child *child) {
 
 static void await_exporter(Child *child, const char *doing) {
     signals_add_child(child->pid);
-    show_status(doing);
+    terminal_status(doing);
     await_child(child);
-    show_status("");
+    terminal_status("");
 }
 
 static bool open_trace(Batch *batch, const char *path, Buf *error) {
@@ -241,7 +236,7 @@ static void show_progress(void *context, uint64_t bytes_read) {
     buf_printf(&text, "reading: %.0f MB", (double)bytes_read / 1e6);
     if (progress->total_bytes)
         buf_printf(&text, ", %.0f %%", 100.0 * (double)bytes_read / (double)progress->total_bytes);
-    terminal_status(STDERR_FILENO, buf_str(&text));
+    terminal_status(buf_cstr(&text));
     buf_free(&text);
 }
 
@@ -293,7 +288,7 @@ void batch_read(Batch *batch) {
     analysis_read(batch->analysis, &batch->files,
                   (Progress){shows_progress ? show_progress : NULL, &line});
     if (line.is_shown)
-        terminal_status(STDERR_FILENO, STR(""));
+        terminal_status("");
     VEC_EACH (Child, log, batch->logs)
         finish_log(batch, log);
 

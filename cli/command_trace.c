@@ -29,11 +29,6 @@ typedef struct {
     int late_stops;      /* those of them that came while the trace was being saved */
 } Session;
 
-static void show_status(const char *text) {
-    if (terminal_is_capable(STDERR_FILENO))
-        terminal_status(STDERR_FILENO, str_of(text));
-}
-
 static void show_note(const char *text) {
     say("%s", text);
 }
@@ -48,7 +43,7 @@ static void show_progress(const Session *session) {
         doing = recorder->phase == TRACE_RECORDING ? "recording" : "saving";
     long long seconds = (monotonic_now_ns() - recorder->phase_start_ns) / NS_PER_S;
     char *text = format_new("%s: %lld s", doing, seconds);
-    show_status(text);
+    terminal_status(text);
     free(text);
 }
 
@@ -117,7 +112,7 @@ static void record(Session *session) {
         show_progress(session);
         waiting_for_one(signal_fd, false, monotonic_now_ns() + TURN_NS);
         if (!session->program.is_running)
-            show_status("");
+            terminal_status("");
         trace_recorder_step(&session->recorder);
         announce_phase(session);
         take_signals(session);

@@ -80,9 +80,11 @@ void terminal_status_into(Buf *out, int fd, Str text) {
     buf_free(&line);
 }
 
-void terminal_status(int fd, Str text) {
+void terminal_status(const char *text) {
+    if (!terminal_is_capable(STDERR_FILENO))
+        return;
     Buf out = {0};
-    terminal_status_into(&out, fd, text);
-    file_write_all(fd, buf_str(&out));
+    terminal_status_into(&out, STDERR_FILENO, str_of(text));
+    file_write_all(STDERR_FILENO, buf_str(&out));
     buf_free(&out);
 }

@@ -19,7 +19,8 @@ bool terminal_is_capable(int fd);
 bool terminal_has_colour(int fd);
 /* 0 if it is no terminal. */
 size_t terminal_width(int fd);
-/* Replaces the terminal's last, unfinished line; an empty text clears it. */
-void terminal_status(int fd, Str text);
-/* What `terminal_status` would print. */
+/* Replaces the last, unfinished line of standard error, if that is a capable terminal. An empty
+ * text clears it. */
+void terminal_status(const char *text);
+/* What `terminal_status` would print to `fd`. */
 void terminal_status_into(Buf *out, int fd, Str text);
