@@ -96,44 +96,36 @@ static bool add_run(Comparison *comparison, Side side, const Options *options, c
 }
 
 /* A side is one run, or a folder's JSON reports, or if it has none, everything in it. */
-static bool list_runs(const char *path, TextList *runs, Buf *error) {
-    if (!file_is_folder(path) || batch_is_bundle(path)) {
-        VEC_PUSH(*runs, str_dup(str_of(path)));
-        return true;
-    }
+static bool list_runs(Arena *arena, const char *path, StrList *runs, Buf *error) {
     TextList paths = {0};
-    if (!file_list(path, &paths, error))
+    if (!file_is_folder(path) || batch_is_bundle(path))
+        argv_add(&paths, path);
+    else if (!file_list(path, &paths, error))
         return false;
+    if (!paths.n)
+        return FAIL(error, "%s: this folder is empty; fill it with: spwatch report -o %s/run1.json",
+                    path, path);
     bool has_reports = false;
     VEC_EACH (char *, each, paths)
         has_reports = has_reports || str_ends(str_of(*each), ".json");
     VEC_EACH (char *, each, paths)
         if (!has_reports || str_ends(str_of(*each), ".json"))
-            VEC_PUSH(*runs, str_dup(str_of(*each)));
+            ARENA_PUSH(arena, *runs, str_keep(arena, str_of(*each)));
     text_list_free(&paths);
-    if (!runs->n)
-        return FAIL(error, "%s: this folder is empty; fill it with: spwatch report -o %s/run1.json",
-                    path, path);
     return true;
 }
 
-static bool prepare_outputs(const Options *options, const TextList runs[SIDE_COUNT], Buf *error) {
-    StrList inputs = {0};
-    for (Side side = 0; side < SIDE_COUNT; side++)
-        VEC_EACH (char *const, path, runs[side])
-            VEC_PUSH(inputs, str_of(*path));
-    bool ok = deliver_prepare_for(options, inputs, error);
-    free(inputs.at);
+static bool add_runs(Comparison *comparison, Options *options, RuleSet *rules, Buf *error) {
+    StrList runs = {0};
+    if (!list_runs(&options->arena, options->operands.at[0].p, &runs, error))
+        return false;
+    size_t old_count = runs.n;
+    bool ok = list_runs(&options->arena, options->operands.at[1].p, &runs, error) &&
+              deliver_prepare_for(options, runs, error) &&
+              (!options->rules.n || setup_rules(options, rules, false, error));
+    for (size_t i = 0; ok && i < runs.n; i++)
+        ok = add_run(comparison, i < old_count ? SIDE_OLD : SIDE_NEW, options, runs.at[i].p, error);
     return ok;
-}
-
-static bool add_runs(Comparison *comparison, const Options *options,
-                     const TextList runs[SIDE_COUNT], Buf *error) {
-    for (Side side = 0; side < SIDE_COUNT; side++)
-        VEC_EACH (char *const, path, runs[side])
-            if (!add_run(comparison, side, options, *path, error))
-                return false;
-    return true;
 }
 
 static int status_of(const Comparison *comparison, FailOn fail_on) {
@@ -151,7 +143,6 @@ int command_compare(Options *options) {
         return STATUS_ERROR;
     }
     Buf error = {0};
-    TextList runs[SIDE_COUNT] = {0};
     RuleSet rules = {0};
     Comparison comparison = {.tolerance = options->tolerance,
                              .control = options->control,
@@ -159,11 +150,7 @@ int command_compare(Options *options) {
                              .rules = &rules,
                              .is_strict = options->settings.strictness.is_strict};
     int status;
-    if (list_runs(options->operands.at[0].p, &runs[SIDE_OLD], &error) &&
-        list_runs(options->operands.at[1].p, &runs[SIDE_NEW], &error) &&
-        prepare_outputs(options, runs, &error) &&
-        (!options->rules.n || setup_rules(options, &rules, false, &error)) &&
-        add_runs(&comparison, options, runs, &error)) {
+    if (add_runs(&comparison, options, &rules, &error)) {
         comparison_gather(&comparison);
         comparison_judge(&comparison);
         OutputSubject subject = {.kind = SUBJECT_COMPARISON, .comparison = &comparison};
@@ -174,7 +161,5 @@ int command_compare(Options *options) {
     }
     comparison_free(&comparison);
     ruleset_free(&rules);
-    text_list_free(&runs[SIDE_OLD]);
-    text_list_free(&runs[SIDE_NEW]);
     return status;
 }
