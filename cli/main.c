@@ -133,18 +133,6 @@ static const Command *find_command(Str name, Buf *error) {
     return NULL;
 }
 
-static int print_version(void) {
-    Buf out = {0};
-    buf_adds(&out, "spwatch " PACKAGE_VERSION "\n");
-    return print_result(&out, STATUS_OK);
-}
-
-static int print_overview(void) {
-    Buf out = {0};
-    write_overview(&out);
-    return print_result(&out, STATUS_OK);
-}
-
 static int refuse_no_command(void) {
     Buf out = {0};
     write_overview(&out);
@@ -178,11 +166,14 @@ static int run(StrList words) {
         return refuse_no_command();
     Str first = words.at[0];
     StrList rest = {.at = words.at + 1, .n = words.n - 1};
-    if (str_is(first, "--version"))
-        return print_version();
     bool wants_help = str_is(first, "help") || str_is(first, "--help") || str_is(first, "-h");
-    if (wants_help && !rest.n)
-        return print_overview();
+    Buf out = {0};
+    if (str_is(first, "--version"))
+        buf_adds(&out, "spwatch " PACKAGE_VERSION "\n");
+    else if (wants_help && !rest.n)
+        write_overview(&out);
+    if (out.n)
+        return print_result(&out, STATUS_OK);
     Buf error = {0};
     const Command *command = find_command(wants_help ? rest.at[0] : first, &error);
     if (!command)
