@@ -5,21 +5,10 @@
 #include "cli/setup.h"
 #include "rules/packs/packs.h"
 
-/* Whatever else lies in its folder, such as an earlier report, is not part of it. */
-static bool is_part_of_recording(const char *output, const char *folder) {
-    TextList paths = {0};
-    recorded_list_files(folder, &paths);
-    bool is_part = false;
-    VEC_EACH (char *, path, paths)
-        is_part = is_part || file_would_overwrite(output, *path);
-    text_list_free(&paths);
-    return is_part;
-}
-
 /* Apple's tools may read any file in a .trace or a .logarchive. */
 static bool is_part_of(const char *output, const char *input) {
     if (recorded_is_one(input))
-        return is_part_of_recording(output, input);
+        return recorded_has_file(input, output);
     return batch_is_bundle(input) && file_is_inside(output, input);
 }
 

@@ -22,15 +22,17 @@ bool file_checksum(const char *path, uint64_t *size, uint32_t *crc) {
     return !count;
 }
 
-/* A manifest can only name files inside its folder. */
-static char *path_in(Str folder, Str name) {
+/* A manifest can only name files inside its folder. The path lasts as long as the recording. */
+static const char *path_in(Recorded *recorded, Str name) {
     if (str_has(name, "../"))
         name = str_basename(name);
-    return format_new("%.*s/%.*s", STR_ARG(folder), STR_ARG(name));
+    char *path = format_new("%.*s/%.*s", STR_ARG(recorded->folder), STR_ARG(name));
+    arena_own(&recorded->arena, path, free);
+    return path;
 }
 
 bool recorded_is_one(const char *path) {
-    char *manifest = path_in(str_of(path), STR(RECORDED_MANIFEST));
+    char *manifest = format_new("%s/" RECORDED_MANIFEST, path);
     bool exists = file_exists(manifest);
     free(manifest);
     return exists;
@@ -54,18 +56,15 @@ static void read_manifest(Recorded *recorded) {
     Str zone = json_get_text(recorded->manifest, "timeZone");
     if (zone.n)
         recorded->zone = zone_new(zone.p);
-    for (const Json *name = json_first(recorded->manifest, "rules"); name; name = name->next) {
-        char *path = path_in(recorded->folder, name->text);
-        arena_own(arena, path, free);
-        ARENA_PUSH(arena, recorded->rule_paths, str_of(path));
-    }
+    for (const Json *name = json_first(recorded->manifest, "rules"); name; name = name->next)
+        ARENA_PUSH(arena, recorded->rule_paths, str_of(path_in(recorded, name->text)));
     for (const Json *word = json_first(recorded->manifest, "options"); word; word = word->next)
         ARENA_PUSH(arena, recorded->options, word->text);
 }
 
 bool recorded_open(Recorded *recorded, const char *folder, Buf *error) {
     recorded->folder = str_keep(&recorded->arena, file_without_last_slashes(folder));
-    char *path = path_in(recorded->folder, STR(RECORDED_MANIFEST));
+    const char *path = path_in(recorded, STR(RECORDED_MANIFEST));
     Buf text = {0};
     bool ok = file_read(path, LARGEST_MANIFEST, &text, error);
     if (ok && json_parse(buf_str(&text), &recorded->arena, &recorded->manifest) != JSON_OK)
@@ -78,7 +77,6 @@ bool recorded_open(Recorded *recorded, const char *folder, Buf *error) {
     if (ok)
         read_manifest(recorded);
     buf_free(&text);
-    free(path);
     return ok;
 }
 
@@ -99,34 +97,35 @@ void recorded_note_unread_rules(const Recorded *recorded, Problems *problems) {
 }
 
 /* A recording that never ended has samples that its manifest does not name. */
-static void list_samples(Str folder, TextList *paths, Buf *ignored) {
-    char *samples = path_in(folder, STR("samples"));
+static bool has_sample(Recorded *recorded, const char *path) {
     TextList present = {0};
-    file_list(samples, &present, ignored);
-    VEC_EACH (char *, path, present) {
-        Str name = str_basename(str_of(*path));
+    bool has = false;
+    file_list(path_in(recorded, STR("samples")), &present, NULL);
+    VEC_EACH (char *, sample, present) {
+        Str name = str_basename(str_of(*sample));
         if (str_starts(name, "sample-") && str_ends(name, ".txt"))
-            VEC_PUSH(*paths, path_in(str_of(samples), name));
+            has |= file_would_overwrite(path, *sample);
     }
     text_list_free(&present);
-    free(samples);
+    return has;
 }
 
-void recorded_list_files(const char *folder, TextList *paths) {
+bool recorded_has_file(const char *folder, const char *path) {
     static const char *const names[] = {RECORDED_MANIFEST, RECORDED_INPUT, RECORDED_FINDINGS};
     Recorded recorded = {0};
     Buf ignored = {0};
     bool is_readable = recorded_open(&recorded, folder, &ignored);
+    bool has = has_sample(&recorded, path);
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        VEC_PUSH(*paths, path_in(recorded.folder, str_of(names[i])));
-    VEC_EACH (const Str, path, recorded.rule_paths)
-        VEC_PUSH(*paths, str_dup(*path));
+        has |= file_would_overwrite(path, path_in(&recorded, str_of(names[i])));
+    VEC_EACH (const Str, rules, recorded.rule_paths)
+        has |= file_would_overwrite(path, rules->p);
     for (const Json *file = is_readable ? json_first(recorded.manifest, "files") : NULL; file;
          file = file->next)
-        VEC_PUSH(*paths, path_in(recorded.folder, json_get_text(file, "name")));
-    list_samples(recorded.folder, paths, &ignored);
+        has |= file_would_overwrite(path, path_in(&recorded, json_get_text(file, "name")));
     recorded_free(&recorded);
     buf_free(&ignored);
+    return has;
 }
 
 static void replay_line(const Recorded *recorded, size_t number, const Json *line,
@@ -168,7 +167,7 @@ static void note(const Recorded *recorded, Problems *problems, ProblemKind kind,
     free(detail);
 }
 
-static void check_manifest(const Recorded *recorded, Problems *problems) {
+static void check_manifest(Recorded *recorded, Problems *problems) {
     if (!json_get_text(recorded->manifest, "ended").n)
         problems_note(problems, PROBLEM_RECORDING_UNENDED, (ProblemPlace){0}, recorded->folder);
     for (const Json *missing = json_first(recorded->manifest, "missingEvidence"); missing;
@@ -181,19 +180,17 @@ static void check_manifest(const Recorded *recorded, Problems *problems) {
     for (const Json *file = json_first(recorded->manifest, "files"); file; file = file->next) {
         uint64_t size;
         uint32_t crc;
-        char *path = path_in(recorded->folder, json_get_text(file, "name"));
+        const char *path = path_in(recorded, json_get_text(file, "name"));
         if (!file_checksum(path, &size, &crc) || (double)size != json_get_number(file, "size") ||
             crc != json_get_number(file, "crc32"))
             note(recorded, problems, PROBLEM_RECORDING_CHANGED, json_get_text(file, "name"));
-        free(path);
     }
 }
 
-void recorded_replay(const Recorded *recorded, size_t number, Analysis *analysis,
-                     Actions *actions) {
+void recorded_replay(Recorded *recorded, size_t number, Analysis *analysis, Actions *actions) {
     check_manifest(recorded, analysis_problems(analysis));
 
-    char *path = path_in(recorded->folder, STR(RECORDED_FINDINGS));
+    const char *path = path_in(recorded, STR(RECORDED_FINDINGS));
     Buf text = {0};
     Arena scratch = {0};
     file_read(path, LARGEST_FINDINGS, &text, NULL);
@@ -204,5 +201,4 @@ void recorded_replay(const Recorded *recorded, size_t number, Analysis *analysis
     }
     arena_free(&scratch);
     buf_free(&text);
-    free(path);
 }

@@ -27,10 +27,11 @@ void recorded_free(Recorded *recorded);
 /* Notes it if the run had a rule file that it did not read. */
 void recorded_note_unread_rules(const Recorded *recorded, Problems *problems);
 
-/* The paths of all that belongs to the recording, as far as its manifest can be read. */
-void recorded_list_files(const char *folder, TextList *paths);
+/* Whether `path` is part of the recording, as far as its manifest can be read. Whatever else lies
+ * in its folder, such as an earlier report, is not. */
+bool recorded_has_file(const char *folder, const char *path);
 /* Gives the analysis its marks, its sampled stretches and its doubts, and adds its actions. */
-void recorded_replay(const Recorded *recorded, size_t number, Analysis *analysis, Actions *actions);
+void recorded_replay(Recorded *recorded, size_t number, Analysis *analysis, Actions *actions);
 
 /* False if it cannot be read. */
 bool file_checksum(const char *path, uint64_t *size, uint32_t *crc);
