@@ -15,7 +15,7 @@
 #define FLUSH_LOOK_NS (2 * NS_PER_MS)
 
 typedef struct {
-    Live *live;
+    Live live;
     Console console;
     int signal_fd;
     int interrupts;
@@ -24,11 +24,10 @@ typedef struct {
     Buf text;
 } Terminal;
 
-static void show_line(void *context, LiveLine line) {
+static void show_line(void *context, Stamp stamp, Verdict verdict, const char *word, Buf *text) {
     Terminal *terminal = context;
-    buf_add(&terminal->text, line.text);
-    console_line(&terminal->console, line.stamp, line.verdict, line.word, &terminal->text);
-    if (line.verdict == VERDICT_FAIL)
+    console_line(&terminal->console, stamp, verdict, word, text);
+    if (verdict == VERDICT_FAIL)
         console_bell(&terminal->console);
 }
 
@@ -42,23 +41,25 @@ static void show_note(void *context, const char *text) {
     console_note(&((Terminal *)context)->console, str_of(text));
 }
 
-static void show_status(Terminal *terminal, LiveCounts counts) {
+static void show_status(Terminal *terminal) {
+    const Watch *watch = &terminal->live.watch;
+    const Evidence *evidence = &analysis_results(watch->alerts)->evidence;
     Buf *status = &terminal->text;
-    write_counted(status, counts.records, "record");
-    list_add_count(status, counts.failures, "failed");
-    list_add_count(status, counts.warnings, "warned");
-    list_add_count(status, counts.running, "running");
-    list_add_count(status, counts.gaps, "gaps");
+    write_counted(status, evidence_records(evidence), "record");
+    list_add_count(status, watch->narrator.failures, "failed");
+    list_add_count(status, watch->narrator.warnings, "warned");
+    list_add_count(status, triggers_running(watch->triggers), "running");
+    list_add_count(status, evidence->problems.counts[PROBLEM_LOSS], "gaps");
     list_add_count(status, terminal->console.lines_dropped + terminal->console.lines_unread,
                    "lines not shown");
-    buf_adds(status, counts.input_ended ? "  |  finishing" : "  |  Enter marks, Ctrl-C reports");
+    buf_adds(status, watch->ended ? "  |  finishing" : "  |  Enter marks, Ctrl-C reports");
     console_show_status(&terminal->console, buf_str(status), monotonic_now_ns());
     status->n = 0;
 }
 
 static bool write_report(Terminal *terminal, int shown_on_fd, int fd) {
     Buf out = {0};
-    Report report = live_report(terminal->live);
+    Report report = watch_report(&terminal->live.watch);
     deliver_fit_terminal(&report, shown_on_fd);
     buf_addc(&out, '\n');
     report_write_as(&out, terminal->console.redactor, "text", &report);
@@ -92,25 +93,24 @@ static void take_signals(Terminal *terminal) {
     if (signals.redraw)
         console_hide_status(&terminal->console);
     if (signals.resumed)
-        live_resume(terminal->live);
+        watch_resume(&terminal->live.watch);
     if (signals.report)
         report_so_far(terminal);
     if (signals.interrupts && !terminal->interrupts)
-        live_interrupt(terminal->live);
+        live_interrupt(&terminal->live);
     count_endings(terminal, signals);
     if (terminal->must_end)
-        live_abort(terminal->live);
+        live_abort(&terminal->live);
 }
 
 static void before_wait(void *context, Waiting *waiting) {
     Terminal *terminal = context;
-    LiveCounts counts = live_counts(terminal->live);
     if (console_check(&terminal->console))
-        live_lose_output(terminal->live);
-    if (counts.has_input)
+        live_lose_output(&terminal->live);
+    if (terminal->live.watch.read_ns)
         console_listen(&terminal->console);
     if (terminal->console.has_status)
-        show_status(terminal, counts);
+        show_status(terminal);
     console_watch(&terminal->console, waiting);
     waiting_add(waiting, terminal->signal_fd, false);
 }
@@ -118,8 +118,8 @@ static void before_wait(void *context, Waiting *waiting) {
 static void after_wait(void *context, const Waiting *ready) {
     Terminal *terminal = context;
     take_signals(terminal); /* a wait that a signal cut short says that nothing is ready */
-    if (console_enter_pressed(&terminal->console, ready))
-        live_mark(terminal->live);
+    if (console_enter_pressed(&terminal->console, ready) && !terminal->live.watch.ended)
+        watch_mark(&terminal->live.watch);
 }
 
 /* Waits for the readers, as any program would, unless it must end and they take nothing. */
@@ -171,7 +171,7 @@ static int conclude(Terminal *terminal, const Options *options, Buf *screen) {
     Console *console = &terminal->console;
     Buf errors = {0};
     console_hide_status(console);
-    Report report = live_finish(terminal->live, &errors);
+    Report report = live_finish(&terminal->live, &errors);
     if (console->has_lines && console->fd == STDOUT_FILENO)
         console_write_result(console, STR("\n"));
     say_last(terminal, &errors);
@@ -184,12 +184,10 @@ static int conclude(Terminal *terminal, const Options *options, Buf *screen) {
 /* Frees terminal->live, so that no child is left while it waits for a reader. */
 static int run(Terminal *terminal, const Options *options) {
     Buf screen = {0};
-    live_run(
-        terminal->live,
-        (LiveDriver){.before_wait = before_wait, .after_wait = after_wait, .context = terminal});
+    live_run(&terminal->live);
     int status = conclude(terminal, options, &screen);
-    int program_status = live_program_status(terminal->live);
-    live_free(terminal->live);
+    int program_status = live_program_status(&terminal->live);
+    live_free(&terminal->live);
     if (!show_result(terminal, buf_str(&screen)))
         status = STATUS_ERROR;
     buf_free(&screen);
@@ -239,11 +237,18 @@ static int watch(const Options *options, const RuleSet *rules, const TextList *l
                       .max_bytes = options->max_bytes,
                       .own_command = &own_command,
                       .options = &options->stored},
-        .output = {.line = show_line, .json = show_json, .note = show_note, .context = &terminal},
+        .output = {.line = show_line,
+                   .json = show_json,
+                   .note = show_note,
+                   .before_wait = before_wait,
+                   .after_wait = after_wait,
+                   .context = &terminal},
     };
     Buf error = {0};
-    terminal.live = live_new(&plan, &error);
-    int status = terminal.live ? run(&terminal, options) : say_error(&error);
+    bool is_open = live_open(&terminal.live, &plan, &error);
+    if (!is_open)
+        live_free(&terminal.live);
+    int status = is_open ? run(&terminal, options) : say_error(&error);
     console_free(&terminal.console);
     buf_free(&terminal.text);
     text_list_free(&own_command);

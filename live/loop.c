@@ -3,7 +3,6 @@
 #include <signal.h>
 
 #include "live/program.h"
-#include "live/watch.h"
 
 #define BANNER_NS (5 * NS_PER_S)
 /* How long `log stream` is given to attach after its banner. */
@@ -11,35 +10,18 @@
 #define DRAIN_NS (2 * NS_PER_S)
 #define SILENCE_NS (10 * NS_PER_S)
 
-struct Live {
-    Watch watch;
-    Child program;
-    int64_t program_ns; /* when to start it, or to stop reading after it */
-    bool is_program_waiting, has_seen_banner;
-    bool was_interrupted, is_aborting;
-    bool has_ended_program; /* because the output failed, so its status says nothing */
-    bool has_stopped_early;
-    ProblemKind early_stop; /* why */
-    int64_t silence_ns;     /* when to say why nothing comes */
-};
-
-Live *live_new(const LivePlan *plan, Buf *error) {
+bool live_open(Live *live, const LivePlan *plan, Buf *error) {
     int64_t now_ns = monotonic_now_ns();
-    Live *live = NEW(Live);
-    live->silence_ns = now_ns + SILENCE_NS;
-    live->is_program_waiting = plan->program->n > 0;
-    live->program_ns = plan->program->n ? now_ns + BANNER_NS : INT64_MAX;
-    if (watch_open(&live->watch, plan, error))
-        return live;
-    live_free(live);
-    return NULL;
+    *live = (Live){.silence_ns = now_ns + SILENCE_NS,
+                   .is_program_waiting = plan->program->n > 0,
+                   .program_ns = plan->program->n ? now_ns + BANNER_NS : INT64_MAX};
+    return watch_open(&live->watch, plan, error);
 }
 
 void live_free(Live *live) {
     child_kill(&live->program);
     child_free(&live->program);
     watch_free(&live->watch);
-    free(live);
 }
 
 static void start_program(Live *live) {
@@ -123,15 +105,6 @@ void live_interrupt(Live *live) {
         narrate_note(&live->watch.narrator, "waiting for running actions; Ctrl-C again ends them");
 }
 
-void live_resume(Live *live) {
-    watch_resume(&live->watch);
-}
-
-void live_mark(Live *live) {
-    if (!live->watch.ended)
-        watch_mark(&live->watch);
-}
-
 static void explain_silence(Live *live, int64_t now_ns) {
     const Evidence *evidence = &analysis_results(live->watch.alerts)->evidence;
     if (evidence->named || live->watch.ended)
@@ -153,19 +126,20 @@ static void explain_silence(Live *live, int64_t now_ns) {
     buf_free(&cure);
 }
 
-void live_run(Live *live, LiveDriver driver) {
+void live_run(Live *live) {
     Watch *watch = &live->watch;
+    LiveOutput output = watch->plan->output;
     Waiting waiting = {0};
     while (!watch->ended || triggers_running(watch->triggers) || live->program.is_running) {
         waiting_reset(&waiting);
-        driver.before_wait(driver.context, &waiting);
+        output.before_wait(output.context, &waiting);
         waiting_until(&waiting, MIN_OF(live->silence_ns, live->program_ns));
         child_watch(&live->program, &waiting);
         watch_wait_for(watch, &waiting);
         waiting_wait(&waiting);
 
-        /* The driver first: the same Ctrl-C may be why the input ends. */
-        driver.after_wait(driver.context, &waiting);
+        /* The terminal first: the same Ctrl-C may be why the input ends. */
+        output.after_wait(output.context, &waiting);
         watch_step(watch, &waiting);
         int64_t now_ns = monotonic_now_ns();
         step_program(live, now_ns);
@@ -174,22 +148,6 @@ void live_run(Live *live, LiveDriver driver) {
             triggers_abort(watch->triggers, watch_now(watch));
     }
     waiting_free(&waiting);
-}
-
-LiveCounts live_counts(const Live *live) {
-    const Watch *watch = &live->watch;
-    const Evidence *evidence = &analysis_results(watch->alerts)->evidence;
-    return (LiveCounts){.records = evidence_records(evidence),
-                        .failures = watch->narrator.failures,
-                        .warnings = watch->narrator.warnings,
-                        .running = triggers_running(watch->triggers),
-                        .gaps = evidence->problems.counts[PROBLEM_LOSS],
-                        .has_input = watch->read_ns != 0,
-                        .input_ended = watch->ended};
-}
-
-Report live_report(Live *live) {
-    return watch_report(&live->watch);
 }
 
 static void note_how_input_ended(Live *live) {

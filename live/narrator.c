@@ -34,9 +34,7 @@ static void send_json(Narrator *narrator, bool to_output) {
 
 /* Sends and empties narrator->text. */
 static void send_line(Narrator *narrator, Stamp stamp, Verdict verdict, const char *word) {
-    LiveLine line = {
-        .stamp = stamp, .verdict = verdict, .word = word, .text = buf_str(&narrator->text)};
-    narrator->output.line(narrator->output.context, line);
+    narrator->output.line(narrator->output.context, stamp, verdict, word, &narrator->text);
     narrator->text.n = 0;
 }
 

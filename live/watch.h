@@ -65,5 +65,5 @@ void watch_resume(Watch *watch);
 void watch_mark(Watch *watch);
 /* Notes a problem at the line that the input has reached. */
 void watch_note(Watch *watch, ProblemKind kind, const char *detail);
-/* Finishes the verdicts. */
+/* Finishes the verdicts, so only a copy of the process can ask for it and have the loop go on. */
 Report watch_report(Watch *watch);
