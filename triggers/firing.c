@@ -45,13 +45,12 @@ static void start(Triggers *triggers, const Alert *alert, ActionResult result, N
     running->rule = alert->row->rule;
     running->result = result;
     running->id = ++triggers->serial;
-    running->started_log_ns = alert->row->end_ns + lag_ns;
     running->started_ns = now.monotonic_ns;
     running->deadline_ns = now.monotonic_ns + action->timeout_ns;
     if (result.file)
         running->deadline_ns += LONGEST_ATTACH_NS + sample_seconds(action->sample_ns) * NS_PER_S;
     running->interval = result.file ? record_ref(alert->record) : NULL;
-    running->times = (SampleTimes){.started_ns = running->started_log_ns,
+    running->times = (SampleTimes){.started_ns = alert->row->end_ns + lag_ns,
                                    .started_wall_ns = now.wall_ns,
                                    .asked_ns = action->sample_ns};
     VEC_PUSH(triggers->running, running);

@@ -10,8 +10,8 @@ typedef struct Running {
     ActionResult result;
     Child child;
     uint64_t id;
-    int64_t started_log_ns;
     int64_t started_ns, deadline_ns; /* monotonic */
+    SampleTimes times;
     bool reaped;
 
     /* Only for a sample. */
@@ -20,7 +20,6 @@ typedef struct Running {
     Record *stall;
     enum { READING_NONE, READING_DUE, READING_READ, READING_CONCLUDED } stage;
     int64_t resume_log_ns; /* when it stops waiting for its interval; 0 unless it does */
-    SampleTimes times;
     bool was_aborted;
     bool has_guests;            /* that read its report, which must therefore stay */
     bool was_covered;           /* another sample, now done with, saw its interval */

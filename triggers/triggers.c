@@ -61,7 +61,7 @@ void triggers_finish(Triggers *triggers, ActionResult result, ActionStatus statu
     if (message)
         result.message = message;
     if (status != ACTION_OK && result.file) {
-        if (status != ACTION_DRY_RUN && !result.shares_file)
+        if (!result.shares_file)
             unlink(result.file);
         free(result.file);
         result.file = NULL;
@@ -77,7 +77,7 @@ void triggers_note_sampling(Triggers *triggers, const Running *running, Edge edg
     triggers->hooks.sampling(triggers->hooks.context,
                              (OwnEvent){.edge = edge,
                                         .id = running->id,
-                                        .time_ns = running->started_log_ns + after_ns,
+                                        .time_ns = running->times.started_ns + after_ns,
                                         .stamp = stamp});
 }
 
