@@ -88,22 +88,9 @@ bool trace_options_with_waits(Str shown, Buf *options) {
     return ok;
 }
 
-/* "Starting recording with..." comes earlier, and also when it never starts. */
-bool trace_output_has_begun(Str output) {
-    return str_has(output, "Ctrl-C to stop the recording");
-}
-
 bool trace_output_is_saving(Str output) {
     return str_has(output, "ending recording") || str_has(output, "Saving output file") ||
-           trace_output_has_saved(output);
-}
-
-bool trace_output_has_saved(Str output) {
-    return str_has(output, "Output file saved as");
-}
-
-bool trace_output_has_reached_limit(Str output) {
-    return str_has(output, "Reached specified time limit");
+           str_has(output, XCTRACE_HAS_SAVED);
 }
 
 Str trace_output_failure(Str output) {
@@ -119,10 +106,9 @@ bool trace_status_is_usual(int status) {
     return !status || status == ENDED_LAUNCHED_PROGRAM;
 }
 
-const char *trace_cure_for_no_xcode(void) {
-    return "Recording needs Xcode, and not only its command line tools: install it, and choose it "
-           "with `sudo xcode-select -s /Applications/Xcode.app`. `spwatch live` needs only macOS";
-}
+const char trace_cure_for_no_xcode[] =
+    "Recording needs Xcode, and not only its command line tools: install it, and choose it "
+    "with `sudo xcode-select -s /Applications/Xcode.app`. `spwatch live` needs only macOS";
 
 const char *trace_cure(int status, Str output) {
     if (str_has(output, "Cannot find process"))
@@ -139,7 +125,7 @@ const char *trace_cure(int status, Str output) {
                "record`, record by hand, and run `spwatch report` on the trace";
     if (status == NOT_FOUND || str_has(output, "unable to find utility") ||
         str_has(output, "requires Xcode"))
-        return trace_cure_for_no_xcode();
+        return trace_cure_for_no_xcode;
     return NULL;
 }
 

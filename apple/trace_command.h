@@ -22,11 +22,13 @@ TextList trace_command_show_options(const TraceRequest *request);
  * turned on, since xctrace refuses a part of them. False if they have no such switch. */
 bool trace_options_with_waits(Str shown, Buf *options);
 
-/* These three read all that xctrace has printed so far. */
-bool trace_output_has_begun(Str output);
+/* What xctrace prints. "Starting recording with..." comes earlier, and also when it never starts.
+ */
+#define XCTRACE_HAS_BEGUN "Ctrl-C to stop the recording"
+#define XCTRACE_HAS_REACHED_LIMIT "Reached specified time limit"
+#define XCTRACE_HAS_SAVED "Output file saved as"
+/* Reads all that it has printed so far. */
 bool trace_output_is_saving(Str output);
-bool trace_output_has_saved(Str output);
-bool trace_output_has_reached_limit(Str output);
 /* The first line that says that the recording went wrong, although a trace may have been saved;
  * or nothing. */
 Str trace_output_failure(Str output);
@@ -35,7 +37,7 @@ bool trace_status_is_usual(int status);
 
 /* What to do about a failure, or NULL if it is none that is known. */
 const char *trace_cure(int status, Str output);
-const char *trace_cure_for_no_xcode(void);
+extern const char trace_cure_for_no_xcode[];
 const char *trace_cure_for_no_start(const TraceRequest *request);
 /* What may go wrong with this request although xctrace succeeds, or NULL. */
 const char *trace_caution(const TraceRequest *request);

@@ -42,23 +42,15 @@ static bool explain_by_hand(const char *path, const Child *xcrun, Buf *error) {
     return FAIL(error, "\nand then, anywhere:\n  spwatch report *.xml");
 }
 
-typedef struct {
-    const TraceExport *plan;
-    InputFiles *files;
-    Buf *error;
-    bool failed;
-} Exporting;
-
 /* False if it did not start. */
-static bool run_export(const TraceExport *plan, unsigned run, const char *schema, Child *child,
-                       Buf *error) {
+static bool run_export(TraceExport *plan, unsigned run, const char *schema, Child *child) {
     TextList argv =
         export_command(tool_path("SPWATCH_XCRUN", "/usr/bin/xcrun"), plan->path, run, schema);
     ChildPlan to_files = {.out = CHILD_TO_FILE,
                           .err = CHILD_TO_FILE,
                           .text_limit = schema ? QUOTED_BYTES : LARGEST_CONTENTS};
     child_free(child);
-    bool has_started = child_start(child, &argv, to_files, error);
+    bool has_started = child_start(child, &argv, to_files, &plan->error);
     text_list_free(&argv);
     if (!has_started)
         return false;
@@ -69,14 +61,13 @@ static bool run_export(const TraceExport *plan, unsigned run, const char *schema
 }
 
 /* Free `child` afterwards. */
-static bool export_one(const Exporting *exporting, unsigned run, const char *schema, Child *child) {
-    const TraceExport *plan = exporting->plan;
+static bool export_one(TraceExport *plan, unsigned run, const char *schema, Child *child) {
     const char *table = schema ? schema : "toc";
-    Buf *error = exporting->error;
+    Buf *error = &plan->error;
     size_t said = error->n;
-    bool has_run = run_export(plan, run, schema, child, error);
+    bool has_run = run_export(plan, run, schema, child);
     if (child->status > FIRST_SIGNAL_STATUS)
-        has_run = run_export(plan, run, schema, child, error); /* it crashes now and then */
+        has_run = run_export(plan, run, schema, child); /* it crashes now and then */
     if (child->status == CHILD_CANNOT_RUN) {
         error->n = said; /* the instructions give the reason themselves */
         return explain_by_hand(plan->path, child, error);
@@ -88,26 +79,23 @@ static bool export_one(const Exporting *exporting, unsigned run, const char *sch
                     STR_ARG(str_trim(str_head(buf_str(&child->err.text), QUOTED_BYTES))));
     }
     if (has_run)
-        VEC_PUSH(*exporting->files, (InputFile){.name = format_new("%s[%s]", plan->path, table),
-                                                .fd = child_take_output(child),
-                                                .group = plan->group});
+        VEC_PUSH(*plan->files, (InputFile){.name = format_new("%s[%s]", plan->path, table),
+                                           .fd = child_take_output(child),
+                                           .group = plan->group});
     return has_run;
 }
 
 static void export_if_wanted(void *context, unsigned run, Str schema) {
-    Exporting *exporting = context;
+    TraceExport *plan = context;
     Child child = {0};
-    if (trace_schema_is_known(schema) || str_list_has(exporting->plan->wanted, schema))
-        exporting->failed |= !export_one(exporting, run, schema.p, &child);
+    if (trace_schema_is_known(schema) || str_list_has(plan->wanted, schema))
+        export_one(plan, run, schema.p, &child);
     child_free(&child);
 }
 
-bool trace_export(const TraceExport *plan, InputFiles *files, Buf *error) {
-    Exporting exporting = {.plan = plan, .files = files, .error = error};
+void trace_export(TraceExport *plan) {
     Child contents = {0};
-    exporting.failed = !export_one(&exporting, 0, NULL, &contents);
-    if (!exporting.failed)
-        trace_list_tables(buf_str(&contents.out.text), export_if_wanted, &exporting);
+    if (export_one(plan, 0, NULL, &contents))
+        trace_list_tables(buf_str(&contents.out.text), export_if_wanted, plan);
     child_free(&contents);
-    return !exporting.failed;
 }

@@ -9,8 +9,10 @@ typedef struct {
     const StrList *wanted; /* schemas to export besides those that spwatch knows */
     unsigned group;        /* for the InputFiles */
     void (*await)(Child *child, const char *doing); /* returns when the child has ended */
+    InputFiles *files;
+    Buf error; /* a line or more for each failure; the caller frees it */
 } TraceExport;
 
 /* Adds the table of contents and the tables, as temporary files. After a failure, `files` still has
  * what could be exported. */
-bool trace_export(const TraceExport *plan, InputFiles *files, Buf *error);
+void trace_export(TraceExport *plan);

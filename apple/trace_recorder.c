@@ -33,7 +33,7 @@ static void start_child(TraceRecorder *recorder, const TextList *argv, TracePhas
     bool has_started = child_start(&recorder->child, argv, plan, &recorder->error);
     enter(recorder, has_started ? phase : TRACE_ENDED);
     if (recorder->child.start_errno)
-        buf_printf(&recorder->error, ". %s", trace_cure_for_no_xcode());
+        buf_printf(&recorder->error, ". %s", trace_cure_for_no_xcode);
 }
 
 static Str output_of(const TraceRecorder *recorder) {
@@ -96,7 +96,7 @@ static void finish_recording(TraceRecorder *recorder, int status) {
     Str output = output_of(recorder);
     bool has_cure = trace_cure(status, output) != NULL;
     enter(recorder, TRACE_ENDED);
-    if (recorder->is_cancelled && !recorder->has_begun && !trace_output_has_saved(output)) {
+    if (recorder->is_cancelled && !recorder->has_begun && !str_has(output, XCTRACE_HAS_SAVED)) {
         buf_adds(&recorder->error, "stopped before recording had begun");
     } else if (!has_trace(recorder, status)) {
         buf_adds(&recorder->error, "no trace was saved; ");
@@ -149,7 +149,7 @@ static void check_start_limit(TraceRecorder *recorder) {
 static bool has_reached_limit(const TraceRecorder *recorder) {
     int64_t limit_ns = recorder->request.limit_ns;
     return limit_ns && (time_in_phase_ns(recorder) >= limit_ns ||
-                        trace_output_has_reached_limit(output_of(recorder)));
+                        str_has(output_of(recorder), XCTRACE_HAS_REACHED_LIMIT));
 }
 
 /* Only now is it known that there is an xctrace at all. */
@@ -163,7 +163,7 @@ void trace_recorder_step(TraceRecorder *recorder) {
     if (recorder->phase == TRACE_ENDED)
         return;
     bool has_exited = child_poll(&recorder->child);
-    recorder->has_begun = trace_output_has_begun(output_of(recorder));
+    recorder->has_begun = str_has(output_of(recorder), XCTRACE_HAS_BEGUN);
     if (recorder->phase == TRACE_STARTING && recorder->has_begun)
         begin_recording(recorder);
     if (recorder->phase == TRACE_RECORDING)

@@ -115,16 +115,16 @@ static bool open_trace(Batch *batch, const char *path, Buf *error) {
     TraceExport plan = {.path = path,
                         .wanted = &batch->rules.names,
                         .group = (unsigned)before + 1,
-                        .await = await_exporter};
-    Buf reason = {0};
-    bool is_whole = trace_export(&plan, &batch->files, &reason);
-    bool ok = is_whole || batch->files.n > before;
+                        .await = await_exporter,
+                        .files = &batch->files};
+    trace_export(&plan);
+    bool ok = batch->files.n > before;
     if (!ok)
-        buf_add(error, buf_str(&reason));
-    else if (!is_whole)
+        buf_add(error, buf_str(&plan.error));
+    else if (plan.error.n)
         problems_note(batch->options.settings.problems, PROBLEM_TOOL_FAILED, (ProblemPlace){0},
-                      buf_str(&reason));
-    buf_free(&reason);
+                      buf_str(&plan.error));
+    buf_free(&plan.error);
     return ok;
 }
 

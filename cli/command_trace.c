@@ -2,6 +2,7 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "analyzer/base/escape.h"
 #include "analyzer/base/file.h"
 #include "analyzer/base/waiting.h"
 #include "apple/trace_folder.h"
@@ -122,15 +123,8 @@ static void record(Session *session) {
 }
 
 static void write_kept(Buf *out, const char *state, const char *path) {
-    TextList argv = {0};
-    Buf command = {0};
-    argv_add(&argv, "spwatch");
-    argv_add(&argv, "report");
-    argv_add(&argv, path);
-    argv_write(&command, &argv);
-    buf_printf(out, "the trace is %s; to read it: %s", state, buf_cstr(&command));
-    buf_free(&command);
-    text_list_free(&argv);
+    buf_printf(out, "the trace is %s; to read it: spwatch report ", state);
+    escape_shell(out, str_of(path));
 }
 
 static void say_kept(const char *state, const char *path) {
