@@ -5,18 +5,10 @@
 
 #include "analyzer/base/file.h"
 #include "apple/trace_export.h"
+#include "cli/deliver.h"
 #include "cli/say.h"
 #include "cli/setup.h"
 #include "cli/signals.h"
-
-static bool has_extension(const char *path, const char *extension) {
-    return str_ends(file_without_last_slashes(path), extension);
-}
-
-bool batch_is_bundle(const char *path) {
-    return has_extension(path, ".trace") || has_extension(path, ".logarchive") ||
-           recorded_is_one(path);
-}
 
 static bool restore_options(Options *options, const Recorded *recorded, bool with_rules,
                             Buf *error) {
@@ -129,7 +121,7 @@ static bool open_trace(Batch *batch, const char *path, Buf *error) {
 }
 
 static bool open_folder(Batch *batch, const char *path, Buf *error) {
-    if (has_extension(path, ".trace"))
+    if (path_has_extension(path, ".trace"))
         return open_trace(batch, path, error);
     VEC_EACH (const Recorded, recorded, batch->recordings) {
         if (!str_eq(file_without_last_slashes(path), recorded->folder))
@@ -148,10 +140,10 @@ static bool open_folder(Batch *batch, const char *path, Buf *error) {
 }
 
 static bool open_input(Batch *batch, const char *path, Buf *error) {
-    if (has_extension(path, ".logarchive"))
+    if (path_has_extension(path, ".logarchive"))
         return file_exists(path) ? open_log(batch, path, error) : file_error(error, path);
     batch->has_own_files = true;
-    if (has_extension(path, ".tracev3"))
+    if (path_has_extension(path, ".tracev3"))
         return FAIL(error,
                     "%s: only `log` can decode a .tracev3 file; make an archive with `/usr/bin/log "
                     "collect`, and give spwatch the .logarchive",
@@ -318,4 +310,14 @@ void batch_free(Batch *batch) {
 
     free(batch->recordings.at);
     free(batch->logs.at);
+}
+
+int batch_run(const Options *options, StrList inputs, int (*use)(Batch *batch)) {
+    Buf error = {0};
+    if (!deliver_prepare(options, &error))
+        return say_error(&error);
+    Batch batch;
+    int status = batch_open(&batch, options, inputs, &error) ? use(&batch) : say_error(&error);
+    batch_free(&batch);
+    return status;
 }

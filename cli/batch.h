@@ -17,6 +17,9 @@ typedef struct {
     bool has_own_files;
 } Batch;
 
+/* Checks the outputs, opens the inputs and gives the status of `use`; or else says why it cannot.
+ */
+int batch_run(const Options *options, StrList inputs, int (*use)(Batch *batch));
 /* Loads the rules and opens the inputs. Free the batch even if this fails. */
 bool batch_open(Batch *batch, const Options *options, StrList inputs, Buf *error);
 /* Creates batch->analysis, for batch_read to fill. */
@@ -25,6 +28,3 @@ void batch_read(Batch *batch);
 /* Says what went wrong while reading, and whether anything did. */
 bool batch_say_errors(Batch *batch);
 void batch_free(Batch *batch);
-
-/* Whether a folder is one input and not a folder of inputs. */
-bool batch_is_bundle(const char *path);

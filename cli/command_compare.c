@@ -98,7 +98,7 @@ static bool add_run(Comparison *comparison, Side side, const Options *options, c
 /* A side is one run, or a folder's JSON reports, or if it has none, everything in it. */
 static bool list_runs(Arena *arena, const char *path, StrList *runs, Buf *error) {
     TextList paths = {0};
-    if (!file_is_folder(path) || batch_is_bundle(path))
+    if (!file_is_folder(path) || path_is_bundle(path))
         argv_add(&paths, path);
     else if (!file_list(path, &paths, error))
         return false;

@@ -24,7 +24,11 @@ static void take_record(void *context, Record *record) {
         flush(to);
 }
 
-static int export_all(Batch *batch, Destination *to) {
+static int export_all(Batch *batch) {
+    Destination *to = &(Destination){0};
+    Buf error = {0};
+    if (!deliver_stream_start(&to->stream, &batch->options, &error))
+        return say_error(&error);
     batch_start(batch, (Observer){.record = take_record, .context = to});
     to->export = (Export){.writer = to->stream.format->records,
                           .evidence = &analysis_results(batch->analysis)->evidence,
@@ -45,14 +49,5 @@ static int export_all(Batch *batch, Destination *to) {
 }
 
 int command_export(Options *options) {
-    Buf error = {0};
-    if (!deliver_prepare(options, &error))
-        return say_error(&error);
-    Batch batch;
-    Destination to = {0};
-    bool ok = batch_open(&batch, options, options->operands, &error) &&
-              deliver_stream_start(&to.stream, options, &error);
-    int status = ok ? export_all(&batch, &to) : say_error(&error);
-    batch_free(&batch);
-    return status;
+    return batch_run(options, options->operands, export_all);
 }

@@ -12,7 +12,9 @@ static int list_packs(void) {
     return print_result(&out, STATUS_OK);
 }
 
-static int write_from_captures(Batch *batch, const Embedded *pack) {
+static int write_from_captures(Batch *batch) {
+    const StrList *operands = &batch->options.operands;
+    const Embedded *pack = operands->n ? pack_named(operands->at[0]) : NULL;
     Buf out = {0};
     batch_start(batch, (Observer){0});
     batch_read(batch);
@@ -54,9 +56,5 @@ int command_init(Options *options) {
         ARENA_PUSH(&options->arena, options->rules, first);
         inputs = (StrList){.at = inputs.at + 1, .n = inputs.n - 1};
     }
-    Batch batch;
-    int status = batch_open(&batch, options, inputs, &error) ? write_from_captures(&batch, pack)
-                                                             : say_error(&error);
-    batch_free(&batch);
-    return status;
+    return batch_run(options, inputs, write_from_captures);
 }

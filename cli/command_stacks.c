@@ -57,14 +57,18 @@ static bool select_samples(Batch *batch, During *during, Buf *error) {
     return selection_of_intervals(profiles, &during->stretches, error);
 }
 
-static int add_up(Batch *batch, During *during, bool had_error) {
+static int add_up(Batch *batch) {
     const Options *options = &batch->options;
+    During during = {.batch = batch};
+    batch_start(batch, (Observer){.record = note_interval, .context = &during});
+    batch_read(batch);
+    bool had_error = batch_say_errors(batch);
     bool is_whole = say_damage(analysis_problems(batch->analysis));
     Buf error = {0};
     int status = STATUS_ERROR;
-    if (select_samples(batch, during, &error)) {
+    if (select_samples(batch, &during, &error)) {
         StackSummary summary =
-            stack_summary_of(analysis_classifier(batch->analysis), during->stretches, is_whole);
+            stack_summary_of(analysis_classifier(batch->analysis), during.stretches, is_whole);
         status = deliver(options, &(OutputSubject){.kind = SUBJECT_STACKS, .stacks = &summary},
                          had_error ? STATUS_ERROR : STATUS_OK);
         stack_summary_free(&summary);
@@ -72,29 +76,15 @@ static int add_up(Batch *batch, During *during, bool had_error) {
         say_error(&error);
     }
     buf_free(&error);
+    free(during.stretches.at);
     return status;
 }
 
 int command_stacks(Options *options) {
-    Buf error = {0};
     if (!options->operands.n) {
         say("stacks reads reports from `sample` or spindump, recordings, exports and traces, or - "
             "for standard input: spwatch stacks INPUT...");
         return STATUS_ERROR;
     }
-    if (!deliver_prepare(options, &error))
-        return say_error(&error);
-    Batch batch;
-    During during = {.batch = &batch};
-    int status;
-    if (batch_open(&batch, options, options->operands, &error)) {
-        batch_start(&batch, (Observer){.record = note_interval, .context = &during});
-        batch_read(&batch);
-        status = add_up(&batch, &during, batch_say_errors(&batch));
-    } else {
-        status = say_error(&error);
-    }
-    free(during.stretches.at);
-    batch_free(&batch);
-    return status;
+    return batch_run(options, options->operands, add_up);
 }

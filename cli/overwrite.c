@@ -1,15 +1,15 @@
 #include "cli/overwrite.h"
 
 #include "analyzer/base/file.h"
-#include "cli/batch.h"
 #include "cli/setup.h"
+#include "live/recorded.h"
 #include "rules/packs/packs.h"
 
 /* Apple's tools may read any file in a .trace or a .logarchive. */
 static bool is_part_of(const char *output, const char *input) {
     if (recorded_is_one(input))
         return recorded_has_file(input, output);
-    return batch_is_bundle(input) && file_is_inside(output, input);
+    return path_is_bundle(input) && file_is_inside(output, input);
 }
 
 static bool is_rule_file(const char *output, StrList rules) {

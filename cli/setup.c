@@ -4,6 +4,7 @@
 
 #include "analyzer/base/file.h"
 #include "cli/say.h"
+#include "live/recorded.h"
 #include "rules/load/load.h"
 #include "rules/load/option_rules.h"
 
@@ -94,6 +95,15 @@ bool setup_rules(Options *options, RuleSet *rules, bool may_default, Buf *error)
         return false;
     add_read_keys(options->settings.redactor, rules);
     return !options->predicate || compile_predicate(options, error);
+}
+
+bool path_has_extension(const char *path, const char *extension) {
+    return str_ends(file_without_last_slashes(path), extension);
+}
+
+bool path_is_bundle(const char *path) {
+    return path_has_extension(path, ".trace") || path_has_extension(path, ".logarchive") ||
+           recorded_is_one(path);
 }
 
 LogRequest setup_log_request(const Options *options, const RuleSet *rules) {
