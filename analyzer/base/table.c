@@ -117,46 +117,17 @@ void places_free(Places *places) {
     *places = (Places){0};
 }
 
-/* The slot that holds `hash`, or the empty one where it belongs. */
-static uint64_t *probe(uint64_t *slots, size_t size, uint64_t hash) {
-    size_t i = hash % size;
-    while (slots[i] && slots[i] != hash)
-        i = (i + 1) % size;
-    return &slots[i];
-}
-
-static void grow_young(Recent *recent) {
-    size_t size = MIN_OF(recent->young_size * 8 + 63, recent->cap * 2 + 1);
-    uint64_t *slots = mem_zeroed(size, sizeof(uint64_t));
-    for (size_t i = 0; i < recent->young_size; i++)
-        if (recent->young[i])
-            *probe(slots, size, recent->young[i]) = recent->young[i];
-    free(recent->young);
-    recent->young = slots;
-    recent->young_size = size;
-}
-
 bool recent_repeats(Recent *recent, uint64_t hash) {
-    hash |= 1; /* zero marks an empty slot */
-    if (recent->count == recent->cap) {
-        free(recent->old);
+    if (recent->young.keys.n == recent->cap) {
+        places_free(&recent->old);
         recent->old = recent->young;
-        recent->old_size = recent->young_size;
-        recent->young = NULL;
-        recent->young_size = 0;
-        recent->count = 0;
+        recent->young = (Places){0};
     }
-    if (recent->count * 2 >= recent->young_size)
-        grow_young(recent);
-    uint64_t *slot = probe(recent->young, recent->young_size, hash);
-    if (*slot)
-        return true;
-    *slot = hash;
-    recent->count++;
-    return recent->old && *probe(recent->old, recent->old_size, hash);
+    size_t known = recent->young.keys.n;
+    return places_put(&recent->young, hash) < known || places_find(&recent->old, hash) != NO_PLACE;
 }
 
 void recent_free(Recent *recent) {
-    free(recent->young);
-    free(recent->old);
+    places_free(&recent->young);
+    places_free(&recent->old);
 }

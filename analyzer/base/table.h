@@ -1,5 +1,5 @@
-/* Hash tables. A Table links objects that embed a Link; a Map is a Table from bytes to pointers.
- * Zeroed is empty for both. */
+/* Hash tables. A Table links objects that embed a Link; a Map is a Table from bytes to pointers
+ * or numbers. Zeroed is empty for both. */
 #pragma once
 
 #include "analyzer/base/str.h"
@@ -36,7 +36,10 @@ static inline void *table_next(const Link *link) {
 typedef struct {
     Link link;
     Str key;
-    void *value;
+    union {
+        void *value;
+        int64_t number; /* for a map that is freed with no `release` */
+    };
     size_t place;
 } MapEntry;
 
@@ -73,9 +76,7 @@ void places_free(Places *places);
 /* Remembers at least the last `cap` hashes in bounded memory. Zeroed but for `cap` is empty. */
 typedef struct {
     size_t cap;
-    uint64_t *young, *old;
-    size_t count;
-    size_t young_size, old_size;
+    Places young, old;
 } Recent;
 
 /* Adds `hash`, and says whether it was there already. */

@@ -5,8 +5,8 @@ enum { MOST_LIVES = PID_SLOTS, MOST_NAMES = 20000, LONGEST_NAME = 256, MOST_IN_S
 void lives_free(Lives *lives) {
     for (size_t i = 0; i < PID_PAGES; i++)
         free(lives->latest[i]);
-    map_free(&lives->names, free);
-    map_free(&lives->exits, free);
+    map_free(&lives->names, NULL);
+    map_free(&lives->exits, NULL);
     free(lives->all.at);
 }
 
@@ -28,19 +28,14 @@ static bool is_named(const Life *life, Str path) {
     return path.n == name.n || path.p[path.n - name.n - 1] == '/';
 }
 
-static void set_time(MapEntry *entry, int64_t time_ns) {
-    if (!entry->value)
-        entry->value = NEW(int64_t);
-    *(int64_t *)entry->value = time_ns;
-}
-
 static void give_name(Lives *lives, Life *life, Str path) {
     Str name = str_basename(path);
     if (!name.n || name.n > LONGEST_NAME || lives->names.entries.n == MOST_NAMES)
         return;
+    size_t known = lives->names.entries.n;
     life->name = map_put(&lives->names, name);
-    const int64_t *began_ns = life->name->value;
-    set_time(life->name, began_ns ? MAX_OF(*began_ns, life->first_ns) : life->first_ns);
+    if (life->name->place == known || life->first_ns > life->name->number)
+        life->name->number = life->first_ns;
 }
 
 static uint32_t begin_life(Lives *lives, const Record *record) {
@@ -85,13 +80,13 @@ Life *lives_find(Lives *lives, Record *record) {
 }
 
 void lives_note_exit(Lives *lives, int32_t pid, int64_t time_ns) {
-    set_time(map_put(&lives->exits, KEY_OF(pid)), time_ns);
+    map_put(&lives->exits, KEY_OF(pid))->number = time_ns;
 }
 
 static bool has_successor(const Lives *lives, const Life *life) {
     const Life *latest = &lives->all.at[*slot_of(lives, life->pid) - 1];
     return (latest->pid == life->pid && latest->first_ns > life->last_ns) ||
-           (life->name && *(const int64_t *)life->name->value > life->last_ns) ||
+           (life->name && life->name->number > life->last_ns) ||
            (lives->boot > life->boot && lives->boot_ns > life->last_ns);
 }
 
@@ -99,9 +94,9 @@ int64_t lives_end_ns(const Lives *lives, uint32_t number) {
     if (!number)
         return INT64_MAX;
     const Life *life = &lives->all.at[number - 1];
-    const int64_t *exit_ns = map_get(&lives->exits, KEY_OF(life->pid));
-    if (exit_ns && *exit_ns >= life->first_ns)
-        return MAX_OF(*exit_ns, life->last_ns);
+    const MapEntry *exited = map_find(&lives->exits, KEY_OF(life->pid));
+    if (exited && exited->number >= life->first_ns)
+        return MAX_OF(exited->number, life->last_ns);
     return has_successor(lives, life) ? life->last_ns : INT64_MAX;
 }
 

@@ -55,15 +55,8 @@ void order_free(Order *order) {
         record_unref(HEAP_AT(Held, &order->others, i).record);
     queue_free(&order->in_order);
     heap_free(&order->others);
-    map_free(&order->twins, free);
+    map_free(&order->twins, NULL);
     free(order);
-}
-
-static uint64_t *twin_count(Order *order, uint64_t key) {
-    MapEntry *entry = map_put(&order->twins, KEY_OF(key));
-    if (!entry->value)
-        entry->value = NEW(uint64_t);
-    return entry->value;
 }
 
 /* Identical records count as often as in the input that has most of them. */
@@ -72,7 +65,7 @@ static bool is_repeat(Order *order, const Record *record) {
         record->kind == RECORD_LOSS || record_is_ours(record))
         return false;
     if (record->time_ns != order->moment_ns || order->twins.entries.n > MOST_TWINS)
-        map_free(&order->twins, free);
+        map_free(&order->twins, NULL);
     order->moment_ns = record->time_ns;
     const uint64_t facts[] = {record->topic->index,  record->id,   record->thread,
                               (uint64_t)record->pid, record->edge, (uintptr_t)record->format};
@@ -80,8 +73,9 @@ static bool is_repeat(Order *order, const Record *record) {
         str_hash(record->message, str_hash((Str){(const char *)facts, sizeof facts}, 0));
     for (uint32_t i = 0; FORMAT_HAS(record, needs_mapping) && i < record->field_count; i++)
         hash = str_hash(record->fields[i].text, str_hash(record->fields[i].key, hash));
-    uint64_t in_input = ++*twin_count(order, hash_mix(hash, record->input));
-    uint64_t *let_through = twin_count(order, hash);
+    uint64_t hash_in_input = hash_mix(hash, record->input);
+    int64_t in_input = ++map_put(&order->twins, KEY_OF(hash_in_input))->number;
+    int64_t *let_through = &map_put(&order->twins, KEY_OF(hash))->number;
     if (in_input <= *let_through)
         return true;
     *let_through = in_input;
