@@ -20,7 +20,7 @@ struct JsonParser {
 
 namespace {
 
-JsonText text_of(std::string_view view) {
+Str text_of(std::string_view view) {
     return {view.data() != nullptr ? view.data() : "", view.size()};
 }
 
@@ -36,7 +36,7 @@ std::string_view inside_quotes(std::string_view token) {
 }
 
 // Keeps the escapes of a string that has a bad one, such as half an emoji.
-JsonText string_of(od::value &value, std::string_view token) {
+Str string_of(od::value &value, std::string_view token) {
     std::string_view text = inside_quotes(token);
     std::string_view plain;
     if (text.find('\\') != std::string_view::npos &&
@@ -45,30 +45,12 @@ JsonText string_of(od::value &value, std::string_view token) {
     return text_of(text);
 }
 
-JsonStatus open_object(od::parser &parser, JsonText text, od::document &document,
-                       od::object &object) {
-    simdjson::error_code error =
-        parser.iterate(text.p, text.n, text.n + JSON_PADDING).get(document);
-    if (error == simdjson::MEMALLOC)
-        mem_exhausted();
-    if (error == simdjson::SUCCESS)
-        error = document.get_object().get(object);
-    return error == simdjson::SUCCESS      ? JSON_OK
-           : error == simdjson::UTF8_ERROR ? JSON_NOT_UTF8
-                                           : JSON_BAD;
-}
-
-// There is a current location only while something is left unread.
-JsonStatus close_object(od::document &document) {
-    return document.current_location().error() == simdjson::OUT_OF_BOUNDS ? JSON_OK : JSON_BAD;
-}
-
 struct Walk {
     JsonVisit *visit;
     void *context;
-    bool decodes;
+    JsonWalk kind;
 
-    JsonStatus members(od::object &object, JsonText key, int depth) const {
+    JsonStatus members(od::object &object, Str key, int depth) const {
         visit(context, JSON_OBJECT, key, {});
         for (auto member : object) {
             std::string_view name;
@@ -83,7 +65,7 @@ struct Walk {
         return JSON_OK;
     }
 
-    JsonStatus elements(od::array &array, JsonText key, int depth) const {
+    JsonStatus elements(od::array &array, Str key, int depth) const {
         visit(context, JSON_ARRAY, key, {});
         for (auto element : array) {
             od::value child;
@@ -96,13 +78,22 @@ struct Walk {
         return JSON_OK;
     }
 
-    JsonStatus any(od::value &value, JsonText key, int depth) const {
+    bool is_number(char first, std::string_view token) const {
+        if (kind == JSON_WALK_SHALLOW)
+            return first == '-' || (first >= '0' && first <= '9');
+        return first != '\0' &&
+               token.find_first_not_of("0123456789+-.eE") == std::string_view::npos;
+    }
+
+    JsonStatus any(od::value &value, Str key, int depth) const {
         if (depth > JSON_DEEPEST)
             return JSON_TOO_DEEP;
         std::string_view token = token_of(value);
         char first = token.empty() ? '\0' : token.front();
         od::object object;
         od::array array;
+        if (kind == JSON_WALK_SHALLOW && (first == '{' || first == '['))
+            return JSON_OK;
         if (first == '{')
             return value.get_object().get(object) == simdjson::SUCCESS ? members(object, key, depth)
                                                                        : JSON_BAD;
@@ -111,28 +102,19 @@ struct Walk {
                                                                      : JSON_BAD;
         if (first == '"')
             visit(context, JSON_STRING, key,
-                  decodes ? string_of(value, token) : text_of(inside_quotes(token)));
+                  kind == JSON_WALK_UNDECODED ? text_of(inside_quotes(token))
+                                              : string_of(value, token));
         else if (token == "true" || token == "false")
             visit(context, JSON_BOOL, key, text_of(token));
         else if (token == "null")
             visit(context, JSON_NULL, key, text_of(token));
-        else if (first != '\0' &&
-                 token.find_first_not_of("0123456789+-.eE") == std::string_view::npos)
+        else if (is_number(first, token))
             visit(context, JSON_NUMBER, key, text_of(token));
         else
             return JSON_BAD;
         return JSON_OK;
     }
 };
-
-JsonStatus walk_object(od::parser &parser, JsonText text, const Walk &walk) {
-    od::document document;
-    od::object object;
-    JsonStatus status = open_object(parser, text, document, object);
-    if (status == JSON_OK)
-        status = walk.members(object, {}, 1);
-    return status == JSON_OK ? close_object(document) : status;
-}
 
 } // namespace
 
@@ -147,38 +129,24 @@ void json_parser_free(JsonParser *parser) {
     delete parser;
 }
 
-JsonStatus json_walk(JsonParser *parser, JsonText text, JsonVisit *visit, void *context) {
-    return walk_object(parser->parser, text, Walk{visit, context, true});
-}
-
-JsonStatus json_walk_undecoded(JsonParser *parser, JsonText text, JsonVisit *visit, void *context) {
-    return walk_object(parser->parser, text, Walk{visit, context, false});
-}
-
-JsonStatus json_walk_members(JsonParser *parser, JsonText text, JsonVisit *visit, void *context) {
+JsonStatus json_walk(JsonParser *parser, Str object, JsonWalk walk, JsonVisit *visit,
+                     void *context) {
     od::document document;
-    od::object object;
-    if (JsonStatus status = open_object(parser->parser, text, document, object); status != JSON_OK)
+    od::object root;
+    simdjson::error_code error =
+        parser->parser.iterate(object.p, object.n, object.n + JSON_PADDING).get(document);
+    if (error == simdjson::MEMALLOC)
+        mem_exhausted();
+    if (error == simdjson::UTF8_ERROR)
+        return JSON_NOT_UTF8;
+    if (error != simdjson::SUCCESS || document.get_object().get(root) != simdjson::SUCCESS)
+        return JSON_BAD;
+    if (JsonStatus status = Walk{visit, context, walk}.members(root, {}, 1); status != JSON_OK)
         return status;
-    for (auto member : object) {
-        std::string_view key;
-        od::value value;
-        if (member.unescaped_key().get(key) != simdjson::SUCCESS ||
-            member.value().get(value) != simdjson::SUCCESS)
-            return JSON_BAD;
-        std::string_view token = token_of(value);
-        char first = token.empty() ? '\0' : token.front();
-        if (first == '"')
-            visit(context, JSON_STRING, text_of(key), string_of(value, token));
-        else if (first == '-' || (first >= '0' && first <= '9'))
-            visit(context, JSON_NUMBER, text_of(key), text_of(token));
-        else if (first != '{' && first != '[' && token != "null" && token != "true" &&
-                 token != "false")
-            return JSON_BAD;
-    }
-    return close_object(document);
+    // There is a current location only while something is left unread.
+    return document.current_location().error() == simdjson::OUT_OF_BOUNDS ? JSON_OK : JSON_BAD;
 }
 
-bool json_is_utf8(JsonText text) {
+bool json_is_utf8(Str text) {
     return simdjson::validate_utf8(text.p, text.n);
 }

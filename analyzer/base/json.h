@@ -1,8 +1,8 @@
 /* The C face of simdjson. Texts that it hands out last until the next call. */
 #pragma once
 
+#include "analyzer/base/str_type.h"
 #include <stdbool.h>
-#include <stddef.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -22,10 +22,11 @@ typedef enum {
     JSON_CLOSE
 } JsonKind;
 
-typedef struct {
-    const char *p;
-    size_t n;
-} JsonText;
+typedef enum {
+    JSON_WALK_ALL,
+    JSON_WALK_UNDECODED, /* a string's text is what stands between its quotes in the object */
+    JSON_WALK_SHALLOW,   /* containers inside the object are skipped unchecked */
+} JsonWalk;
 
 /* Room for parsing, which is worth keeping. Each may be on its own thread. */
 typedef struct JsonParser JsonParser;
@@ -34,16 +35,11 @@ void json_parser_free(JsonParser *parser);
 
 /* Visits every value of one object in order; JSON_CLOSE ends a container. A number keeps its text.
  */
-typedef void JsonVisit(void *context, JsonKind kind, JsonText key, JsonText text);
-JsonStatus json_walk(JsonParser *parser, JsonText object, JsonVisit *visit, void *context);
+typedef void JsonVisit(void *context, JsonKind kind, Str key, Str text);
+JsonStatus json_walk(JsonParser *parser, Str object, JsonWalk walk, JsonVisit *visit,
+                     void *context);
 
-/* The same, but a string's text is what stands between its quotes in the object. */
-JsonStatus json_walk_undecoded(JsonParser *parser, JsonText object, JsonVisit *visit,
-                               void *context);
-/* Visits only the object's own strings and numbers. Its other members are skipped unchecked. */
-JsonStatus json_walk_members(JsonParser *parser, JsonText object, JsonVisit *visit, void *context);
-
-bool json_is_utf8(JsonText text);
+bool json_is_utf8(Str text);
 
 #ifdef __cplusplus
 }

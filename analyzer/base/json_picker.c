@@ -111,7 +111,7 @@ static bool eat_decoded(Str *rest, Buf *scratch, Str *value) {
     }
     *value = (Str){plain, length};
     *rest = str_between(from, end);
-    return json_is_utf8((JsonText){plain, length});
+    return json_is_utf8(*value);
 }
 
 /* Stops before the closing quote. */
@@ -161,7 +161,7 @@ typedef struct {
     int depth;
 } Keeping;
 
-static void add_scalar(void *context, JsonKind kind, JsonText key, JsonText text) {
+static void add_scalar(void *context, JsonKind kind, Str key, Str text) {
     Keeping *keeping = context;
     if (kind == JSON_OBJECT || kind == JSON_ARRAY)
         keeping->depth++;
@@ -169,8 +169,8 @@ static void add_scalar(void *context, JsonKind kind, JsonText key, JsonText text
         keeping->depth--;
     if (kind != JSON_STRING && kind != JSON_NUMBER)
         return;
-    int slot = keeping->depth == 1 ? str_index((Str){key.p, key.n}, keeping->picker->keys) : -1;
-    Scalar scalar = {.written = {text.p, text.n}, .slot = slot, .is_string = kind == JSON_STRING};
+    int slot = keeping->depth == 1 ? str_index(key, keeping->picker->keys) : -1;
+    Scalar scalar = {.written = text, .slot = slot, .is_string = kind == JSON_STRING};
     ARENA_PUSH(&keeping->picker->arena, keeping->layout->scalars, scalar);
 }
 
@@ -182,7 +182,7 @@ static Layout *layout_of(JsonPicker *picker, Str object) {
     layout->object = (Str){copy, object.n};
     layout->values = arena_alloc(arena, picker->key_count * sizeof *layout->values);
     Keeping keeping = {.picker = picker, .layout = layout};
-    if (json_walk_undecoded(picker->parser, (JsonText){copy, object.n}, add_scalar, &keeping) !=
+    if (json_walk(picker->parser, layout->object, JSON_WALK_UNDECODED, add_scalar, &keeping) !=
         JSON_OK)
         return NULL;
     VEC_EACH (const Scalar, scalar, layout->scalars) {
@@ -211,24 +211,22 @@ typedef struct {
     Str *values;
 } Picking;
 
-static void pick_member(void *context, JsonKind kind, JsonText key, JsonText text) {
+static void pick_member(void *context, JsonKind kind, Str key, Str text) {
     const Picking *picking = context;
-    int slot = str_index((Str){key.p, key.n}, picking->picker->keys);
-    (void)kind;
-    if (slot >= 0)
-        picking->values[slot] = str_keep(picking->texts, (Str){text.p, text.n});
+    int slot = str_index(key, picking->picker->keys);
+    if (slot >= 0 && (kind == JSON_STRING || kind == JSON_NUMBER))
+        picking->values[slot] = str_keep(picking->texts, text);
 }
 
 static bool pick_by_parsing(JsonPicker *picker, Str object, Arena *texts, Str *values) {
     memset(values, 0, picker->key_count * sizeof *values);
     Picking picking = {.picker = picker, .texts = texts, .values = values};
-    JsonStatus status =
-        json_walk_members(picker->parser, (JsonText){object.p, object.n}, pick_member, &picking);
+    JsonStatus status = json_walk(picker->parser, object, JSON_WALK_SHALLOW, pick_member, &picking);
     if (status == JSON_OK)
         keep_layout(picker, object);
     if (status == JSON_NOT_UTF8)
-        status = json_walk_members(picker->parser, json_mended(&picker->scratch, object),
-                                   pick_member, &picking);
+        status = json_walk(picker->parser, json_mended(&picker->scratch, object), JSON_WALK_SHALLOW,
+                           pick_member, &picking);
     return status == JSON_OK;
 }
 

@@ -12,7 +12,7 @@ typedef struct {
     int depth;
 } Builder;
 
-static void add_value(void *context, JsonKind kind, JsonText key, JsonText text) {
+static void add_value(void *context, JsonKind kind, Str key, Str text) {
     Builder *builder = context;
     if (kind == JSON_CLOSE) {
         builder->depth--;
@@ -20,8 +20,8 @@ static void add_value(void *context, JsonKind kind, JsonText key, JsonText text)
     }
     Json *value = ARENA_NEW(builder->arena, Json);
     value->kind = kind;
-    value->key = str_keep(builder->arena, (Str){key.p, key.n});
-    value->text = str_keep(builder->arena, (Str){text.p, text.n});
+    value->key = str_keep(builder->arena, key);
+    value->text = str_keep(builder->arena, text);
     *builder->tails[builder->depth] = value;
     builder->tails[builder->depth] = &value->next;
     if (kind == JSON_ARRAY || kind == JSON_OBJECT)
@@ -33,15 +33,10 @@ Str json_padded(Buf *buf) {
     return buf_str(buf);
 }
 
-static JsonText padded(Buf *buf) {
-    Str text = json_padded(buf);
-    return (JsonText){text.p, text.n};
-}
-
-JsonText json_mended(Buf *out, Str text) {
+Str json_mended(Buf *out, Str text) {
     out->n = 0;
     escape_utf8(out, text);
-    return padded(out);
+    return json_padded(out);
 }
 
 JsonStatus json_parse_with(JsonParser *parser, Str text, Arena *arena, Json **object) {
@@ -49,9 +44,9 @@ JsonStatus json_parse_with(JsonParser *parser, Str text, Arena *arena, Json **ob
     Builder builder = {.arena = arena, .tails = {object}};
     buf_reserve(&copy, text.n + JSON_PADDING);
     buf_add(&copy, text);
-    JsonStatus status = json_walk(parser, padded(&copy), add_value, &builder);
+    JsonStatus status = json_walk(parser, json_padded(&copy), JSON_WALK_ALL, add_value, &builder);
     if (status == JSON_NOT_UTF8)
-        status = json_walk(parser, json_mended(&copy, text), add_value, &builder);
+        status = json_walk(parser, json_mended(&copy, text), JSON_WALK_ALL, add_value, &builder);
     buf_free(&copy);
     return status;
 }

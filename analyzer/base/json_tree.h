@@ -17,7 +17,7 @@ JsonStatus json_parse(Str text, Arena *arena, Json **object);
 /* The content, with the padding that the parser needs after it. */
 Str json_padded(Buf *buf);
 /* Replaces the content of `out` with `text`, made valid UTF-8 and padded for the parser. */
-JsonText json_mended(Buf *out, Str text);
+Str json_mended(Buf *out, Str text);
 
 /* These accept NULL for a value that is missing. */
 const Json *json_get(const Json *object, const char *key);

@@ -4,11 +4,7 @@
 #include <string.h>
 
 #include "analyzer/base/mem.h"
-
-typedef struct {
-    const char *p;
-    size_t n;
-} Str;
+#include "analyzer/base/str_type.h"
 
 typedef VEC(Str) StrList;
 
