@@ -1,15 +1,17 @@
 #include "analyzer/import/finishers.h"
 
-static OUT_OF_LINE void *start(Finishers *finishers, const Finisher *finisher) {
-    void *state = finisher->create(finishers->plan);
-    VEC_PUSH(finishers->started, (struct StartedFinisher){finisher, state});
-    return state;
+static OUT_OF_LINE Finishing *start(Finishers *finishers, const Finisher *finisher) {
+    VEC_PUSH(finishers->started, finishers->plan);
+    Finishing *finishing = &finishers->started.at[finishers->started.n - 1];
+    finishing->finisher = finisher;
+    finishing->state = arena_alloc(&finishing->arena, finisher->state_size);
+    return finishing;
 }
 
-static void *state_of(Finishers *finishers, const Finisher *finisher) {
-    VEC_EACH (struct StartedFinisher, each, finishers->started)
+static Finishing *finishing_of(Finishers *finishers, const Finisher *finisher) {
+    VEC_EACH (Finishing, each, finishers->started)
         if (each->finisher == finisher)
-            return each->state;
+            return each;
     return start(finishers, finisher);
 }
 
@@ -18,27 +20,29 @@ void finishers_take(void *context, Draft *draft) {
     draft->record.input = finishers->plan.input->index;
     if (FORMAT_HAS(&draft->record, finisher)) {
         const Finisher *finisher = draft->record.format->finisher;
-        finisher->take(state_of(finishers, finisher), draft);
+        finisher->take(finishing_of(finishers, finisher), draft);
         return;
     }
-    VEC_EACH (struct StartedFinisher, each, finishers->started)
+    VEC_EACH (Finishing, each, finishers->started)
         if (each->finisher->keeps_order && draft->delivery != DELIVERY_PREVIEW)
-            each->finisher->flush(each->state);
+            each->finisher->flush(each);
     finishers->plan.sink.take(finishers->plan.sink.context, draft);
 }
 
 void finishers_preview(Finishers *finishers) {
-    VEC_EACH (struct StartedFinisher, each, finishers->started)
-        each->finisher->preview(each->state);
+    VEC_EACH (Finishing, each, finishers->started)
+        each->finisher->preview(each);
 }
 
 void finishers_flush(Finishers *finishers) {
-    VEC_EACH (struct StartedFinisher, each, finishers->started)
-        each->finisher->flush(each->state);
+    VEC_EACH (Finishing, each, finishers->started)
+        each->finisher->flush(each);
 }
 
 void finishers_free(Finishers *finishers) {
-    VEC_EACH (struct StartedFinisher, each, finishers->started)
-        each->finisher->destroy(each->state);
+    VEC_EACH (Finishing, each, finishers->started) {
+        held_free(&each->held);
+        arena_free(&each->arena);
+    }
     free(finishers->started.at);
 }

@@ -5,12 +5,8 @@
 #include "analyzer/model/importer.h"
 
 typedef struct {
-    FinisherPlan plan;
-    VEC(struct StartedFinisher {
-        const Finisher *finisher;
-        void *state;
-    })
-    started;
+    Finishing plan; /* only its input, boots and sink */
+    VEC(Finishing) started;
 } Finishers;
 
 /* A DraftSink's function, whose context is the Finishers. */

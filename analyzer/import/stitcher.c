@@ -336,8 +336,7 @@ Stitcher *stitcher_new(ImportContext *context, Input *input, DraftSink sink) {
                                   .sink = way_out(stitcher)};
     stitcher->damage = (Damage){.input = input, .parser = &stitcher->parser};
     stitcher->objects = (JsonObjects){.take = take_object, .context = stitcher, .input = input};
-    stitcher->finishers.plan =
-        (FinisherPlan){.input = input, .boots = &context->boots, .sink = sink};
+    stitcher->finishers.plan = (Finishing){.input = input, .boots = &context->boots, .sink = sink};
     return stitcher;
 }
 

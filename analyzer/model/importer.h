@@ -7,6 +7,7 @@
 
 #include "analyzer/base/json_picker.h"
 #include "analyzer/model/evidence.h"
+#include "analyzer/model/held_drafts.h"
 #include "analyzer/model/timebase.h"
 
 /* What the command line says about all inputs. */
@@ -73,21 +74,25 @@ typedef struct {
     void (*destroy)(void *reader);
 } DocumentReader;
 
+/* One Finisher's work on one input. */
 typedef struct {
+    const struct Finisher *finisher;
     Input *input;
     Boots *boots;
     DraftSink sink;
-} FinisherPlan;
+    HeldDrafts held;
+    void *state; /* zeroed at first */
+    Arena arena; /* for it, and what it keeps */
+} Finishing;
 
-/* The last step for the drafts of a format whose records only later ones can complete. It has a
- * state for each input, and holds the drafts back until then. */
+/* The last step for the drafts of a format whose records only later ones can complete. It holds the
+ * drafts back until then. */
 typedef struct Finisher {
-    void *(*create)(FinisherPlan plan);
-    void (*take)(void *state, Draft *draft);
-    void (*preview)(void *state); /* of those that wait */
-    void (*flush)(void *state);   /* lets go of them */
-    void (*destroy)(void *state);
-    bool keeps_order; /* it is flushed before a draft that needs no finisher */
+    size_t state_size;
+    void (*take)(Finishing *finishing, Draft *draft);
+    void (*preview)(Finishing *finishing); /* of those that wait */
+    void (*flush)(Finishing *finishing);   /* lets go of them */
+    bool keeps_order;                      /* it is flushed before a draft that needs no finisher */
 } Finisher;
 
 typedef struct {

@@ -1,16 +1,11 @@
 #include "analyzer/import/log/device_log.h"
 
-#include "analyzer/model/held_drafts.h"
-
 enum { MOST_HELD = 1000 };
 
 typedef struct {
-    FinisherPlan plan;
-    HeldDrafts held;
     bool is_settled;
-    Buf device; /* empty if the lines name none */
-    Buf process, message;
-} DeviceLog;
+    Str name; /* empty if the lines name none */
+} Device;
 
 static bool is_octal(char c) {
     return c >= '0' && c <= '7';
@@ -41,7 +36,6 @@ static bool eat_escape(Str *text, char *byte) {
 static Str decoded(Buf *storage, Str text) {
     if (!str_chr(text, '\\'))
         return text;
-    storage->n = 0;
     for (Str before; str_cut(&text, "\\", &before);) {
         char byte = '\\';
         eat_escape(&text, &byte);
@@ -68,41 +62,44 @@ static bool names_a_model(Str word) {
 }
 
 static void finish(void *context, Draft *draft) {
-    DeviceLog *log = context;
+    const Finishing *log = context;
+    const Device *device = log->state;
+    Buf process = {0}, message = {0};
     Record *record = &draft->record;
     Str word = first_word(record->process_path);
-    if (log->device.n && (str_eq(word, buf_str(&log->device)) || names_a_model(word)))
+    if (device->name.n && (str_eq(word, device->name) || names_a_model(word)))
         record->process_path = str_skip(record->process_path, word.n + 1);
-    record->process_path = decoded(&log->process, record->process_path);
-    record->message = decoded(&log->message, record->message);
-    log->plan.sink.take(log->plan.sink.context, draft);
+    record->process_path = decoded(&process, record->process_path);
+    record->message = decoded(&message, record->message);
+    log->sink.take(log->sink.context, draft);
+    buf_free(&process);
+    buf_free(&message);
 }
 
 /* A device's name starts every line, whatever process follows it. */
-static void try_to_settle(DeviceLog *log, Str origin) {
+static void try_to_settle(Finishing *log, Device *device, Str origin) {
     Str first_origin = log->held.drafts.n ? log->held.drafts.at[0].record.process_path : origin;
     Str word = first_word(origin);
     bool may_be_device = word.n && str_eq(word, first_word(first_origin));
     bool is_device = may_be_device && (names_a_model(word) || !str_eq(origin, first_origin));
     if (is_device)
-        buf_add(&log->device, word);
-    log->is_settled = is_device || !may_be_device;
+        device->name = str_keep(&log->arena, word);
+    device->is_settled = is_device || !may_be_device;
 }
 
-static void flush(void *state) {
-    DeviceLog *log = state;
+static void flush(Finishing *log) {
     if (log->held.drafts.n)
-        input_note(log->plan.input, PROBLEM_DEVICE_NAME, log->held.drafts.at[0].record.line, NULL);
+        input_note(log->input, PROBLEM_DEVICE_NAME, log->held.drafts.at[0].record.line, NULL);
     held_release(&log->held, (DraftSink){finish, log});
 }
 
-static void take(void *state, Draft *draft) {
-    DeviceLog *log = state;
-    if (!log->is_settled)
-        try_to_settle(log, draft->record.process_path);
-    if (log->is_settled)
+static void take(Finishing *log, Draft *draft) {
+    Device *device = log->state;
+    if (!device->is_settled)
+        try_to_settle(log, device, draft->record.process_path);
+    if (device->is_settled)
         held_release(&log->held, (DraftSink){finish, log});
-    if (log->is_settled || draft->delivery == DELIVERY_PREVIEW) {
+    if (device->is_settled || draft->delivery == DELIVERY_PREVIEW) {
         finish(log, draft);
         return;
     }
@@ -111,29 +108,13 @@ static void take(void *state, Draft *draft) {
         flush(log);
 }
 
-static void preview(void *state) {
-    DeviceLog *log = state;
+static void preview(Finishing *log) {
     held_preview(&log->held, (DraftSink){finish, log});
 }
 
-static void *create(FinisherPlan plan) {
-    DeviceLog *log = NEW(DeviceLog);
-    log->plan = plan;
-    return log;
-}
-
-static void destroy(void *state) {
-    DeviceLog *log = state;
-    held_free(&log->held);
-    buf_free(&log->device);
-    buf_free(&log->process);
-    buf_free(&log->message);
-    free(log);
-}
-
-const Finisher device_log_finisher = {.create = create,
+const Finisher device_log_finisher = {.state_size = sizeof(Device),
                                       .take = take,
                                       .preview = preview,
                                       .flush = flush,
-                                      .destroy = destroy,
+
                                       .keeps_order = true};
