@@ -49,7 +49,8 @@ static void parse_plain(LineParser *parser, Str whole, ParsedLine *line) {
 
 /* A line that has no-break spaces in its prefix, or no other spaces, was pasted, and all of them
  * were spaces. */
-static void parse_pasted(LineParser *parser, Str whole, ParsedLine *line) {
+void line_parse(LineParser *parser, Str bytes, ParsedLine *line) {
+    Str whole = without_unseen(parser->texts, bytes);
     const char *first = str_find(whole, STR(NO_BREAK_SPACE));
     if (first) {
         Str mended = with_mended_spaces(parser->texts, whole);
@@ -68,11 +69,8 @@ static void parse_pasted(LineParser *parser, Str whole, ParsedLine *line) {
     parse_plain(parser, whole, line);
 }
 
-void line_parse(LineParser *parser, Str bytes, ParsedLine *line) {
-    parse_pasted(parser, without_unseen(parser->texts, bytes), line);
-}
-
-void block_parse(LineParser *parser, Str bytes, size_t most_lines, Block *block) {
+void block_parse(Block *block, Str bytes, size_t most_lines) {
+    LineParser *parser = &block->parser;
     arena_clear(&block->texts);
     parser->texts = &block->texts;
     block->lines.n = 0;
@@ -96,32 +94,25 @@ void block_parse(LineParser *parser, Str bytes, size_t most_lines, Block *block)
 }
 
 void block_free(Block *block) {
+    line_parser_free(&block->parser);
     free(block->lines.at);
     arena_free(&block->texts);
 }
 
-typedef struct {
-    Block block; /* first, since the state is used as one */
-    LineParser parser;
-} ParsedAhead;
-
 static void *ahead_new(const ImportSettings *settings, const Zone *zone) {
-    ParsedAhead *ahead = NEW(ParsedAhead);
+    Block *ahead = NEW(Block);
     ahead->parser = line_parser_new(settings, zone);
     return ahead;
 }
 
 static void ahead_parse(void *state, Str bytes) {
     enum { MOST_LINES = 2048 }; /* so that very short lines cannot take much memory */
-    ParsedAhead *ahead = state;
-    block_parse(&ahead->parser, bytes, MOST_LINES, &ahead->block);
+    block_parse(state, bytes, MOST_LINES);
 }
 
 static void ahead_free(void *state) {
-    ParsedAhead *ahead = state;
-    line_parser_free(&ahead->parser);
-    block_free(&ahead->block);
-    free(ahead);
+    block_free(state);
+    free(state);
 }
 
 const BlockParser line_block_parser = {

@@ -14,8 +14,9 @@ typedef struct {
     Draft draft; /* of a record; else it has only the format that took the line */
 } ParsedLine;
 
-/* It borrows from the bytes that it was parsed from. Zeroed is empty. */
+/* It borrows from the bytes that it was parsed from. Zeroed but for `parser` is empty. */
 typedef struct {
+    LineParser parser;
     Str head; /* through the first newline: that line may have begun in the block before */
     VEC(ParsedLine) lines;
     size_t taken; /* how many of them the reader has had */
@@ -28,7 +29,7 @@ void line_parser_free(LineParser *parser);
 
 /* JSON_PADDING bytes after `bytes` must be readable, in both. */
 void line_parse(LineParser *parser, Str bytes, ParsedLine *line);
-void block_parse(LineParser *parser, Str bytes, size_t most_lines, Block *block);
+void block_parse(Block *block, Str bytes, size_t most_lines);
 void block_free(Block *block);
 
 /* Its state is a Block. */

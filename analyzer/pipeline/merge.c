@@ -137,27 +137,19 @@ static void feed_slice(Stream *stream) {
     stream->unread = str_skip(stream->unread, slice.n);
 }
 
-static void feed_lines(Stream *stream) {
-    if (!reader_feed_block(stream->reader, stream->block, SLICE_LINES))
-        stream->block = NULL;
-}
-
-/* False at the end of the file. */
-static bool feed_next_chunk(Stream *stream) {
-    Chunk chunk = next_chunk(stream->merge, stream->source);
-    stream->block = chunk.parsed;
-    stream->unread = stream->block ? stream->block->rest : chunk.bytes;
-    return chunk.bytes.n > 0;
-}
-
 static void read_lines(Stream *stream) {
     bool at_end = false;
-    if (stream->block)
-        feed_lines(stream);
-    else if (stream->unread.n)
+    if (stream->block) {
+        if (!reader_feed_block(stream->reader, stream->block, SLICE_LINES))
+            stream->block = NULL;
+    } else if (stream->unread.n) {
         feed_slice(stream);
-    else
-        at_end = !feed_next_chunk(stream);
+    } else {
+        Chunk chunk = next_chunk(stream->merge, stream->source);
+        stream->block = chunk.parsed;
+        stream->unread = stream->block ? stream->block->rest : chunk.bytes;
+        at_end = !chunk.bytes.n;
+    }
     stream->ended = at_end || stream->input->is_refused;
     if (stream->ended)
         reader_finish(stream->reader);
