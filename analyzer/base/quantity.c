@@ -153,15 +153,13 @@ static double with_smaller_parts(double ms, double unit_ns, Str rest) {
 /* Whether what follows a number could change its value, as in "1,5", "1:30", "3 m" or "2 million".
  */
 static bool may_belong_to_number(Str rest) {
-    static const char *const factors[] = {"m", "d", "k", "thousand", "million", "billion"};
+    static const char *const factors[] = {"m", "d", "k", "thousand", "million", "billion", NULL};
     Str next = after_spaces(rest);
     if (next.p == rest.p)
         return is_word(*rest.p) ||
                (*rest.p && strchr(",.:/-'", *rest.p) && count_digits(str_skip(rest, 1)));
-    for (size_t i = 0; i < COUNT_OF(factors); i++)
-        if (str_eq_fold(leading_letters(next), str_of(factors[i])))
-            return true;
-    return count_digits(next) == GROUP_DIGITS;
+    return str_index_fold(leading_letters(next), factors) >= 0 ||
+           count_digits(next) == GROUP_DIGITS;
 }
 
 double number_in(Str text) {
@@ -184,9 +182,6 @@ double duration_in(Str text) {
 }
 
 bool is_placeholder(Str text) {
-    static const char *const words[] = {"", "-", "n/a", "none", "nil", "null", "(null)"};
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (str_eq_fold(text, str_of(words[i])))
-            return true;
-    return false;
+    static const char *const words[] = {"", "-", "n/a", "none", "nil", "null", "(null)", NULL};
+    return str_index_fold(text, words) >= 0;
 }

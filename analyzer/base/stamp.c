@@ -8,21 +8,12 @@ enum { DAY_S = 86400, STREAM_LAG_S = 120, MOST_DISORDER_S = 180 };
 static const int32_t digit_ns[] = {1000000000, 100000000, 10000000, 1000000, 100000,
                                    10000,      1000,      100,      10,      1};
 
-/* Whether `s` starts with `shape`, in which 0 stands for any digit. */
-static bool has_shape(Str s, const char *shape) {
-    size_t i = 0;
-    for (; shape[i]; i++)
-        if (i >= s.n || (shape[i] == '0' ? !is_digit(s.p[i]) : s.p[i] != shape[i]))
-            return false;
-    return true;
-}
-
 static int two_digits(const char *p) {
     return (p[0] - '0') * 10 + (p[1] - '0');
 }
 
 static bool read_minute(StampReader *reader, Str s) {
-    if (!has_shape(s, "0000-00-00 00:00") && !has_shape(s, "0000-00-00T00:00"))
+    if (!str_has_shape(s, STR("0000-00-00 00:00")) && !str_has_shape(s, STR("0000-00-00T00:00")))
         return false;
     struct tm parts = {
         .tm_year = two_digits(s.p) * 100 + two_digits(s.p + 2) - 1900,
@@ -92,7 +83,9 @@ static bool eat_zone(Str *s, int32_t *zone_s) {
     if (!s->n || (*s->p != '+' && *s->p != '-'))
         return false;
     Str digits = str_skip(*s, 1);
-    size_t minutes_at = has_shape(digits, "0000") ? 2 : has_shape(digits, "00:00") ? 3 : 0;
+    size_t minutes_at = str_has_shape(digits, STR("0000"))    ? 2
+                        : str_has_shape(digits, STR("00:00")) ? 3
+                                                              : 0;
     if (!minutes_at)
         return false;
     *zone_s =
@@ -118,8 +111,8 @@ bool stamp_eat(StampReader *reader, Str *s, Stamp *stamp) {
     return true;
 }
 
-bool stamp_eat_time_of_day(StampReader *reader, Str *s, Stamp *stamp) {
-    if (!has_shape(*s, "00:00"))
+static bool eat_time_of_day(StampReader *reader, Str *s, Stamp *stamp) {
+    if (!str_has_shape(*s, STR("00:00")))
         return false;
     int hours = two_digits(s->p);
     int minutes = two_digits(s->p + 3);
@@ -139,6 +132,10 @@ bool stamp_eat_time_of_day(StampReader *reader, Str *s, Stamp *stamp) {
     reader->previous_ns = stamp->ns;
     *s = rest;
     return true;
+}
+
+bool stamp_eat_any(StampReader *reader, Str *s, Stamp *stamp) {
+    return stamp_eat(reader, s, stamp) || eat_time_of_day(reader, s, stamp);
 }
 
 bool stamp_parse_in(const Zone *zone, Str text, Stamp *stamp) {

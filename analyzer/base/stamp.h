@@ -36,8 +36,8 @@ typedef struct {
 /* "2026-03-02 14:02:19.021337+0100", ISO 8601, and the same without fraction or zone. A local time
  * that occurs twice is the one nearer the previous stamp. */
 bool stamp_eat(StampReader *reader, Str *s, Stamp *stamp);
-/* "14:02:19.021", which rolls over at midnight. */
-bool stamp_eat_time_of_day(StampReader *reader, Str *s, Stamp *stamp);
+/* That, or "14:02:19.021", which rolls over at midnight. */
+bool stamp_eat_any(StampReader *reader, Str *s, Stamp *stamp);
 /* The whole text as a date, or a date and time. */
 bool stamp_parse_in(const Zone *zone, Str text, Stamp *stamp);
 static inline bool stamp_parse(Str text, Stamp *stamp) {

@@ -68,6 +68,21 @@ int str_index(Str s, const char *const *words) {
     return -1;
 }
 
+int str_index_fold(Str s, const char *const *words) {
+    for (int i = 0; words[i]; i++)
+        if (str_eq_fold(s, str_of(words[i])))
+            return i;
+    return -1;
+}
+
+size_t str_shape_length(Str s, Str shape) {
+    size_t i = 0;
+    while (i < s.n && i < shape.n &&
+           (s.p[i] == shape.p[i] || (is_digit(s.p[i]) && is_digit(shape.p[i]))))
+        i++;
+    return i;
+}
+
 bool str_list_has(const StrList *list, Str s) {
     VEC_EACH (const Str, item, *list)
         if (str_eq(*item, s))

@@ -106,6 +106,13 @@ bool str_eq_fold(Str a, Str b);
 int str_compare(Str a, Str b);
 /* The position of `s` in a list that ends with NULL, or -1. */
 int str_index(Str s, const char *const *words);
+/* The same, ignoring ASCII case. */
+int str_index_fold(Str s, const char *const *words);
+/* How much of the start of `s` is like `shape`, in which any digit stands for any other. */
+size_t str_shape_length(Str s, Str shape);
+static inline bool str_has_shape(Str s, Str shape) {
+    return str_shape_length(s, shape) == shape.n;
+}
 bool str_list_has(const StrList *list, Str s);
 
 /* Copies, each followed by a NUL. */

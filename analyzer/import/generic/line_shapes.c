@@ -1,19 +1,11 @@
 #include "analyzer/import/generic/line_shapes.h"
 
-static bool has_shape(Str text, Str shape) {
-    for (size_t i = 0; i < shape.n; i++)
-        if (i == text.n ||
-            !(text.p[i] == shape.p[i] || (is_digit(text.p[i]) && is_digit(shape.p[i]))))
-            return false;
-    return true;
-}
-
 bool line_starts_like(Str line, Str model) {
     size_t length = 0;
     while (length < line.n && (is_digit(line.p[length]) || strchr("-:.,TZ ", line.p[length])))
         length++;
     bool is_only_stamp = length && length == line.n && is_digit(*line.p);
-    return is_only_stamp || (line.n && has_shape(model, line));
+    return is_only_stamp || (line.n && str_has_shape(model, line));
 }
 
 /* A message that quotes a time sets it off, and does not go on as the line itself began. */
@@ -28,8 +20,8 @@ bool line_hides_another(Str stamp, Str rest) {
          unread = str_between(colon + 1, str_end(rest))) {
         Str candidate = str_between(colon - lead, str_end(rest));
         char before = candidate.p[-1];
-        if (has_shape(candidate, with_word) ||
-            (is_word(before) && before != 'T' && has_shape(candidate, stamp)))
+        if (str_has_shape(candidate, with_word) ||
+            (is_word(before) && before != 'T' && str_has_shape(candidate, stamp)))
             return true;
     }
     return false;

@@ -111,8 +111,7 @@ static double milliseconds(Str text, double unit_ms, int32_t *resolution_ns) {
 
 static bool read_stamp(Mapper *mapper, Str text, Time *time) {
     str_eat(&text, "[");
-    if (!stamp_eat(&mapper->stamps, &text, &time->stamp) &&
-        !stamp_eat_time_of_day(&mapper->stamps, &text, &time->stamp))
+    if (!stamp_eat_any(&mapper->stamps, &text, &time->stamp))
         return false;
     time->resolution_ns = stamp_resolution_ns(time->stamp);
     return true;
@@ -234,9 +233,8 @@ static void doubt_plain_line(Mapper *mapper, const Record *record, bool is_named
     StampReader stamps = mapper->stamps;
     Stamp stamp;
     str_eat(&rest, "[");
-    bool has_stamp =
-        stamp_eat(&stamps, &rest, &stamp) || stamp_eat_time_of_day(&stamps, &rest, &stamp);
-    if (has_stamp && line_hides_another(str_between(record->message.p, rest.p), rest))
+    if (stamp_eat_any(&stamps, &rest, &stamp) &&
+        line_hides_another(str_between(record->message.p, rest.p), rest))
         input_note(mapper->input, PROBLEM_JOINED_LINES, record->line, NULL);
     if (is_named) {
         mapper->named_start.n = 0;

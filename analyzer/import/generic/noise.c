@@ -119,8 +119,7 @@ bool ci_prefix_of(Str line, CiPrefix *prefix) {
     if (!in_brackets && (rest.n < 11 || rest.p[10] != 'T'))
         return false;
     StampReader stamps = {0};
-    if (!stamp_eat(&stamps, &rest, &prefix->stamp) &&
-        !stamp_eat_time_of_day(&stamps, &rest, &prefix->stamp))
+    if (!stamp_eat_any(&stamps, &rest, &prefix->stamp))
         return false;
     if (in_brackets && !str_eat(&rest, "]:") && !str_eat(&rest, "]"))
         return false;

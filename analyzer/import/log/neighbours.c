@@ -36,10 +36,8 @@ static const Format pymobiledevice3[] = {{.name = "pymobiledevice3", .has_long_m
 Level neighbours_level(Str word) {
     if (str_eq_fold(word, STR("Notice")) || str_eq_fold(word, STR("Warning")))
         return LEVEL_DEFAULT;
-    for (Level level = LEVEL_DEFAULT; level_names[level]; level++)
-        if (str_eq_fold(word, str_of(level_names[level])))
-            return level;
-    return LEVEL_NONE;
+    int level = str_index_fold(word, level_names);
+    return level < 0 ? LEVEL_NONE : (Level)level;
 }
 
 static void start_draft(Draft *draft, const Format *format, Stamp stamp, Level level) {
@@ -60,8 +58,7 @@ static LineKind parse_console(LineParser *parser, Str text, Draft *draft) {
         return LINE_DEFERRED; /* its day follows from the line before */
     Stamp stamp;
     Str process;
-    if (!stamp_eat_time_of_day(&parser->stamps, &text, &stamp) &&
-        !stamp_eat(&parser->stamps, &text, &stamp))
+    if (!stamp_eat_any(&parser->stamps, &text, &stamp))
         return LINE_OTHER;
     str_next(&text, '\t');
     if (!str_cut(&text, "\t", &process))

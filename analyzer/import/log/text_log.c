@@ -8,14 +8,11 @@ enum { LONGEST_PREFIX = 400 };
 
 /* Whether a line that is no record looks like a damaged one rather than part of a message. */
 static bool looks_cut(Str line) {
-    static const char shape[] = "0000-00-00 00:00:00.0";
-    size_t matched = 0;
-    while (matched < line.n && shape[matched] &&
-           (shape[matched] == '0' ? is_digit(line.p[matched]) : line.p[matched] == shape[matched]))
-        matched++;
+    Str shape = STR("0000-00-00 00:00:00.0");
+    size_t matched = str_shape_length(line, shape);
     bool has_odd_space = matched == strlen("0000-00-00") && matched < line.n &&
                          (unsigned char)line.p[matched] >= 0x80;
-    return !shape[matched] || (matched == line.n && matched > 4) || has_odd_space;
+    return matched == shape.n || (matched == line.n && matched > 4) || has_odd_space;
 }
 
 /* A line that is shaped like NSLog's and has a signpost is a compact one that lost its type. */

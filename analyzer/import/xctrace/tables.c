@@ -160,11 +160,9 @@ static Str text(const Row *row, Column column) {
 }
 
 static uint8_t word(const Row *row, Column column, const char *const *words) {
-    Str all = text(row, column), first = str_next(&all, ' ');
-    for (uint8_t i = 0; first.n && words[i]; i++)
-        if (str_eq_fold(first, str_of(words[i])))
-            return i;
-    return 0;
+    Str all = text(row, column);
+    int index = str_index_fold(str_next(&all, ' '), words);
+    return (uint8_t)MAX_OF(index, 0);
 }
 
 /* A process is "Name (123)"; a thread, "Main Thread (0x1b86) (Name, pid: 123)". */
