@@ -15,22 +15,18 @@ BacktracePiece backtraces_piece(const Backtraces *backtraces, const char *tag) {
     static const char *const tags[] = {
         [PIECE_NONE] = "",
         [PIECE_BACKTRACE] = "backtrace",
-        [PIECE_TAGGED_BACKTRACE] = "tagged-backtrace",
+
         [PIECE_ADDRESSES] = "text-addresses",
         [PIECE_FRAME] = "frame",
         [PIECE_BINARY] = "binary",
         [PIECE_SOURCE] = "source",
         [PIECE_PATH] = "path",
     };
-    BacktracePiece last = backtraces->is_open ? PIECE_PATH : PIECE_TAGGED_BACKTRACE;
+    BacktracePiece last = backtraces->is_open ? PIECE_PATH : PIECE_BACKTRACE;
     for (BacktracePiece piece = PIECE_BACKTRACE; piece <= last; piece++)
         if (*tag == *tags[piece] && !strcmp(tag, tags[piece]))
             return piece;
-    return PIECE_NONE;
-}
-
-void backtraces_start_row(Backtraces *backtraces) {
-    backtraces->is_open = false;
+    return *tag == 't' && !strcmp(tag, "tagged-backtrace") ? PIECE_BACKTRACE : PIECE_NONE;
 }
 
 static bool read_address(Str text, uint64_t *address) {
@@ -47,7 +43,7 @@ static void open_binary(Backtraces *backtraces, const char **attributes) {
 }
 
 void backtraces_open(Backtraces *backtraces, BacktracePiece piece, const char **attributes) {
-    if (piece == PIECE_BACKTRACE || piece == PIECE_TAGGED_BACKTRACE) {
+    if (piece == PIECE_BACKTRACE) {
         backtraces->is_open = true;
         backtraces->has_addresses = false;
         backtraces->frames.n = 0;
@@ -124,8 +120,7 @@ static Cell close_backtrace(Backtraces *backtraces, Str summary) {
 
 Cell backtraces_close(Backtraces *backtraces, BacktracePiece piece, Cell plain) {
     switch (piece) {
-    case PIECE_BACKTRACE:
-    case PIECE_TAGGED_BACKTRACE: return close_backtrace(backtraces, plain.text);
+    case PIECE_BACKTRACE: return close_backtrace(backtraces, plain.text);
     case PIECE_FRAME: return close_frame(backtraces);
     case PIECE_BINARY: return backtraces->binary;
     case PIECE_SOURCE: return backtraces->source;
@@ -159,13 +154,12 @@ static const char *add_addresses(Backtraces *backtraces, Cell cell) {
 }
 
 const char *backtraces_use(Backtraces *backtraces, BacktracePiece piece, Handle handle) {
-    bool is_stack = piece == PIECE_BACKTRACE || piece == PIECE_TAGGED_BACKTRACE;
+    bool is_stack = piece == PIECE_BACKTRACE;
     if (piece == PIECE_ADDRESSES)
         arena_clear(&backtraces->texts);
     Cell cell = cells_get(backtraces->cells, handle, is_stack ? NULL : &backtraces->texts);
     switch (piece) {
     case PIECE_BACKTRACE:
-    case PIECE_TAGGED_BACKTRACE:
         backtraces->inner = cell;
         return cell.kind == CELL_STACK ? NULL : WRONG_REFERENCE;
     case PIECE_ADDRESSES: return add_addresses(backtraces, cell);

@@ -7,8 +7,7 @@
 
 typedef enum {
     PIECE_NONE,
-    PIECE_BACKTRACE,
-    PIECE_TAGGED_BACKTRACE,
+    PIECE_BACKTRACE, /* tagged or not */
     PIECE_ADDRESSES,
     PIECE_FRAME,
     PIECE_BINARY,
@@ -44,5 +43,3 @@ Cell backtraces_close(Backtraces *backtraces, BacktracePiece piece, Cell plain);
 /* Adds a piece, or a reference to one, to the piece that holds it. Returns what is wrong, or NULL.
  */
 const char *backtraces_use(Backtraces *backtraces, BacktracePiece piece, Handle handle);
-/* Forgets what a damaged row left open. */
-void backtraces_start_row(Backtraces *backtraces);

@@ -98,12 +98,17 @@ static Cell cell_of(ExportReader *reader, Str tag, const Element *element) {
     return cell;
 }
 
+/* The number of columns if none has that name. */
+static size_t column_named(const ExportReader *reader, const char *name) {
+    size_t column = 0;
+    while (column < reader->columns.n && !str_is(reader->columns.at[column], name))
+        column++;
+    return column;
+}
+
 /* Whether the row's format string, if it has one, prints anything as signed. */
 static bool may_be_signed(ExportReader *reader) {
-    size_t column = 0;
-    while (column < reader->cell_count && column < reader->columns.n &&
-           !str_is(reader->columns.at[column], "format-string"))
-        column++;
+    size_t column = column_named(reader, "format-string");
     if (column >= reader->cell_count || column >= reader->columns.n)
         return true;
     Arena arena = {0};
@@ -256,9 +261,7 @@ static void read_detail_row(ExportReader *reader, const char **attributes) {
     reader->schema = STR(TRACK_DETAIL);
     memset(reader->cells, 0, sizeof reader->cells);
     for (const char **pair = attributes; *pair; pair += 2) {
-        size_t column = 0;
-        while (column < columns->n && !str_is(columns->at[column], pair[0]))
-            column++;
+        size_t column = column_named(reader, pair[0]);
         if (column == MOST_COLUMNS - 1)
             break;
         if (column == columns->n) {
@@ -279,7 +282,7 @@ static void open_in_result(ExportReader *reader, Str tag, const char **attribute
         reader->row_line = xml_stream_line(reader->xml);
         reader->row_problem = NULL;
         reader->cell_count = 0;
-        backtraces_start_row(&reader->backtraces);
+        reader->backtraces.is_open = false; /* a damaged row may have left it open */
         if (reader->is_detail && *attributes)
             read_detail_row(reader, attributes);
     } else if (str_is(tag, "schema")) {

@@ -91,48 +91,38 @@ TraceTable trace_table_new(Arena *arena, Str schema, const StrList *columns) {
     return table;
 }
 
-int trace_table_rank(const TraceTable *table) {
-    static const int ranks[] = {[TABLE_SIGNPOSTS] = 1, [TABLE_EVENTS] = 2,  [TABLE_INTERVALS] = 3,
-                                [TABLE_HITCHES] = 4,   [TABLE_HANGS] = 5,   [TABLE_SWIFTUI] = 6,
-                                [TABLE_LOG] = 7,       [TABLE_PROFILE] = 8, [TABLE_OTHER] = 8};
-    return ranks[table->kind];
+/* It lacks its text. */
+static Cell bare_cell(const TraceRow *row, Column column) {
+    return cells_get(row->cells, trace_row_handle(row, column), NULL);
 }
 
-static bool is_interval(const TraceTable *table, Cells *cells, const Handle *row) {
+static bool is_interval(const TraceRow *row) {
+    const TraceTable *table = row->table;
     if (table->kind == TABLE_OTHER) {
-        Handle duration = trace_table_cell(table, row, COLUMN_DURATION);
-        CellKind kind = cells_get(cells, duration, NULL).kind;
-        return table->places[COLUMN_DURATION] >= 0 && trace_table_cell(table, row, COLUMN_TIME) &&
+        CellKind kind = bare_cell(row, COLUMN_DURATION).kind;
+        return table->places[COLUMN_DURATION] >= 0 && trace_row_handle(row, COLUMN_TIME) &&
                (kind == CELL_NANOSECONDS || kind == CELL_NULL);
     }
     return table->kind == TABLE_INTERVALS || table->kind == TABLE_HITCHES ||
            table->kind == TABLE_HANGS || table->kind == TABLE_SWIFTUI;
 }
 
-const char *trace_row_extent(const TraceTable *table, Cells *cells, const Handle *row,
-                             int64_t *start_ns, int64_t *end_ns) {
-    Cell start = cells_get(cells, trace_table_cell(table, row, COLUMN_TIME), NULL);
+const char *trace_row_extent(const TraceRow *row, int64_t *start_ns, int64_t *end_ns) {
+    Cell start = bare_cell(row, COLUMN_TIME);
     bool has_start = start.has_number && start.number <= LONGEST_NS;
     *end_ns = *start_ns = has_start ? (int64_t)start.number : 0;
-    if (is_interval(table, cells, row)) {
-        Cell duration = cells_get(cells, trace_table_cell(table, row, COLUMN_DURATION), NULL);
+    if (is_interval(row)) {
+        Cell duration = bare_cell(row, COLUMN_DURATION);
         if (duration.kind == CELL_TEXT && !duration.has_number)
             return "a row whose duration is not a number";
         *end_ns = duration.has_number && duration.number <= LONGEST_NS
                       ? *start_ns + (int64_t)duration.number
                       : -1;
     }
-    return has_start || table->kind == TABLE_OTHER ? NULL : "a row with no time";
+    return has_start || row->table->kind == TABLE_OTHER ? NULL : "a row with no time";
 }
 
-typedef struct {
-    const TraceTable *table;
-    Cells *cells;
-    const Handle *handles;
-    Arena *arena;
-} Row;
-
-static Str text_of(const Row *row, Cell cell) {
+static Str text_of(const TraceRow *row, Cell cell) {
     if (cell.kind == CELL_NULL || cell.kind == CELL_TEXT || cell.kind == CELL_STACK)
         return cell.text;
     if (cell.kind == CELL_BOOLEAN)
@@ -142,7 +132,7 @@ static Str text_of(const Row *row, Cell cell) {
     int decimals = cell.kind == CELL_NANOSECONDS ? 6 : 0;
     for (; decimals && cell.number % 10 == 0; decimals--)
         cell.number /= 10;
-    char *end = (char *)arena_alloc(row->arena, ROOM) + ROOM, *start = end;
+    char *end = (char *)arena_alloc(&row->fields->storage, ROOM) + ROOM, *start = end;
     for (int place = 0; cell.number || place <= decimals; place++, cell.number /= 10) {
         if (place && place == decimals)
             *--start = '.';
@@ -151,26 +141,25 @@ static Str text_of(const Row *row, Cell cell) {
     return str_between(start, end);
 }
 
-static Cell cell(const Row *row, Column column) {
-    return cells_get(row->cells, trace_table_cell(row->table, row->handles, column), row->arena);
+static Cell cell(const TraceRow *row, Column column) {
+    return cells_get(row->cells, trace_row_handle(row, column), &row->fields->storage);
 }
 
-static Str text(const Row *row, Column column) {
+static Str text(const TraceRow *row, Column column) {
     return text_of(row, cell(row, column));
 }
 
-static uint8_t word(const Row *row, Column column, const char *const *words) {
+static uint8_t word(const TraceRow *row, Column column, const char *const *words) {
     Str all = text(row, column);
     int index = str_index_fold(str_next(&all, ' '), words);
     return (uint8_t)MAX_OF(index, 0);
 }
 
 /* A process is "Name (123)"; a thread, "Main Thread (0x1b86) (Name, pid: 123)". */
-static void fill_origin(const Row *row, Record *record) {
+static void fill_origin(const TraceRow *row, Record *record) {
     Cell process = cell(row, COLUMN_PROCESS);
-    Handle thread_handle = trace_table_cell(row->table, row->handles, COLUMN_THREAD);
     Cell thread =
-        cells_get(row->cells, thread_handle, process.kind == CELL_NULL ? row->arena : NULL);
+        process.kind == CELL_NULL ? cell(row, COLUMN_THREAD) : bare_cell(row, COLUMN_THREAD);
     record->has_thread = thread.has_number;
     record->thread = thread.number;
     Str name = process.text, ignored;
@@ -187,14 +176,13 @@ static void fill_origin(const Row *row, Record *record) {
         record->pid = (int32_t)process.number;
 }
 
-static const char *fill_signpost(const Row *row, Draft *draft) {
+static const char *fill_signpost(const TraceRow *row, Draft *draft) {
     Record *record = &draft->record;
     draft->name = text(row, COLUMN_NAME);
     if (row->table->places[COLUMN_CATEGORY] < 0)
         draft->category = STR("PointsOfInterest");
     record->event_type = EVENT_SIGNPOST;
-    record->id =
-        cells_get(row->cells, trace_table_cell(row->table, row->handles, COLUMN_ID), NULL).number;
+    record->id = bare_cell(row, COLUMN_ID).number;
     if (row->table->kind == TABLE_INTERVALS) {
         draft->end_message = text(row, COLUMN_END_MESSAGE);
     } else {
@@ -208,26 +196,26 @@ static const char *fill_signpost(const Row *row, Draft *draft) {
     return draft->name.n ? NULL : "a signpost row with no name";
 }
 
-const char *trace_row_sample(const TraceTable *table, Cells *cells, const Handle *handles,
-                             StackStore *stacks, Arena *arena, SampleRow *sample) {
-    Row row = {.table = table, .cells = cells, .handles = handles, .arena = arena};
+const char *trace_row_sample(const TraceRow *row, StackStore *stacks, SampleRow *sample) {
+    fields_clear(row->fields);
     Record origin = {.pid = NO_PID};
-    fill_origin(&row, &origin);
-    Cell weight = cells_get(cells, trace_table_cell(table, handles, COLUMN_WEIGHT), NULL);
-    Cell stack = cells_get(cells, trace_table_cell(table, handles, COLUMN_STACK), NULL);
-    Str state = text(&row, COLUMN_STATE);
+    fill_origin(row, &origin);
+    Cell weight = bare_cell(row, COLUMN_WEIGHT);
+    Cell stack = bare_cell(row, COLUMN_STACK);
+    Str state = text(row, COLUMN_STATE);
     *sample = (SampleRow){
-        .is_in_cycles = str_is(table->name, "cpu-profile"),
+        .table = (uintptr_t)row->table,
+        .is_in_cycles = str_is(row->table->name, "cpu-profile"),
         .weight = weight.number,
         .process = {.name = origin.process_path, .pid = origin.pid},
         .thread_id = origin.thread,
-        .thread_title = text(&row, COLUMN_THREAD),
+        .thread_title = text(row, COLUMN_THREAD),
         .stack = stack.kind == CELL_STACK ? stack_store_stack_at(stacks, stack.number)
                                           : stack_store_stack(stacks, &(FrameList){0}),
         .is_blocked = str_is(state, "Blocked") || str_is(state, "Waiting"),
     };
     int64_t end_ns;
-    trace_row_extent(table, cells, handles, &sample->time_ns, &end_ns);
+    trace_row_extent(row, &sample->time_ns, &end_ns);
     return weight.has_number && weight.number <= LONGEST_NS ? NULL : "a sample with no weight";
 }
 
@@ -237,14 +225,14 @@ static Str hitch_side(Str narrative) {
     return str_has(narrative, "ender") || str_has(narrative, "GPU") ? STR("render") : (Str){0};
 }
 
-const char *trace_row_fill(const TraceTable *table, Cells *cells, const Handle *handles,
-                           FieldList *fields, Draft *draft) {
-    Row row = {.table = table, .cells = cells, .handles = handles, .arena = &fields->storage};
+const char *trace_row_fill(const TraceRow *row, Draft *draft) {
+    const TraceTable *table = row->table;
+    FieldList *fields = row->fields;
     Record *record = &draft->record;
     fields_clear(fields);
-    if (is_interval(table, cells, handles)) {
+    if (is_interval(row)) {
         int64_t start_ns, end_ns;
-        trace_row_extent(table, cells, handles, &start_ns, &end_ns);
+        trace_row_extent(row, &start_ns, &end_ns);
         record->kind = RECORD_INTERVAL;
         record->ordered_by_start = true;
         if (end_ns < 0)
@@ -253,28 +241,28 @@ const char *trace_row_fill(const TraceTable *table, Cells *cells, const Handle *
             record->time_ns += end_ns - start_ns;
     }
     if (table->kind != TABLE_HITCHES)
-        fill_origin(&row, record); /* a late frame is the display's */
-    record->message = text(&row, COLUMN_MESSAGE);
+        fill_origin(row, record); /* a late frame is the display's */
+    record->message = text(row, COLUMN_MESSAGE);
     if (!table->name.n) {
         draft->scoped = true;
-        draft->subsystem = text(&row, COLUMN_SUBSYSTEM);
-        draft->category = text(&row, COLUMN_CATEGORY);
+        draft->subsystem = text(row, COLUMN_SUBSYSTEM);
+        draft->category = text(row, COLUMN_CATEGORY);
         if (table->kind != TABLE_LOG)
-            return fill_signpost(&row, draft);
+            return fill_signpost(row, draft);
         record->kind = RECORD_LOG;
         record->event_type = EVENT_LOG;
-        record->level = word(&row, COLUMN_LEVEL, level_names);
+        record->level = word(row, COLUMN_LEVEL, level_names);
         return NULL;
     }
     draft->name = table->name;
     draft->fields = fields;
     if (table->kind == TABLE_HITCHES)
-        fields_add(fields, STR("side"), hitch_side(text(&row, COLUMN_NARRATIVE)));
+        fields_add(fields, STR("side"), hitch_side(text(row, COLUMN_NARRATIVE)));
     if (table->kind == TABLE_HANGS)
         draft_make_hang(draft, fields);
     for (size_t i = 0; i < table->width; i++)
         if (table->keys[i].n)
             fields_add(fields, table->keys[i],
-                       text_of(&row, cells_get(cells, handles[i], row.arena)));
+                       text_of(row, cells_get(row->cells, row->handles[i], &fields->storage)));
     return NULL;
 }

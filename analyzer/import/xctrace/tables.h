@@ -5,6 +5,7 @@
 #include "analyzer/import/xctrace/sampling.h"
 #include "analyzer/model/record.h"
 
+/* In the order of trace_table_rank. */
 typedef enum {
     TABLE_SIGNPOSTS,
     TABLE_EVENTS,
@@ -58,21 +59,27 @@ static inline bool trace_table_has_signposts(const TraceTable *table) {
 }
 /* Rows of one moment are read from the lowest rank on, so that of two that say the same thing, the
  * fuller one comes first. */
-int trace_table_rank(const TraceTable *table);
-static inline Handle trace_table_cell(const TraceTable *table, const Handle *row, Column column) {
-    return table->places[column] < 0 ? 0 : row[table->places[column]];
+static inline int trace_table_rank(const TraceTable *table) {
+    return MIN_OF((int)table->kind, TABLE_PROFILE);
+}
+
+typedef struct {
+    const TraceTable *table;
+    Cells *cells;
+    const Handle *handles; /* one for each column */
+    FieldList *fields;     /* has room for its texts */
+} TraceRow;
+static inline Handle trace_row_handle(const TraceRow *row, Column column) {
+    int place = row->table->places[column];
+    return place < 0 ? 0 : row->handles[place];
 }
 
 /* A row's start and end from the start of its run; the end is -1 if it never finished.
  * Returns what the row lacks, or NULL. */
-const char *trace_row_extent(const TraceTable *table, Cells *cells, const Handle *row,
-                             int64_t *start_ns, int64_t *end_ns);
+const char *trace_row_extent(const TraceRow *row, int64_t *start_ns, int64_t *end_ns);
 /* Fills a draft that is already stamped with the row's start. Returns what the row lacks, or NULL.
  */
-const char *trace_row_fill(const TraceTable *table, Cells *cells, const Handle *row,
-                           FieldList *fields, Draft *draft);
+const char *trace_row_fill(const TraceRow *row, Draft *draft);
 
-/* Fills in all but `table` from a profile's row. Its texts go in the arena. Returns what the row
- * lacks, or NULL. */
-const char *trace_row_sample(const TraceTable *table, Cells *cells, const Handle *handles,
-                             StackStore *stacks, Arena *arena, SampleRow *sample);
+/* Fills in a sample from a profile's row. Returns what the row lacks, or NULL. */
+const char *trace_row_sample(const TraceRow *row, StackStore *stacks, SampleRow *sample);

@@ -125,6 +125,10 @@ static void add_table(void *context, unsigned run, Str schema, const StrList *co
     VEC_PUSH(trace->parts, part);
 }
 
+static TraceRow row_of(Trace *trace, const Part *part, const Handle *handles) {
+    return (TraceRow){&part->table, &trace->cells, handles, &trace->fields};
+}
+
 static void note_name(Trace *trace, Handle name) {
     Handle *slot = &trace->named[hash_mix(name, 0) % COUNT_OF(trace->named)];
     if (*slot == name || trace->names.entries.n >= MOST_NAMES)
@@ -134,38 +138,26 @@ static void note_name(Trace *trace, Handle name) {
     map_put(&trace->names, cells_get(&trace->cells, name, &trace->fields.storage).text);
 }
 
-static void note_speaker(Trace *trace, const Part *part, const Handle *row) {
+static void note_speaker(Trace *trace, const Part *part, const TraceRow *row) {
     static const Column columns[] = {COLUMN_PROCESS, COLUMN_SUBSYSTEM, COLUMN_CATEGORY};
-    const TraceTable *table = &part->table;
-    uint64_t identity = trace_table_cell(table, row, COLUMN_PROCESS)
-                            ? 0
-                            : trace_table_cell(table, row, COLUMN_THREAD);
+    uint64_t identity =
+        trace_row_handle(row, COLUMN_PROCESS) ? 0 : trace_row_handle(row, COLUMN_THREAD);
     for (size_t i = 0; i < COUNT_OF(columns); i++)
-        identity = hash_mix(identity, trace_table_cell(table, row, columns[i]));
+        identity = hash_mix(identity, trace_row_handle(row, columns[i]));
     if (recent_repeats(&trace->speakers, identity) || part->input->speakers.n == MOST_NAMES)
         return;
     Draft draft;
     draft_reset(&draft, RECORD_DATA, formats, 0);
-    trace_row_fill(table, &trace->cells, row, &trace->fields, &draft);
+    trace_row_fill(row, &draft);
     VEC_PUSH(part->input->speakers,
              (Speaker){.process = str_keep(&trace->arena, draft.record.process_path),
                        .subsystem = str_keep(&trace->arena, draft.subsystem),
                        .category = str_keep(&trace->arena, draft.category)});
 }
 
-static const char *read_sample(Trace *trace, const Part *part, const Handle *row,
-                               SampleRow *sample) {
-    fields_clear(&trace->fields);
-    const char *problem =
-        trace_row_sample(&part->table, &trace->cells, row, &trace->evidence->profiles.store,
-                         &trace->fields.storage, sample);
-    sample->table = (uintptr_t)part;
-    return problem;
-}
-
-static const char *survey_sample(Trace *trace, const Part *part, const Handle *row) {
+static const char *survey_sample(Trace *trace, const Part *part, const TraceRow *row) {
     SampleRow sample;
-    const char *problem = read_sample(trace, part, row, &sample);
+    const char *problem = trace_row_sample(row, &trace->evidence->profiles.store, &sample);
     if (problem)
         return problem;
     if (!trace->samplings[part->run])
@@ -174,31 +166,32 @@ static const char *survey_sample(Trace *trace, const Part *part, const Handle *r
     return NULL;
 }
 
-static void add_row(void *context, const Handle *row, uint64_t line) {
+static void add_row(void *context, const Handle *handles, uint64_t line) {
     Trace *trace = context;
     const Part *part = trace->parts.at[trace->parts.n - 1];
+    TraceRow row = row_of(trace, part, handles);
     int64_t start_ns, end_ns;
-    const char *problem = trace_row_extent(&part->table, &trace->cells, row, &start_ns, &end_ns);
+    const char *problem = trace_row_extent(&row, &start_ns, &end_ns);
     if (!problem && part->table.kind == TABLE_PROFILE)
-        problem = survey_sample(trace, part, row);
+        problem = survey_sample(trace, part, &row);
     if (problem) {
         input_note(part->input, PROBLEM_MALFORMED, line, problem);
         return;
     }
     trace->extent_ns[part->run] = MAX_OF(trace->extent_ns[part->run], MAX_OF(start_ns, end_ns));
     if (trace_table_has_signposts(&part->table))
-        note_name(trace, trace_table_cell(&part->table, row, COLUMN_NAME));
+        note_name(trace, trace_row_handle(&row, COLUMN_NAME));
     if (!part->table.name.n)
-        note_speaker(trace, part, row);
+        note_speaker(trace, part, &row);
     if (!trace->stretches.n || trace->stretches.at[trace->stretches.n - 1].part != part ||
         start_ns < trace->previous_ns)
         VEC_PUSH(trace->stretches,
                  (Stretch){.time_ns = start_ns, .offset = trace->row_bytes, .part = part});
     trace->previous_ns = start_ns;
-    Str handles = {(const char *)row, part->table.width * sizeof *row};
+    Str bytes = {(const char *)handles, part->table.width * sizeof *handles};
     spill_write(trace->rows, trace->row_bytes, KEY_OF(line));
-    spill_write(trace->rows, trace->row_bytes + sizeof line, handles);
-    trace->row_bytes += sizeof line + handles.n;
+    spill_write(trace->rows, trace->row_bytes + sizeof line, bytes);
+    trace->row_bytes += sizeof line + bytes.n;
     trace->stretches.at[trace->stretches.n - 1].end = trace->row_bytes;
 }
 
@@ -258,14 +251,14 @@ static void check_storage(Trace *trace) {
 /* Reads the earliest row into `row`, and moves its stretch on. */
 static Stretch take_row(Trace *trace, Heap *next, uint64_t *row) {
     Stretch taken = HEAP_AT(Stretch, next, 0), rest = taken;
-    const TraceTable *table = &taken.part->table;
-    size_t size = (table->width + 1) * sizeof *row;
+    TraceRow following = row_of(trace, taken.part, row + 1);
+    size_t size = (taken.part->table.width + 1) * sizeof *row;
     heap_pop(next);
     rest.offset += size;
     if (rest.offset < rest.end) {
         int64_t end_ns;
         spill_read(trace->rows, rest.offset, row, size);
-        trace_row_extent(table, &trace->cells, row + 1, &rest.time_ns, &end_ns);
+        trace_row_extent(&following, &rest.time_ns, &end_ns);
         rest.time_ns += origin_ns(trace, rest.part->run);
         heap_push(next, &rest);
     }
@@ -306,7 +299,8 @@ static void add_timed_samples(Trace *trace) {
         uint64_t row[MOST_COLUMNS + 1];
         SampleRow sample;
         const Part *part = take_row(trace, &next, row).part;
-        if (!read_sample(trace, part, row + 1, &sample))
+        TraceRow taken = row_of(trace, part, row + 1);
+        if (!trace_row_sample(&taken, &trace->evidence->profiles.store, &sample))
             sampling_add(trace->samplings[part->run], &sample);
     }
     for (unsigned run = 0; run < MOST_RUNS; run++)
@@ -417,8 +411,8 @@ static bool trace_next(void *reader, DraftSink sink) {
     draft.record.time_ns = draft.record.start_ns = stretch.time_ns;
     draft.record.input = part->input->index;
     draft.record.boot = part->input->lacks_clock ? (uint16_t)part->run : 0;
-    const char *problem =
-        trace_row_fill(&part->table, &trace->cells, row + 1, &trace->fields, &draft);
+    TraceRow taken = row_of(trace, part, row + 1);
+    const char *problem = trace_row_fill(&taken, &draft);
     if (problem)
         input_note(part->input, PROBLEM_MALFORMED, row[0], problem);
     else if (str_is(part->table.name, TRACK_DETAIL) || !is_repeat(trace, &part->table, &draft))
