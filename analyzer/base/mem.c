@@ -38,13 +38,9 @@ void *mem_zeroed(size_t count, size_t size) {
     return mem_required(calloc(count ? count : 1, size));
 }
 
-void *mem_resize(void *block, size_t size) {
-    return mem_required(realloc(block, size ? size : 1));
-}
-
 void *vec_grow(void *at, size_t count, size_t *cap, size_t size) {
     *cap = MAX_OF(MAX_OF(count, *cap * 2), 4);
-    return mem_resize(at, *cap * size);
+    return mem_required(realloc(at, *cap * size));
 }
 
 void *vec_reach(void *at, size_t index, size_t *n, size_t *cap, size_t size) {

@@ -21,7 +21,6 @@ void *mem_required(void *block) __attribute__((returns_nonnull));
 
 void *mem_alloc(size_t size) __attribute__((returns_nonnull));
 void *mem_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
-void *mem_resize(void *block, size_t size) __attribute__((returns_nonnull));
 #define NEW(Type) ((Type *)mem_zeroed(1, sizeof(Type)))
 
 /* A growable array; zeroed is empty. Release it with free(v.at). */

@@ -8,8 +8,9 @@ static int64_t stamped_ns(const Capture *capture, int64_t stamp_ns) {
 }
 
 /* INT64_MIN if it is not known. */
-static int64_t known_end_ns(const Input *input, const Clocks *clocks, const Slice *slice,
-                            int64_t span_ns) {
+static int64_t known_end_ns(const Input *input, const Clocks *clocks, const PipelinePlan *plan) {
+    const Slice *slice = &plan->filter->slice;
+    int64_t span_ns = plan->import->span_ns;
     const Capture *capture = &input->capture;
     if (input->is_refused)
         return INT64_MIN;
@@ -50,18 +51,18 @@ static void join_captures(const Inputs *inputs) {
     free(captures.at);
 }
 
-void ends_settle(const Intake *intake, const Clocks *clocks, int64_t span_ns) {
-    const Inputs *inputs = &intake->evidence->inputs;
+void ends_settle(const Intake *intake, const Clocks *clocks) {
+    const Inputs *inputs = &intake->plan.evidence->inputs;
     VEC_EACH (Input *const, input, *inputs) {
         if (!is_timed_log(*input))
             continue;
         Capture *capture = &(*input)->capture;
-        int64_t end_ns = known_end_ns(*input, clocks, &intake->filter->slice, span_ns);
+        int64_t end_ns = known_end_ns(*input, clocks, &intake->plan);
         capture->reach = end_ns == INT64_MIN ? REACH_OUTERMOST_RECORD : REACH_EDGE;
         if (end_ns <= capture->last_ns)
             continue;
         if ((*input)->known_end.kind == END_ON_LOG_CLOCK)
-            capture->watched_ns = MIN_OF(end_ns - capture->last_ns, intake->reorder_ns);
+            capture->watched_ns = MIN_OF(end_ns - capture->last_ns, intake->plan.reorder_ns);
         capture->last_ns = end_ns - capture->watched_ns;
     }
     join_captures(inputs);

@@ -5,6 +5,6 @@
 #include "analyzer/pipeline/intake.h"
 
 /* Once the inputs are read: moves the end of each log's capture to where it is known to be. */
-void ends_settle(const Intake *intake, const Clocks *clocks, int64_t span_ns);
+void ends_settle(const Intake *intake, const Clocks *clocks);
 /* Sets an open interval's `reach`, and gives the moment that it reaches to. */
 int64_t ends_reach(const Evidence *evidence, Record *interval);

@@ -37,7 +37,7 @@ static void let_in(HangScope *hangs, Record *hang) {
     hang->was_held_back = true;
     hangs->evidence->kept++;
     hangs->evidence->named++;
-    hangs->late.take(hangs->late.context, hang);
+    order_add(hangs->late, hang);
 }
 
 /* Processes go by name, so that a launch that hangs before its first record counts too. */

@@ -5,12 +5,13 @@
 
 #include "analyzer/model/evidence.h"
 #include "analyzer/model/topics.h"
+#include "analyzer/pipeline/order.h"
 
 /* Zeroed but for the first three is ready for hang_scope_start. */
 typedef struct {
     const Scopes *scopes;
     Evidence *evidence;
-    RecordSink late; /* takes over the hangs that waited */
+    Order *late; /* takes over the hangs that waited */
 
     uint64_t narrow_scopes; /* a bit for each scope that does not allow everything */
     Map processes;          /* the names of those in scope */

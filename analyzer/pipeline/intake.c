@@ -8,16 +8,17 @@
 #include "analyzer/model/record_text.h"
 #include "analyzer/pipeline/timekeeping.h"
 
-void intake_start(Intake *intake, RecordSink late) {
-    intake->hang_scope = (HangScope){.scopes = intake->topics ? intake->topics->scopes : NULL,
-                                     .evidence = intake->evidence,
-                                     .late = late};
-    hang_scope_start(&intake->hang_scope, intake->filter->processes.n > 0);
+void intake_start(Intake *intake, Order *late) {
+    intake->hang_scope =
+        (HangScope){.scopes = intake->plan.topics ? intake->plan.topics->scopes : NULL,
+                    .evidence = intake->plan.evidence,
+                    .late = late};
+    hang_scope_start(&intake->hang_scope, intake->plan.filter->processes.n > 0);
 }
 
 void intake_finish(Intake *intake) {
     hang_scope_finish(&intake->hang_scope);
-    timekeeping_finish(intake->evidence);
+    timekeeping_finish(intake->plan.evidence);
 }
 
 void intake_free(Intake *intake) {
@@ -36,8 +37,8 @@ static void cut_to_slice(Input *input, const Slice *slice) {
 }
 
 void intake_note_exports(Intake *intake) {
-    VEC_EACH (Input *, input, intake->evidence->inputs) {
-        cut_to_slice(*input, &intake->filter->slice);
+    VEC_EACH (Input *, input, intake->plan.evidence->inputs) {
+        cut_to_slice(*input, &intake->plan.filter->slice);
         hang_scope_note_export(&intake->hang_scope, *input);
         repeats_note_export(&intake->repeats, *input);
     }
@@ -62,13 +63,13 @@ static bool process_is_wanted(const StrList *processes, const Record *record) {
 
 static Record *take_loss(Intake *intake, Draft *draft, Input *input) {
     static const Topic no_topic = {0};
-    Evidence *evidence = intake->evidence;
+    Evidence *evidence = intake->plan.evidence;
     Record *record = &draft->record;
     if (record->stamp.kind == STAMP_NONE) {
         record->stamp = input->last_stamp;
         record->time_ns = input->last_ns;
     }
-    if (side_of(&intake->filter->slice, record) != SLICE_INSIDE)
+    if (side_of(&intake->plan.filter->slice, record) != SLICE_INSIDE)
         return NULL;
     input_note(input, PROBLEM_LOSS, record->line, NULL);
     evidence->lost += MIN_OF(record->id, UINT32_MAX);
@@ -90,11 +91,11 @@ static void count_in_input(const Draft *draft, Input *input) {
 
 /* Counts a draft and extends its input. */
 static void count(Intake *intake, Draft *draft, Input *input) {
-    Evidence *evidence = intake->evidence;
+    Evidence *evidence = intake->plan.evidence;
     const Record *record = &draft->record;
     count_in_input(draft, input);
-    bool tells_time = timekeeping_take(evidence, intake->reorder_ns, draft);
-    if (side_of(&intake->filter->slice, record) != SLICE_INSIDE) {
+    bool tells_time = timekeeping_take(evidence, intake->plan.reorder_ns, draft);
+    if (side_of(&intake->plan.filter->slice, record) != SLICE_INSIDE) {
         evidence->sliced++;
         return;
     }
@@ -110,10 +111,10 @@ static void count(Intake *intake, Draft *draft, Input *input) {
 }
 
 static bool passes_predicate(Intake *intake, Record *record) {
-    if (!intake->filter->predicate)
+    if (!intake->plan.filter->predicate)
         return true;
-    Env env = {.inputs = &intake->evidence->inputs, .record = record};
-    return expr_selects(intake->filter->predicate, &env) == TRUTH_TRUE;
+    Env env = {.inputs = &intake->plan.evidence->inputs, .record = record};
+    return expr_selects(intake->plan.filter->predicate, &env) == TRUTH_TRUE;
 }
 
 /* For a signpost whose name has not been seen before. */
@@ -134,12 +135,12 @@ static void doubt_nameless(const Intake *intake, const Draft *draft, Input *inpu
     Str text = record->kind == RECORD_DATA && record->format->is_json
                    ? fields_get(draft->fields, STR("message"))
                    : record->message;
-    const Pattern *pattern = near_match_of_hidden(intake->mappings, text);
+    const Pattern *pattern = near_match_of_hidden(intake->plan.mappings, text);
     if (pattern) {
         input_note(input, PROBLEM_HIDDEN_PATTERN, record->line, pattern->name.p);
         return;
     }
-    pattern = record->may_be_cut ? near_match_of_cut(intake->mappings, text) : NULL;
+    pattern = record->may_be_cut ? near_match_of_cut(intake->plan.mappings, text) : NULL;
     if (pattern)
         input_note(input, PROBLEM_CUT_PATTERN, record->line, pattern->name.p);
 }
@@ -165,12 +166,12 @@ static void note_left_out(Evidence *evidence, const Draft *draft, bool is_of_oth
 
 static Record *take_outside_slice(Intake *intake, Draft *draft) {
     bool refused = false;
-    if (!(record_is_edge(&draft->record) || intake->keeps_all_outside_slice) ||
-        !process_is_wanted(&intake->filter->processes, &draft->record))
+    if (!(record_is_edge(&draft->record) || intake->plan.keeps_all_outside_slice) ||
+        !process_is_wanted(&intake->plan.filter->processes, &draft->record))
         return NULL;
-    const Topic *topic = topics_find(intake->topics, draft, &refused);
+    const Topic *topic = topics_find(intake->plan.topics, draft, &refused);
     if (refused)
-        evidence_note(intake->evidence, PROBLEM_TOO_MANY_NAMES);
+        evidence_note(intake->plan.evidence, PROBLEM_TOO_MANY_NAMES);
     Record *record = topic ? record_keep(draft, topic) : NULL;
     if (!record || passes_predicate(intake, record))
         return record;
@@ -193,23 +194,23 @@ static bool recognise_hang(Intake *intake, Draft *draft) {
 }
 
 Record *intake_take(Intake *intake, Draft *draft) {
-    Evidence *evidence = intake->evidence;
+    Evidence *evidence = intake->plan.evidence;
     Input *input = evidence->inputs.at[draft->record.input];
     if (draft->record.kind == RECORD_LOSS)
-        return take_loss(intake, draft, input);
+        return intake->plan.topics ? take_loss(intake, draft, input) : NULL;
     count(intake, draft, input);
-    if (intake->only_counts || !recognise_hang(intake, draft))
+    if (!intake->plan.topics || !recognise_hang(intake, draft))
         return NULL;
     if (intake->repeats.exports.n && repeats_is_in_export(&intake->repeats, draft))
         return NULL;
-    draft->record.slice_side = (uint8_t)side_of(&intake->filter->slice, &draft->record);
+    draft->record.slice_side = (uint8_t)side_of(&intake->plan.filter->slice, &draft->record);
     if (draft->record.slice_side != SLICE_INSIDE)
         return take_outside_slice(intake, draft);
 
     bool refused = false;
-    bool is_wanted = process_is_wanted(&intake->filter->processes, &draft->record);
-    size_t known_topics = intake->topics->all.n;
-    const Topic *topic = is_wanted ? topics_find(intake->topics, draft, &refused) : NULL;
+    bool is_wanted = process_is_wanted(&intake->plan.filter->processes, &draft->record);
+    size_t known_topics = intake->plan.topics->all.n;
+    const Topic *topic = is_wanted ? topics_find(intake->plan.topics, draft, &refused) : NULL;
     if (!topic) {
         if (refused)
             evidence_note(evidence, PROBLEM_TOO_MANY_NAMES);
@@ -217,7 +218,7 @@ Record *intake_take(Intake *intake, Draft *draft) {
             note_left_out(evidence, draft, !is_wanted);
         return NULL;
     }
-    if (topic->index >= known_topics && has_cut_name(intake->topics, draft)) {
+    if (topic->index >= known_topics && has_cut_name(intake->plan.topics, draft)) {
         input_note(input, PROBLEM_MALFORMED, draft->record.line, CUT_LAST_LINE);
         return NULL;
     }
@@ -232,7 +233,7 @@ Record *intake_take(Intake *intake, Draft *draft) {
     evidence->kept++;
     if (topic->name.n)
         evidence->named++;
-    else if (intake->mappings->n)
+    else if (intake->plan.mappings->n)
         doubt_nameless(intake, draft, input);
     if (record->event_type == EVENT_SIGNPOST)
         evidence->signposts++;

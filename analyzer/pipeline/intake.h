@@ -4,6 +4,7 @@
 
 #include "analyzer/expr/bind.h"
 #include "analyzer/import/generic/mapping.h"
+#include "analyzer/model/importer.h"
 #include "analyzer/pipeline/hang_scope.h"
 #include "analyzer/pipeline/repeats.h"
 
@@ -19,23 +20,28 @@ typedef struct {
     Needs needs; /* the predicate's */
 } Filter;
 
-/* Zeroed but for the first six is ready for intake_start. */
 typedef struct {
-    const Filter *filter;
+    const ImportSettings *import;
     const Mappings *mappings;
-    Topics *topics;
-    Evidence *evidence;
+    const Filter *filter;
     int64_t reorder_ns;
-    bool keeps_all_outside_slice;
+    bool never_waits;             /* for the record that joins two clocks */
+    bool keeps_all_outside_slice; /* and not only the begins and ends */
+    Evidence *evidence;
+    Topics *topics; /* NULL to count the drafts, and keep none */
+    RecordSink sink;
+} PipelinePlan;
 
-    bool only_counts; /* it keeps no record */
+/* Zeroed but for the plan is ready for intake_start. */
+typedef struct {
+    PipelinePlan plan;
     Repeats repeats;
     HangScope hang_scope;
     FieldList hang_fields;
 } Intake;
 
 /* `late` takes over the records that were held back, and are let in after all. */
-void intake_start(Intake *intake, RecordSink late);
+void intake_start(Intake *intake, Order *late);
 /* Once the exports are loaded, and before any of their records. */
 void intake_note_exports(Intake *intake);
 /* The record to keep, or NULL. `draft->record.input` says where it is from. One that lies outside

@@ -88,7 +88,7 @@ static Stream *stream_of_group(Merge *merge, const DocumentReader *documents, un
     Stream *stream = add_stream(merge);
     stream->documents = documents;
     stream->document_state =
-        documents->create(merge->plan.import_context->settings, merge->plan.intake->evidence);
+        documents->create(merge->plan.import_context->settings, merge->plan.intake->plan.evidence);
     stream->group = group;
     return stream;
 }
@@ -105,7 +105,7 @@ static void load_document(Stream *stream, Input *input, Source *source, Chunk ch
 
 static void open_file(Merge *merge, const InputFile *file, size_t file_count) {
     ImportContext *import_context = merge->plan.import_context;
-    Input *input = evidence_add_input(merge->plan.intake->evidence, file->name);
+    Input *input = evidence_add_input(merge->plan.intake->plan.evidence, file->name);
     input->zone = file->zone;
     input->known_end = file->known_end;
     input->may_stay_open = file->is_recorded;

@@ -12,22 +12,13 @@ struct Pipeline {
     VEC(Record *) own_records; /* waiting for the clocks */
 };
 
-static void add_to_order(void *order, Record *record) {
-    order_add(order, record);
-}
-
 Pipeline *pipeline_new(PipelinePlan plan) {
     Pipeline *pipeline = NEW(Pipeline);
     pipeline->import_context = import_context_new(plan.import, plan.mappings);
     pipeline->clocks = clocks_new(plan.mappings, &plan.evidence->inputs, !plan.never_waits);
-    pipeline->intake = (Intake){.filter = plan.filter,
-                                .mappings = plan.mappings,
-                                .topics = plan.topics,
-                                .reorder_ns = plan.reorder_ns,
-                                .keeps_all_outside_slice = plan.keeps_all_outside_slice,
-                                .evidence = plan.evidence};
+    pipeline->intake = (Intake){.plan = plan};
     pipeline->order = order_new(plan.reorder_ns, plan.evidence, plan.sink);
-    intake_start(&pipeline->intake, (RecordSink){add_to_order, pipeline->order});
+    intake_start(&pipeline->intake, pipeline->order);
     return pipeline;
 }
 
@@ -98,23 +89,14 @@ void pipeline_finish(Pipeline *pipeline) {
     release_waiting(pipeline, true);
     intake_finish(&pipeline->intake);
     order_flush(pipeline->order);
-    ends_settle(&pipeline->intake, pipeline->clocks, pipeline->import_context.settings->span_ns);
-}
-
-static void ignore_record(void *context, Record *record) {
-    (void)context;
-    (void)record;
+    ends_settle(&pipeline->intake, pipeline->clocks);
 }
 
 bool pipeline_find_end(const ImportSettings *import, const Mappings *mappings, const Filter *filter,
                        const InputFiles *files, int64_t *end_ns) {
     Evidence evidence = {0};
-    Pipeline *pipeline = pipeline_new((PipelinePlan){.import = import,
-                                                     .mappings = mappings,
-                                                     .filter = filter,
-                                                     .evidence = &evidence,
-                                                     .sink.take = ignore_record});
-    pipeline->intake.only_counts = true;
+    Pipeline *pipeline = pipeline_new((PipelinePlan){
+        .import = import, .mappings = mappings, .filter = filter, .evidence = &evidence});
     pipeline_read(pipeline, files, (Progress){0});
     *end_ns = INT64_MIN;
     VEC_EACH (Input *const, each, evidence.inputs) {

@@ -4,18 +4,6 @@
 
 #include "analyzer/pipeline/merge.h"
 
-typedef struct {
-    const ImportSettings *import;
-    const Mappings *mappings;
-    const Filter *filter;
-    int64_t reorder_ns;
-    bool never_waits;             /* for the record that joins two clocks */
-    bool keeps_all_outside_slice; /* and not only the begins and ends */
-    Evidence *evidence;
-    Topics *topics;
-    RecordSink sink;
-} PipelinePlan;
-
 typedef struct Pipeline Pipeline;
 
 Pipeline *pipeline_new(PipelinePlan plan);
