@@ -2,10 +2,7 @@
 
 #include "analyzer/import/generic/json_lines.h"
 #include "analyzer/import/generic/plain_lines.h"
-#include "analyzer/import/log/json_log.h"
-#include "analyzer/import/log/neighbours.h"
-#include "analyzer/import/log/text_log.h"
-#include "analyzer/import/log/xcode_console.h"
+#include "analyzer/import/log/log.h"
 #include "analyzer/import/stacks/stack_reports.h"
 #include "analyzer/import/xctrace/trace.h"
 

@@ -1,4 +1,7 @@
-#include "analyzer/import/log/device_log.h"
+/* Finishes idevicesyslog's records: it decodes their escapes, and takes the device's name off the
+ * process's. Only a space parts the two, and a process's name may hold spaces too, so records wait
+ * here until the lines after them tell which it is. */
+#include "analyzer/import/log/log.h"
 
 enum { MOST_HELD = 1000 };
 

@@ -1,6 +1,5 @@
-#include "analyzer/import/log/json_log.h"
-
-#include "analyzer/import/log/ticks.h"
+/* `log`'s json and ndjson styles. */
+#include "analyzer/import/log/log.h"
 
 enum { JSON, NDJSON };
 static const Format formats[] = {

@@ -1,6 +1,5 @@
-#include "analyzer/import/log/neighbours.h"
-
-#include "analyzer/import/log/device_log.h"
+/* Lines that people paste in place of `log`'s. No scope applies to them. */
+#include "analyzer/import/log/log.h"
 
 #include <stdio.h>
 

@@ -1,4 +1,5 @@
-#include "analyzer/import/log/text_log.h"
+/* `log`'s default, compact and syslog styles, and NSLog, which resembles compact. */
+#include "analyzer/import/log/log.h"
 
 /* A prefix is looked for no further than this into what remains of a line. */
 enum { LONGEST_PREFIX = 400 };

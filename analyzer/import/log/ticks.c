@@ -1,4 +1,6 @@
-#include "analyzer/import/log/ticks.h"
+/* Times the records of `log`'s JSON styles by their Mach ticks, which never step. A record waits
+ * here while its stamp fits no timebase, until a later one decides. */
+#include "analyzer/import/log/log.h"
 
 enum { MOST_HELD = 32 };
 

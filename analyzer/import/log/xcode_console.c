@@ -1,7 +1,7 @@
-#include "analyzer/import/log/xcode_console.h"
-
+/* A paste from Xcode's console. A message has no prefix, and its metadata, if any, follows it on a
+ * line of its own. */
 #include "analyzer/import/generic/noise.h"
-#include "analyzer/import/log/neighbours.h"
+#include "analyzer/import/log/log.h"
 
 static const Format formats[] = {
     {.name = "xcode", .has_long_messages = true, .is_of_one_app = true, .has_footers = true}, {0}};
