@@ -15,7 +15,7 @@ struct Clocks {
     ClockOffset offset;
     Recent sent;
     VEC(InputClock) by_input;
-    Input *scouted; /* takes what the scouts would say of an input */
+    Input scouted; /* takes what the scouts would say of an input */
     bool may_wait, is_waiting;
     DraftQueues *waiting;          /* by input */
     DraftQueues *in_repeated_hour; /* the same; made when it is first needed */
@@ -25,7 +25,6 @@ Clocks *clocks_new(const Mappings *mappings, const Inputs *inputs, bool may_wait
     Clocks *clocks = NEW(Clocks);
     clocks->mappings = mappings;
     clocks->inputs = inputs;
-    clocks->scouted = input_new("", 0, NULL);
     clocks->may_wait = may_wait;
     clocks->is_waiting = may_wait && mappings_have_two_clocks(mappings);
     if (clocks->is_waiting)
@@ -42,7 +41,6 @@ void clocks_free(Clocks *clocks) {
         draft_queues_free(clocks->waiting);
     if (clocks->in_repeated_hour)
         draft_queues_free(clocks->in_repeated_hour);
-    input_free(clocks->scouted);
     recent_free(&clocks->sent);
     free(clocks->by_input.at);
     free(clocks);
@@ -55,7 +53,7 @@ static InputClock *clock_of(Clocks *clocks, size_t index) {
     Input *input = clocks->inputs->at[index];
     clock->scout = (Mapper){.mappings = clocks->mappings,
                             .offset = &clocks->offset,
-                            .input = clocks->scouted,
+                            .input = &clocks->scouted,
                             .stamps.zone = input->zone};
     clock->mapper = clock->scout;
     clock->mapper.input = input;

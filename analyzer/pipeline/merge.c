@@ -32,7 +32,10 @@ typedef struct {
 } Turn;
 
 struct Merge {
-    MergePlan plan;
+    ImportContext import_context;
+    Clocks *clocks;
+    Intake *intake;
+    Progress progress;
     VEC(Stream *) streams;
     size_t current; /* the stream that gave the latest record */
     Heap turns;     /* of the others that have not ended */
@@ -50,27 +53,27 @@ void input_files_free(InputFiles *files) {
 
 static void take_placed(void *context, Draft *draft) {
     Stream *stream = context;
-    Record *record = intake_take(stream->merge->plan.intake, draft);
+    Record *record = intake_take(stream->merge->intake, draft);
     if (record)
         QUEUE_PUSH(Record *, &stream->records) = record;
 }
 
 static void take_line_draft(void *context, Draft *draft) {
     Stream *stream = context;
-    clocks_take(stream->merge->plan.clocks, draft, (DraftSink){take_placed, stream});
+    clocks_take(stream->merge->clocks, draft, (DraftSink){take_placed, stream});
 }
 
 static void take_document_draft(void *context, Draft *draft) {
     Stream *stream = context;
-    clocks_take_exported(stream->merge->plan.clocks, draft, (DraftSink){take_placed, stream});
+    clocks_take_exported(stream->merge->clocks, draft, (DraftSink){take_placed, stream});
 }
 
 static Chunk next_chunk(Merge *merge, Source *source) {
     uint64_t before = source_position(source);
     Chunk chunk = source_next(source);
     merge->bytes_read += source_position(source) - before;
-    if (merge->plan.progress.tell)
-        merge->plan.progress.tell(merge->plan.progress.context, merge->bytes_read);
+    if (merge->progress.tell)
+        merge->progress.tell(merge->progress.context, merge->bytes_read);
     return chunk;
 }
 
@@ -88,7 +91,7 @@ static Stream *stream_of_group(Merge *merge, const DocumentReader *documents, un
     Stream *stream = add_stream(merge);
     stream->documents = documents;
     stream->document_state =
-        documents->create(merge->plan.import_context->settings, merge->plan.intake->plan.evidence);
+        documents->create(merge->import_context.settings, merge->intake->plan.evidence);
     stream->group = group;
     return stream;
 }
@@ -104,8 +107,8 @@ static void load_document(Stream *stream, Input *input, Source *source, Chunk ch
 }
 
 static void open_file(Merge *merge, const InputFile *file, size_t file_count) {
-    ImportContext *import_context = merge->plan.import_context;
-    Input *input = evidence_add_input(merge->plan.intake->plan.evidence, file->name);
+    ImportContext *import_context = &merge->import_context;
+    Input *input = evidence_add_input(merge->intake->plan.evidence, file->name);
     input->zone = file->zone;
     input->known_end = file->known_end;
     input->may_stay_open = file->is_recorded;
@@ -163,7 +166,7 @@ static bool read_more(Stream *stream) {
         return stream->documents->next &&
                stream->documents->next(stream->document_state,
                                        (DraftSink){take_document_draft, stream});
-    if (clocks_release(stream->merge->plan.clocks, stream->input->index, stream->ended,
+    if (clocks_release(stream->merge->clocks, stream->input->index, stream->ended,
                        (DraftSink){take_placed, stream}))
         return true;
     if (stream->ended)
@@ -184,13 +187,13 @@ static void join_clocks(Merge *merge) {
     for (bool has_more = true; has_more;) {
         has_more = false;
         VEC_EACH (Stream *, stream, merge->streams) {
-            if (!clocks_are_waiting(merge->plan.clocks) || !(*stream)->reader || (*stream)->ended)
+            if (!clocks_are_waiting(merge->clocks) || !(*stream)->reader || (*stream)->ended)
                 continue;
             read_lines(*stream);
             has_more = true;
         }
     }
-    clocks_stop_waiting(merge->plan.clocks);
+    clocks_stop_waiting(merge->clocks);
 }
 
 /* At equal stamps, the capture that began first goes first, however they were named. */
@@ -219,15 +222,18 @@ static void wait_turn(Merge *merge, Turn turn) {
         heap_push(&merge->turns, &turn);
 }
 
-Merge *merge_new(const InputFiles *files, MergePlan plan) {
+Merge *merge_new(const InputFiles *files, Clocks *clocks, Intake *intake, Progress progress) {
     Merge *merge = NEW(Merge);
-    merge->plan = plan;
+    merge->import_context = import_context_new(intake->plan.import, intake->plan.mappings);
+    merge->clocks = clocks;
+    merge->intake = intake;
+    merge->progress = progress;
     VEC_EACH (const InputFile, file, *files)
         open_file(merge, file, files->n);
     VEC_EACH (Stream *, stream, merge->streams)
         if ((*stream)->documents && (*stream)->documents->seal)
             (*stream)->documents->seal((*stream)->document_state);
-    intake_note_exports(plan.intake);
+    intake_note_exports(intake);
     join_clocks(merge);
     sort_by_start(merge);
     merge->turns = (Heap){.size = sizeof(Turn), .before = turn_before};
@@ -264,6 +270,7 @@ void merge_free(Merge *merge) {
         }
         free(stream);
     }
+    import_context_free(&merge->import_context);
     heap_free(&merge->turns);
     free(merge->streams.at);
     free(merge);

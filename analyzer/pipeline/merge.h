@@ -26,18 +26,11 @@ typedef struct {
     void *context;
 } Progress;
 
-typedef struct {
-    ImportContext *import_context;
-    Clocks *clocks;
-    Intake *intake;
-    Progress progress;
-} MergePlan;
-
 typedef struct Merge Merge;
 
 /* Opens every file, loads those that are read whole, and reads on until the clocks are joined.
  * Inputs borrow from it until merge_free. */
-Merge *merge_new(const InputFiles *files, MergePlan plan);
+Merge *merge_new(const InputFiles *files, Clocks *clocks, Intake *intake, Progress progress);
 /* The earliest record that is left, with its reference; NULL at the end. */
 Record *merge_next(Merge *merge);
 void merge_free(Merge *merge);

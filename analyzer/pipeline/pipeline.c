@@ -4,7 +4,6 @@
 #include "analyzer/pipeline/order.h"
 
 struct Pipeline {
-    ImportContext import_context;
     Clocks *clocks;
     Intake intake;
     Merge *merge;
@@ -14,7 +13,6 @@ struct Pipeline {
 
 Pipeline *pipeline_new(PipelinePlan plan) {
     Pipeline *pipeline = NEW(Pipeline);
-    pipeline->import_context = import_context_new(plan.import, plan.mappings);
     pipeline->clocks = clocks_new(plan.mappings, &plan.evidence->inputs, !plan.never_waits);
     pipeline->intake = (Intake){.plan = plan};
     pipeline->order = order_new(plan.reorder_ns, plan.evidence, plan.sink);
@@ -30,7 +28,6 @@ void pipeline_free(Pipeline *pipeline) {
     order_free(pipeline->order);
     intake_free(&pipeline->intake);
     clocks_free(pipeline->clocks);
-    import_context_free(&pipeline->import_context);
     free(pipeline->own_records.at);
     free(pipeline);
 }
@@ -53,10 +50,7 @@ void pipeline_add_own(Pipeline *pipeline, Record *record) {
 }
 
 void pipeline_read(Pipeline *pipeline, const InputFiles *files, Progress progress) {
-    pipeline->merge = merge_new(files, (MergePlan){.import_context = &pipeline->import_context,
-                                                   .clocks = pipeline->clocks,
-                                                   .intake = &pipeline->intake,
-                                                   .progress = progress});
+    pipeline->merge = merge_new(files, pipeline->clocks, &pipeline->intake, progress);
     release_own_records(pipeline);
     for (Record *record; (record = merge_next(pipeline->merge));)
         order_add(pipeline->order, record);
