@@ -43,8 +43,10 @@ static int export_all(Batch *batch) {
     /* What was read before an error is worth having, but nothing is not worth an older export. */
     if (batch_say_errors(batch))
         return deliver_stream_finish(&to->stream, has_records, STATUS_ERROR);
-    VEC_EACH (char *, hint, analysis_results(batch->analysis)->hints)
-        say("%s", *hint);
+    VEC_EACH (char *, hint, analysis_results(batch->analysis)->hints) {
+        Str shown = tagged_resolve(&to->export.scratch, to->export.redactor, str_of(*hint));
+        say("%.*s", STR_ARG(shown));
+    }
     return deliver_stream_finish(&to->stream, true, has_records ? STATUS_OK : STATUS_UNKNOWN);
 }
 

@@ -3,7 +3,9 @@
 #include "cli/deliver.h"
 
 static int report_batch(Batch *batch) {
-    Timeline *timeline = deliver_needs_timeline(&batch->options) ? timeline_new(batch->options.settings.redactor) : NULL;
+    Timeline *timeline = deliver_needs_timeline(&batch->options)
+                             ? timeline_new(batch->options.settings.redactor)
+                             : NULL;
     batch_start(batch, (Observer){.record = timeline ? timeline_add : NULL, .context = timeline});
     batch_read(batch);
     Report report = report_of(analysis_results(batch->analysis), &batch->actions);

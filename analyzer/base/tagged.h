@@ -1,5 +1,6 @@
-/* A sentence in which each quoted text knows its kind. Whoever words a sentence tags what it quotes,
- * and needs no redactor. The output resolves the tags: a document, a JsonOut, or the terminal.
+/* A sentence in which each quoted text knows its kind. Whoever words a sentence tags what it
+ * quotes, and needs no redactor. The output resolves the tags: a document, a JsonOut, or the
+ * terminal.
  *
  * A tag is made of bytes that UTF-8 never has. One that is cut off reaches to the end. */
 #pragma once

@@ -11,7 +11,7 @@ typedef struct {
     Problems problems;
     Profiles profiles;
     uint64_t unified; /* records of the unified log, in scope or not */
-    uint64_t signposts_anywhere, signposts;
+    uint64_t signposts;
     uint64_t kept, named; /* in scope and selected */
     uint64_t filtered, sliced;
     uint64_t lost;         /* the messages that loss notices count */

@@ -12,8 +12,7 @@ enum { DEEPEST_CALL = 10000, MOST_STACK_BYTES = 512 << 20 };
 
 typedef struct {
     Str name;
-    Str path, uuid;        /* each is empty if no input gives it */
-    uint64_t load_address; /* 0 if it is not known */
+    Str path, uuid; /* each is empty if no input gives it */
     bool is_named_like_a_process;
 } Image;
 

@@ -101,8 +101,6 @@ static void count(Intake *intake, Draft *draft, Input *input) {
     }
     if (record->format->is_from_log)
         evidence->unified++;
-    if (record->event_type == EVENT_SIGNPOST)
-        evidence->signposts_anywhere++;
     if (!tells_time)
         return;
     if (!input->has_time || record->time_ns >= input->last_ns)

@@ -55,7 +55,8 @@ bool comparison_add(Comparison *comparison, Side side, const char *name, Str tex
         return FAIL(error, "%s: this report is not of version 1; upgrade spwatch", name);
     report_redact(report, comparison->redactor);
     Run run = {
-        .name = str_keep(&comparison->arena, redact(comparison->redactor, TEXT_SECRET, str_of(name))).p,
+        .name =
+            str_keep(&comparison->arena, redact(comparison->redactor, TEXT_SECRET, str_of(name))).p,
         .side = side,
         .report = report,
         .labels = members_text(&comparison->arena, json_first(report, "labels"))};

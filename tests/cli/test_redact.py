@@ -109,6 +109,7 @@ class RedactCase(Scripted):
                 self.assertTrue(done.stdout)
                 shown_in_clear += clear.stdout
         self.assertRegex(shown_in_clear, self.secret)
+        self.assertNotIn("\ufffd", shown_in_clear, "a tag was printed, and not resolved")
         return shown_in_clear
 
 
