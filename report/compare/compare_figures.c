@@ -103,18 +103,19 @@ static void write_growth_graph(Buf *out, const Growth *growth) {
                    growth->functions.n ? growth->functions.at[0].place->function : (Str){0},
                    STR("A report keeps only the app's heaviest calls, and the system function that "
                        "each called."));
-    flame_add(&flame, &(FlameCall){.function = growth->name});
+    flame_add(&flame, &(CallNode){.label = growth->name}, (double[FLAME_AMOUNTS]){0});
     VEC_EACH (Call *const, each, growth->calls) {
         const Call *call = *each;
-        double self = round(fmax(call->self, 0) * 1e4) / 1e4;
-        flame_add(&flame, &(FlameCall){.depth = call->depth + 1,
-                                       .function = call->function,
-                                       .image = call->image,
-                                       .file = call->file,
-                                       .line = call->line,
-                                       .is_app = call->is_app,
-                                       .own = call->side == SIDE_NEW ? self : 0,
-                                       .old = call->side == SIDE_OLD ? self : 0});
+        double amounts[FLAME_AMOUNTS] = {0};
+        amounts[call->side == SIDE_NEW ? FLAME_OWN : FLAME_OLD] =
+            round(fmax(call->self, 0) * 1e4) / 1e4;
+        CallNode node = {.depth = call->depth + 1,
+                         .function = call->function,
+                         .image = call->image,
+                         .file = call->file,
+                         .line = call->line,
+                         .is_app = call->is_app};
+        flame_add(&flame, &node, amounts);
     }
     flame_close(&flame);
 }

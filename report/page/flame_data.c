@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analyzer/base/escape.h"
 #include "analyzer/base/number.h"
 
 enum { LONGEST_TEXT = 300 };
@@ -11,15 +12,18 @@ FlameData flame_open(Buf *out, Redactor *redactor, const char *unit, Str culprit
     buf_adds(out, "<div class=\"flame-data\"><script type=\"application/json\">");
     json_open(&flame.json, NULL, '{');
     json_string(&flame.json, "unit", unit);
-    json_text_or_null(&flame.json, "culprit",
-                      culprit.n ? str_head(culprit, LONGEST_TEXT) : (Str){0});
+    json_text(&flame.json, "culprit", utf8_fit(culprit, LONGEST_TEXT));
     json_text(&flame.json, "leftOut", left_out);
     json_open(&flame.json, "calls", '[');
     return flame;
 }
 
-static size_t place_of(FlameData *flame, const FlameCall *call) {
-    const uint64_t key[] = {str_hash(call->function, 0), str_hash(call->image, 0),
+static Str name_of(const CallNode *call) {
+    return call->depth ? call->function : call->label;
+}
+
+static size_t place_of(FlameData *flame, const CallNode *call) {
+    const uint64_t key[] = {str_hash(name_of(call), 0), str_hash(call->image, 0),
                             str_hash(call->file, 0), call->line};
     size_t place = map_place(&flame->places, KEY_OF(key));
     if (place == flame->functions.n)
@@ -28,9 +32,8 @@ static size_t place_of(FlameData *flame, const FlameCall *call) {
 }
 
 /* A call is its depth, its place in "functions", then its amounts without the last zeros. */
-void flame_add(FlameData *flame, const FlameCall *call) {
-    const double amounts[] = {call->own, call->idle, call->unkept, call->old};
-    size_t count = COUNT_OF(amounts);
+void flame_add(FlameData *flame, const CallNode *call, const double amounts[FLAME_AMOUNTS]) {
+    size_t count = FLAME_AMOUNTS;
     while (count && amounts[count - 1] <= 0)
         count--;
     json_open(&flame->json, NULL, '[');
@@ -41,9 +44,9 @@ void flame_add(FlameData *flame, const FlameCall *call) {
     json_close(&flame->json, ']');
 }
 
-static void write_function(JsonOut *json, const FlameCall *call) {
+void flame_write_function(JsonOut *json, const CallNode *call) {
     json_open(json, NULL, '{');
-    json_text(json, "name", str_head(call->function, LONGEST_TEXT));
+    json_text(json, "name", utf8_fit(name_of(call), LONGEST_TEXT));
     json_text(json, "image", str_head(call->image, LONGEST_TEXT));
     if (call->file.n)
         json_text(json, "file", str_head(str_basename(call->file), LONGEST_TEXT));
@@ -59,8 +62,8 @@ static void write_function(JsonOut *json, const FlameCall *call) {
 void flame_close(FlameData *flame) {
     json_close(&flame->json, ']');
     json_open(&flame->json, "functions", '[');
-    VEC_EACH (const FlameCall, function, flame->functions)
-        write_function(&flame->json, function);
+    VEC_EACH (const CallNode, function, flame->functions)
+        flame_write_function(&flame->json, function);
     json_close(&flame->json, ']');
     json_close(&flame->json, '}');
     buf_adds(flame->json.out, "</script></div>\n");
@@ -104,16 +107,10 @@ void page_flame_graph(Buf *out, Redactor *redactor, const CallTree *calls, Str c
     describe_unkept(&left_out, calls);
     FlameData flame = flame_open(out, redactor, unit.name, culprit, buf_str(&left_out));
     VEC_EACH (const CallNode, node, calls->nodes)
-        flame_add(&flame, &(FlameCall){.depth = node->depth,
-                                       .function = node->depth ? node->function : node->label,
-                                       .image = node->image,
-                                       .file = node->file,
-                                       .line = node->line,
-                                       .is_app = node->is_app,
-                                       .is_plumbing = node->is_plumbing,
-                                       .own = (double)node->own.weight / unit.weight,
-                                       .idle = (double)node->idle.weight / unit.weight,
-                                       .unkept = (double)node->unkept.weight / unit.weight});
+        flame_add(&flame, node,
+                  (double[FLAME_AMOUNTS]){(double)node->own.weight / unit.weight,
+                                          (double)node->idle.weight / unit.weight,
+                                          (double)node->unkept.weight / unit.weight});
     flame_close(&flame);
     buf_free(&left_out);
 }

@@ -6,7 +6,7 @@
  * @typedef {object} FlameFunction One line of a function.
  * @property {string} name
  * @property {string | null} [image]
- * @property {string | null} [file]
+ * @property {string | null} [file] Without its folder.
  * @property {number | null} [line]
  * @property {boolean} [app]
  * @property {boolean} [plumbing] An entry point or generated code, in one of the app's images.
@@ -24,8 +24,8 @@
  * @property {FlameStack[]} stacks
  * @property {string} unit "ms", "samples" or "share".
  * @property {number} [whole] What shares are of, if that is not the sum of the stacks.
- * @property {string | null} culprit
- * @property {number | string} [leftOut] How many frames were not kept, or a sentence.
+ * @property {string} [culprit]
+ * @property {string} leftOut A sentence, or empty.
  *
  * @typedef {FlameFunction & {isCulprit: boolean}} FlameSymbol A function, with all its lines.
  */
@@ -42,7 +42,7 @@ function flameSymbols({ functions, culprit }) {
   const nameOf = ({ name, image }) => JSON.stringify([name, image]);
   const firstFiles = new Map(functions.filter((each) => each.file).reverse().map((each) => [nameOf(each), each.file]));
   return functions.map((each) => {
-    const key = nameOf(each) + (each.file || firstFiles.get(nameOf(each)) || "").replace(/.*\//, "");
+    const key = nameOf(each) + (each.file || firstFiles.get(nameOf(each)) || "");
     const symbol = known.get(key) || { ...each, isCulprit: Boolean(each.app) && each.name === culprit };
     symbol.file = symbol.file || each.file;
     known.set(key, symbol);

@@ -54,7 +54,7 @@ function flameChange(view, { weight, old }) {
  */
 function flamePlace(symbol, lines) {
   const [heaviest] = [...lines].sort((a, b) => b[1] - a[1]);
-  const file = ((heaviest && heaviest[0].file) || symbol.file || "").replace(/.*\//, "");
+  const file = (heaviest && heaviest[0].file) || symbol.file || "";
   return file && heaviest ? `${file}:${heaviest[0].line}` : file;
 }
 
@@ -109,6 +109,6 @@ function flameNotes(view, { drawn, folded, narrow, gone }) {
   if (gone) fates.push(`${gone.toLocaleString("en")} only on the old side`);
   notes.push(`${counted(drawn + folded + narrow + gone, "frame")} in this view: ${fates.join(", ")}.`);
   if (view.omitted) notes.push(`Gathering the app's code merges or hides ${counted(view.omitted, "more frame")}; choose Every frame to see all.`);
-  if (leftOut) notes.push(typeof leftOut === "number" ? `The page lacks ${counted(leftOut, "more frame")}.` : leftOut);
+  if (leftOut) notes.push(leftOut);
   return notes.join(" ");
 }

@@ -1,6 +1,6 @@
 #include "report/page/sample_table.h"
 
-#include "analyzer/base/escape.h"
+#include "report/page/flame_data.h"
 
 enum {
     MOST_BYTES = 3 << 20,
@@ -9,11 +9,6 @@ enum {
     BYTES_PER_CALL = 11,
     BYTES_PER_FRAME = 60
 };
-
-typedef struct {
-    size_t caller; /* plus one; 0 at the root */
-    size_t frame;
-} Call;
 
 SampleTable sample_table_new(const Classifier *like) {
     return (SampleTable){.classifier = {.store = like->store,
@@ -24,19 +19,19 @@ SampleTable sample_table_new(const Classifier *like) {
 void sample_table_free(SampleTable *table) {
     classifier_free(&table->classifier);
     map_free(&table->threads, NULL);
-    map_free(&table->frames, NULL);
-    map_free(&table->calls, NULL);
+    places_free(&table->frames);
+    places_free(&table->calls);
     free(table->call_by_stack.at);
     buf_free(&table->profiles);
 }
 
 static bool is_full(const SampleTable *table) {
-    return table->bytes + table->calls.entries.n * BYTES_PER_CALL + table->profiles.n > MOST_BYTES;
+    return table->bytes + table->calls.keys.n * BYTES_PER_CALL + table->profiles.n > MOST_BYTES;
 }
 
 static size_t frame_place(SampleTable *table, const Frame *frame) {
-    size_t before = table->frames.entries.n;
-    size_t place = map_place(&table->frames, KEY_OF(frame->index));
+    size_t before = table->frames.keys.n;
+    size_t place = places_put(&table->frames, frame->index);
     if (place == before)
         table->bytes += BYTES_PER_FRAME + MIN_OF(frame->function->symbol.n, (size_t)WIDEST_SYMBOL) +
                         frame->function->image->name.n + frame->file.n;
@@ -49,8 +44,8 @@ static size_t leaf_of(SampleTable *table, const Stack *stack) {
     if (*leaf)
         return *leaf;
     for (size_t i = 0; i < stack->depth; i++) {
-        Call call = {.caller = *leaf, .frame = frame_place(table, stack_frame(stack, i))};
-        *leaf = map_place(&table->calls, KEY_OF(call)) + 1;
+        uint64_t call = (uint64_t)*leaf << 32 | frame_place(table, stack_frame(stack, i));
+        *leaf = places_put(&table->calls, call) + 1;
     }
     return *leaf;
 }
@@ -120,16 +115,16 @@ int64_t sample_table_add_interval(SampleTable *table, SampleSource source, int64
     return index;
 }
 
-static void write_frame(JsonOut *json, Classifier *classifier, const Frame *frame) {
-    json_open(json, NULL, '{');
-    json_text(json, "name", utf8_fit(frame->function->symbol, WIDEST_SYMBOL));
-    json_text(json, "image", frame->function->image->name);
-    json_tagged(json, "file", TEXT_SOURCE_PATH, frame->file.n ? frame->file : STR(""));
-    json_count(json, "line", frame->line);
-    json_bool(json, "app", classifier_code(classifier, frame) == CODE_APP);
-    if (classifier_code(classifier, frame) == CODE_PLUMBING)
-        json_bool(json, "plumbing", true);
-    json_close(json, '}');
+static void write_frame(JsonOut *json, Classifier *classifier, FrameIndex index) {
+    const Frame *frame = stack_store_frame_at(classifier->store, index);
+    CallNode call = {.depth = 1,
+                     .function = frame->function->symbol,
+                     .image = frame->function->image->name,
+                     .file = frame->file,
+                     .line = frame->line,
+                     .is_app = classifier_code(classifier, frame) == CODE_APP,
+                     .is_plumbing = classifier_code(classifier, frame) == CODE_PLUMBING};
+    flame_write_function(json, &call);
 }
 
 void sample_table_write(JsonOut *json, SampleTable *table) {
@@ -138,18 +133,13 @@ void sample_table_write(JsonOut *json, SampleTable *table) {
         json_text(json, NULL, (*entry)->key);
     json_close(json, ']');
     json_open(json, "frames", '[');
-    VEC_EACH (MapEntry *const, entry, table->frames.entries) {
-        FrameIndex index;
-        memcpy(&index, (*entry)->key.p, sizeof index);
-        write_frame(json, &table->classifier, stack_store_frame_at(table->classifier.store, index));
-    }
+    VEC_EACH (const uint64_t, index, table->frames.keys)
+        write_frame(json, &table->classifier, (FrameIndex)*index);
     json_close(json, ']');
     json_open(json, "calls", '[');
-    VEC_EACH (MapEntry *const, entry, table->calls.entries) {
-        Call call;
-        memcpy(&call, (*entry)->key.p, sizeof call);
-        json_count(json, NULL, call.caller);
-        json_count(json, NULL, call.frame);
+    VEC_EACH (const uint64_t, call, table->calls.keys) {
+        json_count(json, NULL, *call >> 32);
+        json_count(json, NULL, *call & UINT32_MAX);
     }
     json_close(json, ']');
     json_open(json, "profiles", '[');

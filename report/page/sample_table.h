@@ -9,7 +9,9 @@ enum { SAMPLES_NONE = -1, SAMPLES_LEFT_OUT = -2, SAMPLES_NOT_TAKEN = -3 };
 
 typedef struct {
     Classifier classifier;
-    Map threads, frames, calls;
+    Map threads;
+    Places frames; /* by FrameIndex */
+    Places calls;  /* by the caller's place plus one, or 0 at the root, above the frame's place */
     VEC(size_t) call_by_stack; /* plus one */
     Buf profiles;
     int64_t count;

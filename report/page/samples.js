@@ -50,7 +50,7 @@ function flameProfileOf(table, profile, culprit) {
     stacks,
     unit: profile.inCycles ? "share" : "ms",
     whole: profile.whole / scale,
-    culprit: culprit || null,
-    leftOut: profile.stacksLeftOut && `The page has no room for the ${counted(profile.stacksLeftOut, "lightest stack")}.`,
+    culprit,
+    leftOut: profile.stacksLeftOut ? `The page has no room for the ${counted(profile.stacksLeftOut, "lightest stack")}.` : "",
   };
 }
