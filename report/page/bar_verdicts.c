@@ -5,23 +5,23 @@ typedef struct {
     int64_t start_ns;
 } Identity;
 
-static void add_mark(BarVerdicts *verdicts, const RowMark *mark, size_t rule) {
+static void add_mark(Map *verdicts, const RowMark *mark, size_t rule) {
     Identity identity = {
         .topic = mark->topic->index, .line = mark->line, .start_ns = mark->start_ns};
-    size_t place = map_place(&verdicts->places, KEY_OF(identity));
-    if (place == verdicts->all.n)
-        VEC_PUSH(verdicts->all, (BarVerdict){.verdict = VERDICT_PASS});
-    BarVerdict *worst = VEC_SLOT(verdicts->all, place);
+    MapEntry *entry = map_put(verdicts, KEY_OF(identity));
+    if (!entry->value)
+        entry->value = NEW(BarVerdict);
+    BarVerdict *worst = entry->value;
     if (verdict_is_finding(mark->verdict))
         worst->findings++;
-    if (verdict_severity(mark->verdict) > verdict_severity(worst->verdict)) {
-        worst->verdict = mark->verdict;
+    if (verdict_severity(mark->verdict) > worst->severity) {
+        worst->severity = verdict_severity(mark->verdict);
         worst->rule = rule;
     }
 }
 
-BarVerdicts bar_verdicts_of(const Results *results) {
-    BarVerdicts verdicts = {0};
+Map bar_verdicts_of(const Results *results) {
+    Map verdicts = {0};
     for (size_t rule = 0; rule < results->by_rule.n; rule++) {
         const RuleResult *result = results->by_rule.at[rule];
         VEC_EACH (const RowMark, mark, result->marks)
@@ -31,16 +31,10 @@ BarVerdicts bar_verdicts_of(const Results *results) {
     return verdicts;
 }
 
-void bar_verdicts_free(BarVerdicts *verdicts) {
-    free(verdicts->all.at);
-    map_free(&verdicts->places, NULL);
-}
-
-const BarVerdict *bar_verdicts_find(const BarVerdicts *verdicts, const Topic *topic,
+const BarVerdict *bar_verdicts_find(const Map *verdicts, const Topic *topic,
                                     const TimelineItem *item) {
     Identity identity = {.topic = topic->index, .line = item->line, .start_ns = item->start_ns};
-    const MapEntry *entry = map_find(&verdicts->places, KEY_OF(identity));
-    return entry ? &verdicts->all.at[entry->place] : NULL;
+    return map_get(verdicts, KEY_OF(identity));
 }
 
 bool bar_verdicts_are_partial(const Results *results, const Topic *topic) {

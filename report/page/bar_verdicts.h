@@ -5,21 +5,16 @@
 #include "report/timeline.h"
 
 typedef struct {
-    Verdict verdict;
+    int severity;
     size_t rule;     /* the place of the first that gave it, among the results */
     size_t findings; /* how many rows warn of the record or fail it */
 } BarVerdict;
 
-typedef struct {
-    VEC(BarVerdict) all;
-    Map places;
-} BarVerdicts;
-
-BarVerdicts bar_verdicts_of(const Results *results);
-void bar_verdicts_free(BarVerdicts *verdicts);
+/* Release it with map_free(&verdicts, free). */
+Map bar_verdicts_of(const Results *results);
 
 /* NULL if no rule marked it. */
-const BarVerdict *bar_verdicts_find(const BarVerdicts *verdicts, const Topic *topic,
+const BarVerdict *bar_verdicts_find(const Map *verdicts, const Topic *topic,
                                     const TimelineItem *item);
 /* Whether a record of the topic that has no verdict here may yet have failed. */
 bool bar_verdicts_are_partial(const Results *results, const Topic *topic);

@@ -46,8 +46,7 @@
  * @property {boolean} isRelative
  * @property {number} lengthMs
  * @property {number} unplaced Records that have no time on that clock.
- * @property {number} findingCount Of rows that warn or fail, pinned or not.
- * @property {number} findingsOnBars How many of them are among `verdicts`.
+ * @property {number} findingsOffBars Rows that warn or fail, pinned or not, and are not among `verdicts`.
  * @property {string[]} rules
  * @property {number[]} verdicts For each item that did not pass: its place, its severity and its rule's place.
  * @property {boolean} hasProfile
@@ -184,7 +183,7 @@ class Capture {
     }
     for (const { lane, verdict } of this.items) if (verdict !== "unknown") lane.verdict = worseVerdict(lane.verdict, verdict);
     const onlyPinned = this.findings.filter((pin) => pin.item === null || !this.items[pin.item].rule);
-    this.unmarked = data.findingCount - data.findingsOnBars - onlyPinned.length;
+    this.unmarked = data.findingsOffBars - onlyPinned.length;
     const all = [...lanes.values()].sort(findingsFirst);
     this.backdrops = all.filter(({ usual }) => usual.kind === "sampling" || usual.kind === "mark");
     this.logged = all.filter((lane) => !this.backdrops.includes(lane));

@@ -50,9 +50,7 @@ static void write_clock(Writer *writer) {
     }
     writer->clock_us =
         floor_divide(model.clock_ns, NS_PER_US) - since_origin_us(writer, model.start_ns);
-    buf_printf(&writer->text, "%lld", (long long)writer->clock_us);
-    json_raw(&writer->json, "clockUs", buf_cstr(&writer->text));
-    writer->text.n = 0;
+    json_number(&writer->json, "clockUs", (double)writer->clock_us);
     json_bool(&writer->json, "isRelative", model.is_relative);
 }
 
@@ -206,10 +204,12 @@ static void write_causes(Writer *writer, const ShownCauses *causes) {
 
 static void write_verdicts(Writer *writer) {
     JsonOut *json = &writer->json;
-    uint64_t findings = 0;
+    uint64_t unmarked = 0;
     json_open(json, "rules", '[');
-    VEC_EACH (const RuleResult *const, result, writer->report->results->by_rule)
+    VEC_EACH (const RuleResult *const, result, writer->report->results->by_rule) {
         json_text(json, NULL, (*result)->rule->id);
+        unmarked += (*result)->counts[VERDICT_FAIL] + (*result)->counts[VERDICT_WARN];
+    }
     json_close(json, ']');
     json_open(json, "verdicts", '[');
     for (size_t i = 0; i < writer->thinned.kept.n; i++) {
@@ -217,19 +217,12 @@ static void write_verdicts(Writer *writer) {
         if (!bar)
             continue;
         json_count(json, NULL, i);
-        json_count(json, NULL, (uint64_t)verdict_severity(bar->verdict));
+        json_count(json, NULL, (uint64_t)bar->severity);
         json_count(json, NULL, bar->rule);
-        findings += bar->findings;
+        unmarked -= MIN_OF(bar->findings, unmarked);
     }
     json_close(json, ']');
-    json_count(json, "findingsOnBars", findings);
-}
-
-static uint64_t count_findings(const Results *results) {
-    uint64_t count = 0;
-    VEC_EACH (const RuleResult *const, result, results->by_rule)
-        count += (*result)->counts[VERDICT_FAIL] + (*result)->counts[VERDICT_WARN];
-    return count;
+    json_count(json, "findingsOffBars", unmarked);
 }
 
 static void write_extent(Writer *writer) {
@@ -237,7 +230,6 @@ static void write_extent(Writer *writer) {
     const Evidence *evidence = &writer->report->results->evidence;
     write_moment(writer, "lengthMs", writer->thinned.end_ns);
     json_count(json, "unplaced", writer->report->timeline->timeless + writer->thinned.off_clock);
-    json_count(json, "findingCount", count_findings(writer->report->results));
     json_bool(json, "hasProfile", evidence->profiles.timed_count > 0);
     json_open(json, "inputs", '[');
     VEC_EACH (Input *const, input, evidence->inputs)
@@ -255,11 +247,8 @@ static void write_extent(Writer *writer) {
 
 static void write_details(Writer *writer) {
     json_open(&writer->json, "details", '[');
-    VEC_EACH (MapEntry *const, entry, writer->details.entries) {
-        buf_add(&writer->text, (*entry)->key);
-        json_raw(&writer->json, NULL, buf_cstr(&writer->text));
-        writer->text.n = 0;
-    }
+    VEC_EACH (MapEntry *const, entry, writer->details.entries)
+        json_raw(&writer->json, NULL, (*entry)->key.p);
     json_close(&writer->json, ']');
 }
 
@@ -275,7 +264,7 @@ static size_t count_findings_first(const Writer *writer) {
 
 void capture_data_write(Buf *out, const Report *report, const Pins *pins,
                         const ShownCauses *causes) {
-    BarVerdicts verdicts = bar_verdicts_of(report->results);
+    Map verdicts = bar_verdicts_of(report->results);
     Writer writer = {.json = {.out = out, .redactor = report->timeline->redactor},
                      .report = report,
                      .pins = pins,
@@ -301,7 +290,7 @@ void capture_data_write(Buf *out, const Report *report, const Pins *pins,
     json_close(&writer.json, '}');
     buf_adds(out, "</script></div>\n");
     thinned_free(&writer.thinned);
-    bar_verdicts_free(&verdicts);
+    map_free(&verdicts, free);
     sample_table_free(&writer.samples);
     map_free(&writer.details, NULL);
     buf_free(&writer.text);

@@ -2,22 +2,23 @@
 
 #define LEAST_MARGIN_NS (100 * NS_PER_MS)
 
-/* Counts, for each of a few moments, how many times lie before it. */
+typedef VEC(int64_t) Moments;
+
+/* How many items started, and how many ended, before a moment. */
 typedef struct {
-    VEC(int64_t) moments;
-    uint64_t *counts;
+    uint64_t started, ended;
 } Census;
 
 static int by_time(const void *a, const void *b) {
     return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
 }
 
-static size_t moments_up_to(const Census *census, int64_t time_ns) {
+static size_t moments_up_to(const Moments *moments, int64_t time_ns) {
     size_t low = 0;
-    size_t high = census->moments.n;
+    size_t high = moments->n;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (census->moments.at[middle] <= time_ns)
+        if (moments->at[middle] <= time_ns)
             low = middle + 1;
         else
             high = middle;
@@ -25,21 +26,21 @@ static size_t moments_up_to(const Census *census, int64_t time_ns) {
     return low;
 }
 
-static void census_start(Census *census) {
-    VEC_SORT(census->moments, by_time);
-    census->counts = mem_zeroed(census->moments.n + 1, sizeof *census->counts);
-}
-
-static uint64_t census_before(const Census *census, int64_t moment_ns) {
-    uint64_t total = 0;
-    for (size_t i = moments_up_to(census, moment_ns); i > 0; i--)
-        total += census->counts[i - 1];
-    return total;
-}
-
-static void census_free(Census *census) {
-    free(census->moments.at);
-    free(census->counts);
+/* One for each of the sorted moments, after one of zeroes. */
+static Census *take_census(const Timeline *timeline, const Moments *moments) {
+    Census *census = mem_zeroed(moments->n + 2, sizeof *census);
+    for (uint64_t i = 0; moments->n && i < timeline->count; i++) {
+        TimelineItem item = timeline_item(timeline, i);
+        if (timeline->series.at[item.series].is_sample)
+            continue;
+        census[moments_up_to(moments, item.start_ns) + 1].started++;
+        census[moments_up_to(moments, item.start_ns + item.length_ns) + 1].ended++;
+    }
+    for (size_t i = 1; i <= moments->n; i++) {
+        census[i].started += census[i - 1].started;
+        census[i].ended += census[i - 1].ended;
+    }
+    return census;
 }
 
 /* As much on either side as the page shows when the finding is selected. */
@@ -50,33 +51,25 @@ static Surrounding around(const Occurrence *finding) {
 }
 
 static void drop_crowded(Surroundings *wanted, const Timeline *timeline, uint64_t room) {
-    Census starts = {0};
-    Census ends = {0};
+    Moments moments = {0};
     VEC_EACH (const Surrounding, each, *wanted) {
-        VEC_PUSH(starts.moments, each->to_ns + 1);
-        VEC_PUSH(ends.moments, each->from_ns);
+        VEC_PUSH(moments, each->to_ns + 1);
+        VEC_PUSH(moments, each->from_ns);
     }
-    census_start(&starts);
-    census_start(&ends);
-    for (uint64_t i = 0; wanted->n && i < timeline->count; i++) {
-        TimelineItem item = timeline_item(timeline, i);
-        if (timeline->series.at[item.series].is_sample)
-            continue;
-        starts.counts[moments_up_to(&starts, item.start_ns)]++;
-        ends.counts[moments_up_to(&ends, item.start_ns + item.length_ns)]++;
-    }
+    VEC_SORT(moments, by_time);
+    Census *census = take_census(timeline, &moments);
     size_t kept = 0;
     VEC_EACH (const Surrounding, each, *wanted) {
-        uint64_t inside =
-            census_before(&starts, each->to_ns + 1) - census_before(&ends, each->from_ns);
+        uint64_t inside = census[moments_up_to(&moments, each->to_ns + 1)].started -
+                          census[moments_up_to(&moments, each->from_ns)].ended;
         if (inside > room)
             continue;
         room -= inside;
         wanted->at[kept++] = *each;
     }
     wanted->n = kept;
-    census_free(&starts);
-    census_free(&ends);
+    free(moments.at);
+    free(census);
 }
 
 static int by_start(const void *a, const void *b) {

@@ -25,7 +25,7 @@ static bool is_shorter(const void *left, const void *right) {
 }
 
 static int severity_of(const KeptItem *each) {
-    return each->verdict ? verdict_severity(each->verdict->verdict) : 0;
+    return each->verdict ? each->verdict->severity : 0;
 }
 
 static bool is_milder(const KeptItem *a, const KeptItem *b) {
@@ -86,16 +86,9 @@ static uint64_t share_out(Sieves *sieves, LaneKind lane, uint64_t room) {
     return give_each(sieves, lane, fits);
 }
 
-static uint64_t total_count(const Sieves *sieves, LaneKind lane) {
-    uint64_t total = 0;
-    VEC_EACH (const Sieve, sieve, *sieves)
-        total += sieve->lane == lane ? sieve->count : 0;
-    return total;
-}
-
 static void set_shares(Sieves *sieves) {
-    uint64_t for_plain =
-        MIN_OF(total_count(sieves, LANE_PLAIN), (uint64_t)(MOST_IN_LANES - MOST_IN_FINDING_LANES));
+    uint64_t plain = give_each(sieves, LANE_PLAIN, UINT64_MAX);
+    uint64_t for_plain = MIN_OF(plain, (uint64_t)(MOST_IN_LANES - MOST_IN_FINDING_LANES));
     uint64_t taken = share_out(sieves, LANE_OF_FINDING, MOST_IN_LANES - for_plain);
     share_out(sieves, LANE_PLAIN, MOST_IN_LANES - taken);
 }
@@ -181,7 +174,7 @@ static size_t take_pin(const Pins *pins, bool *is_taken, Str name, const Timelin
 typedef struct {
     const Timeline *timeline;
     const Evidence *evidence;
-    const BarVerdicts *verdicts;
+    const Map *verdicts;
     bool has_clock;
 } Source;
 
@@ -244,7 +237,7 @@ static void fill_findings(Thinned *thinned, bool *is_kept, const Source *source,
 }
 
 Thinned thinned_of(const Timeline *timeline, const Evidence *evidence, const Pins *pins,
-                   const BarVerdicts *verdicts) {
+                   const Map *verdicts) {
     Source source = {.timeline = timeline,
                      .evidence = evidence,
                      .verdicts = verdicts,

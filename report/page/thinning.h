@@ -24,5 +24,5 @@ typedef struct {
 } Thinned;
 
 Thinned thinned_of(const Timeline *timeline, const Evidence *evidence, const Pins *pins,
-                   const BarVerdicts *verdicts);
+                   const Map *verdicts);
 void thinned_free(Thinned *thinned);
