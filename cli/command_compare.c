@@ -7,7 +7,6 @@
 #include "cli/commands.h"
 #include "cli/deliver.h"
 #include "cli/setup.h"
-#include "report/compare/compare_gather.h"
 #include "report/compare/compare_judge.h"
 #include "report/compare/compare_runs.h"
 #include "report/compare/compare_shares.h"
@@ -151,7 +150,6 @@ int command_compare(Options *options) {
                              .is_strict = options->settings.strictness.is_strict};
     int status;
     if (add_runs(&comparison, options, &rules, &error)) {
-        comparison_gather(&comparison);
         comparison_judge(&comparison);
         OutputSubject subject = {.kind = SUBJECT_COMPARISON, .comparison = &comparison};
         status = deliver(options, &subject,

@@ -12,45 +12,26 @@
 
 enum { MOST_CURVES = 60, MOST_RUNS_DRAWN = 20, CURVE_WIDTH = 300, CURVE_HEIGHT = 100 };
 
-typedef struct {
-    double ms, percent;
-} Point;
-typedef VEC(Point) Curve;
-
-static void add_point(Curve *curve, double ms, double percent) {
-    if (ms >= 0)
-        VEC_PUSH(*curve, (Point){.ms = ms, .percent = percent});
+static void write_point(Buf *out, double share_of_width, int percent) {
+    if (share_of_width >= 0)
+        buf_printf(out, "%.1f,%d ", share_of_width * (double)CURVE_WIDTH, CURVE_HEIGHT - percent);
 }
 
 /* A report of the first release has no deciles. */
-static Curve curve_of(const Json *interval) {
-    Curve curve = {0};
+static void write_curve(Buf *out, Side side, const Json *interval, double longest_ms) {
     const Json *decile = json_first(interval, "decilesMs");
-    add_point(&curve, json_get_number(interval, "minMs"), 0);
+    buf_printf(out, "<polyline class=\"%s\" points=\"", side == SIDE_OLD ? "old" : "new");
+    write_point(out, json_get_number(interval, "minMs") / longest_ms, 0);
     if (!decile)
-        add_point(&curve, json_get_number(interval, "p50Ms"), 50);
+        write_point(out, json_get_number(interval, "p50Ms") / longest_ms, 50);
     for (int percent = 10; decile && percent < 100; percent += 10) {
-        add_point(&curve, number_in(decile->text), percent);
+        write_point(out, number_in(decile->text) / longest_ms, percent);
         decile = decile->next;
     }
-    add_point(&curve, json_get_number(interval, "p95Ms"), 95);
-    add_point(&curve, json_get_number(interval, "p99Ms"), 99);
-    add_point(&curve, json_get_number(interval, "maxMs"), 100);
-    return curve;
-}
-
-static const Json *interval_in(const Run *run, const Metric *metric) {
-    return run->skipped ? NULL : run_interval(run, metric->topic, metric->name);
-}
-
-static void write_curve(Buf *out, const Run *run, const Metric *metric, double longest_ms) {
-    Curve curve = curve_of(interval_in(run, metric));
-    buf_printf(out, "<polyline class=\"%s\" points=\"", run->side == SIDE_OLD ? "old" : "new");
-    VEC_EACH (const Point, point, curve)
-        buf_printf(out, "%.1f,%.0f ", point->ms / longest_ms * (double)CURVE_WIDTH,
-                   (double)CURVE_HEIGHT - point->percent);
+    write_point(out, json_get_number(interval, "p95Ms") / longest_ms, 95);
+    write_point(out, json_get_number(interval, "p99Ms") / longest_ms, 99);
+    write_point(out, json_get_number(interval, "maxMs") / longest_ms, 100);
     buf_adds(out, "\"/>");
-    free(curve.at);
 }
 
 /* A line for each run: the share of intervals that had ended by each length. */
@@ -58,7 +39,8 @@ static void write_distributions(Buf *out, const Comparison *comparison, const Me
     double longest_ms = 0;
     size_t drawn[SIDE_COUNT] = {0};
     VEC_EACH (const Run, run, comparison->runs)
-        longest_ms = fmax(longest_ms, json_get_number(interval_in(run, metric), "maxMs"));
+        longest_ms = fmax(longest_ms,
+                          json_get_number(run_interval(run, metric->topic, metric->name), "maxMs"));
     if (longest_ms <= 0)
         return;
     buf_adds(out, "<figure class=\"curves\">");
@@ -67,9 +49,11 @@ static void write_distributions(Buf *out, const Comparison *comparison, const Me
                "<svg role=\"img\" aria-label=\"The old and new distributions; the table below has "
                "their figures\" viewBox=\"-2 -2 %d %d\">",
                CURVE_WIDTH + 4, CURVE_HEIGHT + 4);
-    VEC_EACH (const Run, run, comparison->runs)
-        if (interval_in(run, metric) && drawn[run->side]++ < MOST_RUNS_DRAWN)
-            write_curve(out, run, metric, longest_ms);
+    VEC_EACH (const Run, run, comparison->runs) {
+        const Json *interval = run_interval(run, metric->topic, metric->name);
+        if (interval && drawn[run->side]++ < MOST_RUNS_DRAWN)
+            write_curve(out, run->side, interval, longest_ms);
+    }
     buf_adds(out, "</svg><div class=\"axis\"><span>0</span><span>");
     write_duration(out, longest_ms);
     buf_adds(out, "</span></div></figure>\n");
@@ -97,7 +81,12 @@ static void write_all_distributions(Buf *out, const Comparison *comparison) {
                   "with no regression, only in the tables.");
 }
 
-static void write_growth_graph(Buf *out, const Growth *growth) {
+static void write_growth(Buf *out, const Growth *growth) {
+    if (!growth->calls.n)
+        return;
+    buf_adds(out, "<h2>What grew in ");
+    escape_xml(out, growth->name);
+    buf_adds(out, "</h2>\n");
     FlameData flame =
         flame_open(out, NULL, growth->is_in_shares ? "share" : "ms",
                    growth->functions.n ? growth->functions.at[0].place->function : (Str){0},
@@ -118,15 +107,6 @@ static void write_growth_graph(Buf *out, const Growth *growth) {
         flame_add(&flame, &node, amounts);
     }
     flame_close(&flame);
-}
-
-static void write_growth(Buf *out, const Growth *growth) {
-    if (!growth->calls.n)
-        return;
-    buf_adds(out, "<h2>What grew in ");
-    escape_xml(out, growth->name);
-    buf_adds(out, "</h2>\n");
-    write_growth_graph(out, growth);
 }
 
 void comparison_write_figures(Buf *out, const Comparison *comparison) {

@@ -180,10 +180,10 @@ static bool lists_all_rows(const Json *rule) {
 
 /* A report of the first release lists no doubts, so it vouches for nothing. */
 static bool is_doubted(const Run *run, Str id) {
-    if (!json_get(json_get(run->report, "health"), "doubts"))
+    const Json *doubts = json_get(json_get(run->report, "health"), "doubts");
+    if (!doubts)
         return true;
-    for (const Json *doubt = json_first(json_get(run->report, "health"), "doubts"); doubt;
-         doubt = doubt->next)
+    for (const Json *doubt = doubts->first; doubt; doubt = doubt->next)
         if (str_eq(json_get_text(doubt, "rule"), id))
             return true;
     return false;
@@ -245,9 +245,6 @@ static void add_run(Comparison *comparison, const Run *run) {
 }
 
 void comparison_gather(Comparison *comparison) {
-    comparison_choose_runs(comparison);
-    if (comparison->obstacle)
-        return;
     VEC_EACH (const Run, run, comparison->runs)
         if (!run->skipped)
             add_run(comparison, run);

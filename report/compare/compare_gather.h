@@ -3,5 +3,5 @@
 
 #include "report/compare/compare.h"
 
-/* After the last run: chooses those to compare and gathers their metrics, or sets the obstacle. */
+/* Takes chosen runs. */
 void comparison_gather(Comparison *comparison);

@@ -13,13 +13,9 @@ enum { MOST_FUNCTIONS = 5 };
 #define EXPLAINED_SHARE 0.25
 #define LEAST_SHARE_GROWTH 0.05
 
-static bool is_same_function(const Call *a, const Call *b) {
-    return a->identity == b->identity;
-}
-
 /* The innermost call of `function` on the way to `call`, or NULL. */
 static const Call *find_above(const Call *call, const Call *function) {
-    while (call && !is_same_function(call, function))
+    while (call && call->identity != function->identity)
         call = call->caller;
     return call;
 }
@@ -90,10 +86,10 @@ static bool lines_stand_still(const Calls *calls, const Call *function) {
     Map new_lines = {0};
     bool stand_still = true;
     VEC_EACH (Call *const, call, *calls)
-        if ((*call)->side == SIDE_NEW && is_same_function(*call, function))
+        if ((*call)->side == SIDE_NEW && (*call)->identity == function->identity)
             map_put(&new_lines, KEY_OF((*call)->line));
     VEC_EACH (Call *const, call, *calls)
-        if ((*call)->side == SIDE_OLD && is_same_function(*call, function))
+        if ((*call)->side == SIDE_OLD && (*call)->identity == function->identity)
             stand_still = stand_still && map_find(&new_lines, KEY_OF((*call)->line));
     map_free(&new_lines, NULL);
     return stand_still;

@@ -4,8 +4,10 @@
 
 #include "analyzer/base/number.h"
 #include "analyzer/stats/mann_whitney.h"
+#include "report/compare/compare_gather.h"
 #include "report/compare/compare_growth.h"
 #include "report/compare/compare_lacks.h"
+#include "report/compare/compare_runs.h"
 
 #define SIGNIFICANCE 0.05
 
@@ -41,7 +43,7 @@ static bool has_moved(const Comparison *comparison, const Metric *metric, double
 
 /* Looks only at the runs pooled, so that using it to choose what to test cannot bias the tests. */
 static bool could_move(const Comparison *comparison, const Metric *metric) {
-    VEC(double) all = {0};
+    Numbers all = {0};
     for (Side side = 0; side < SIDE_COUNT; side++)
         VEC_EACH (const double, value, metric->values[side])
             VEC_PUSH(all, *value);
@@ -93,21 +95,16 @@ static void measure(Comparison *comparison, Metric *metric) {
 
 /* Metrics that are tested together. Those that can be a regression stand apart, so that noisy
  * values which only inform do not raise the bar for them. */
-typedef struct {
-    MetricKind kind;
-    bool can_regress;
-} Family;
-
-static bool is_in_family(const Metric *metric, Family family) {
-    return metric->kind == family.kind && (metric->worse != WORSE_NEITHER) == family.can_regress;
+static int family_of(const Metric *metric) {
+    return 2 * (int)metric->kind + (metric->worse != WORSE_NEITHER);
 }
 
 /* The largest p-value that counts, by Benjamini and Hochberg: with many metrics, one in twenty
  * would pass a plain test by chance. */
-static double p_threshold(const Comparison *comparison, Family which) {
+static double p_threshold(const Comparison *comparison, int which) {
     VEC(double) family = {0};
     VEC_EACH (Metric *const, metric, comparison->metrics)
-        if (is_in_family(*metric, which) && (*metric)->could_move)
+        if (family_of(*metric) == which && (*metric)->could_move)
             VEC_PUSH(family, (*metric)->p);
     VEC_SORT(family, rising);
     double threshold = 0;
@@ -171,13 +168,6 @@ static Change judge(const Comparison *comparison, const Metric *metric, double t
     return is_worse ? CHANGE_REGRESSION : CHANGE_IMPROVED;
 }
 
-static void judge_family(Comparison *comparison, Family family) {
-    double threshold = p_threshold(comparison, family);
-    VEC_EACH (Metric *, metric, comparison->metrics)
-        if (is_in_family(*metric, family))
-            (*metric)->change = judge(comparison, *metric, threshold);
-}
-
 static void check_control(Comparison *comparison) {
     bool found = false, moved = false;
     VEC_EACH (Metric *, each, comparison->metrics) {
@@ -197,12 +187,8 @@ static void check_control(Comparison *comparison) {
                        comparison->control);
 }
 
-/* Within one name and part, percentiles come before the share, and the verdict before values. */
-static int place_in_part(const Metric *metric) {
-    return metric->kind == METRIC_PERCENTILE || metric->kind == METRIC_VERDICT ? 0 : 1;
-}
-
-/* Intervals, then tests, then rules. */
+/* Intervals, then tests, then rules. Within one name and part, percentiles come before the share,
+ * and the verdict before values. */
 static int by_name(const void *left, const void *right) {
     const Metric *a = *(Metric *const *)left, *b = *(Metric *const *)right;
     if (metric_is_of_rule(a) != metric_is_of_rule(b))
@@ -215,26 +201,29 @@ static int by_name(const void *left, const void *right) {
     if (!order)
         order = str_compare(a->part, b->part);
     if (!order)
-        order = COMPARE(place_in_part(a), place_in_part(b));
+        order = COMPARE(a->kind, b->kind);
     if (!order)
         order = str_compare(a->measure, b->measure);
     return order;
 }
 
 void comparison_judge(Comparison *comparison) {
+    comparison_choose_runs(comparison);
     if (comparison->obstacle)
         return;
+    comparison_gather(comparison);
     bool has_both = false;
     VEC_SORT(comparison->metrics, by_name);
-    VEC_EACH (Metric *, metric, comparison->metrics)
+    VEC_EACH (Metric *, metric, comparison->metrics) {
         measure(comparison, *metric);
-    for (MetricKind kind = 0; kind < METRIC_KIND_COUNT; kind++) {
-        judge_family(comparison, (Family){.kind = kind, .can_regress = true});
-        judge_family(comparison, (Family){.kind = kind, .can_regress = false});
+        has_both |= !isnan((*metric)->middle[SIDE_OLD] + (*metric)->middle[SIDE_NEW]);
     }
-    VEC_EACH (Metric *, metric, comparison->metrics)
-        has_both = has_both ||
-                   (!isnan((*metric)->middle[SIDE_OLD]) && !isnan((*metric)->middle[SIDE_NEW]));
+    for (int family = 0; family < 2 * METRIC_KIND_COUNT; family++) {
+        double threshold = p_threshold(comparison, family);
+        VEC_EACH (Metric *, metric, comparison->metrics)
+            if (family_of(*metric) == family)
+                (*metric)->change = judge(comparison, *metric, threshold);
+    }
     if (!has_both)
         comparison->obstacle = format_new("the two sides have no interval or rule in common");
     else if (comparison->control)

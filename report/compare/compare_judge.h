@@ -3,7 +3,7 @@
 
 #include "report/compare/compare.h"
 
-/* Takes gathered metrics. It does nothing if there is an obstacle, and may find one. */
+/* After the last run: gathers the metrics and judges them, or sets the obstacle. */
 void comparison_judge(Comparison *comparison);
 /* How many metrics were judged so; none if there is an obstacle. */
 size_t comparison_count(const Comparison *comparison, Change change);

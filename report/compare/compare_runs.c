@@ -110,6 +110,8 @@ Str interval_topic(Arena *arena, const Json *interval) {
 }
 
 const Json *run_interval(const Run *run, Str topic, Str name) {
+    if (run->skipped)
+        return NULL;
     for (const Json *interval = json_first(run->report, "intervals"); interval;
          interval = interval->next) {
         Str subsystem = json_get_text(interval, "subsystem");

@@ -18,7 +18,7 @@ static inline bool run_shows_clearly(const Run *run, Str text) {
 Str members_text(Arena *arena, const Json *first);
 /* "subsystem:category" */
 Str interval_topic(Arena *arena, const Json *interval);
-/* NULL if the run has none. */
+/* NULL if the run has none, or is not compared. */
 const Json *run_interval(const Run *run, Str topic, Str name);
 /* Of the object under `key`, the member of that name; or NULL. */
 const Json *member_named(const Json *object, const char *key, Str name);
