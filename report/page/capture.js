@@ -1,7 +1,5 @@
-"use strict";
 /* The intervals and events that capture_data.c wrote, arranged in lanes. Times are milliseconds
  * since the capture began. */
-/* exported Capture, severityOf */
 
 /**
  * @typedef {object} Series The records of one name that ended alike.

@@ -1,6 +1,4 @@
-"use strict";
 /* What the timeline and the flame graphs share. Log text only ever goes into textContent. */
-/* exported make, dataOf */
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag

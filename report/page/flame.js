@@ -1,7 +1,4 @@
-"use strict";
 /* A flame graph with its controls and its table. The other flame_*.js files are its parts. */
-/* global make, flameSymbols, flameFirstThread, flameAddControls, flameListen, flameChooseStacks, flameScrollToCursor */
-/* exported showFlame */
 
 /**
  * @typedef {object} FlameView

@@ -1,8 +1,4 @@
-"use strict";
 /* The row of controls above a flame graph. */
-/* global make, flameThreads, flameSum, flameAmount, flameChooseStacks, flameRebuild, flameSearch, flameNarrow,
-   flameZoomOut */
-/* exported flameAddControls */
 
 /** @param {FlameView} view */
 function flameAddSearch(view) {

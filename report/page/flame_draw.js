@@ -1,7 +1,4 @@
-"use strict";
 /* Draws the frames of a flame graph, root at the top, as the items of a tree. */
-/* global make, flameLayout, flameShare, flameChange, flameFacts, flameNotes, flameIsCulprit */
-/* exported flameDraw, flameMarkMatches, flameSetCursor, flameShowDetails, flameScrollToCursor */
 
 const FLAME_ROW_PX = 20;
 const FLAME_NARROWEST_LABELLED = 0.06;

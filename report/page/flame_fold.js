@@ -1,7 +1,4 @@
-"use strict";
 /* Folds a run of system frames that only pass the time on, such as the run loop, into one frame. */
-/* global flameNode */
-/* exported flameShownCallees, flameUnfold */
 
 const FLAME_PASSED_ON = 0.9;
 const FLAME_SHORTEST_FOLD = 3;

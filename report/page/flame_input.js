@@ -1,7 +1,4 @@
-"use strict";
 /* The mouse and the keys in a flame graph. A key that does nothing here is left to the browser. */
-/* global flameSetCursor, flameShowDetails, flameOpen, flameZoomOut */
-/* exported flameListen */
 
 /**
  * @param {FlameView} view

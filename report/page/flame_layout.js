@@ -1,7 +1,4 @@
-"use strict";
 /* Gives each frame of a flame graph its place, and counts those that get none. */
-/* global flameShownCallees, FLAME_WIDENED_PART */
-/* exported flameLayout */
 
 /**
  * @typedef {object} FlameBox

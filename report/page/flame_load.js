@@ -1,6 +1,4 @@
-"use strict";
 /* Draws the graphs that flame_data.c wrote into the page. */
-/* global dataOf, showFlame */
 
 /**
  * @param {Omit<FlameProfile, "stacks"> & {calls: number[][]}} data

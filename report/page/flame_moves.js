@@ -1,8 +1,4 @@
-"use strict";
 /* The changes that a reader can make to a flame graph. */
-/* global flameChosenStacks, flameSum, flameMatches, flameTree, flameOmitted, flameUnfold, flameDraw, flameMarkMatches,
-   flameScrollToCursor, flameFillTable, flameMatchedText, flameIsCulprit */
-/* exported flameChooseStacks, flameRebuild, flameSearch, flameNarrow, flameOpen, flameZoomOut */
 
 /** @param {FlameView} view */
 function flameRebuild(view) {

@@ -1,6 +1,4 @@
-"use strict";
 /* What a flame graph is given, and which of its stacks it shows. */
-/* exported flameSymbols, flameThreads, flameFirstThread, flameChosenStacks, flameSum, flameMatches */
 
 /**
  * @typedef {object} FlameFunction One line of a function.

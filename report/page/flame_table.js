@@ -1,7 +1,4 @@
-"use strict";
 /* The table of a flame graph's top functions: the app's, then the system's. */
-/* global make, flameShare, flameAmount, flameChange, flamePlace */
-/* exported flameFillTable */
 
 /** @typedef {Pick<FlameNode, "symbol" | "weight" | "old" | "own" | "lines">} FlameTotal */
 

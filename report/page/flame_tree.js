@@ -1,7 +1,4 @@
-"use strict";
 /* Merges a flame graph's stacks into a tree. */
-/* global flameSum */
-/* exported flameNode, flameIsCulprit, flameTree, flameOmitted */
 
 /**
  * @typedef {object} FlameNode

@@ -1,7 +1,4 @@
-"use strict";
 /* What a flame graph says of its frames, and of what it leaves out. */
-/* global counted, lengthText, flameSum, flameIsCulprit */
-/* exported flameShare, flameAmount, flameChange, flamePlace, flameFacts, flameNotes, flameMatchedText */
 
 /**
  * @param {number} part From 0 to 1.

@@ -1,8 +1,5 @@
-"use strict";
 /* Paints the timeline's axis and lanes, and says which bar is at a point. A bar is as tall as it is
  * long, and coloured by its verdict. */
-/* global clockText */
-/* exported Painter, barColour */
 
 const LEAST_BAR_WIDTH = 2;
 const LEAST_FINDING_WIDTH = 4;

@@ -1,6 +1,4 @@
-"use strict";
 /* Ties the report's buttons, its timeline and its selection together. */
-/* global dataOf, Capture, Timeline, SelectionPanel */
 
 class ReportPage {
   /** @param {Capture} capture */

@@ -1,7 +1,4 @@
-"use strict";
 /* Turns one profile of the table that sample_table.c wrote into what a flame graph takes. */
-/* global counted */
-/* exported flameProfileOf, SAMPLES_LEFT_OUT, SAMPLES_NOT_TAKEN */
 
 /**
  * @typedef {object} SampleTable

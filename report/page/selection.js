@@ -1,8 +1,4 @@
-"use strict";
 /* The panel under the timeline: the selected interval's fields, what else ran, and its samples. */
-/* global make, counted, clockText, lengthText, outcomeText, placeText, itemText, flameProfileOf, showFlame, severityOf,
-   SAMPLES_LEFT_OUT, SAMPLES_NOT_TAKEN */
-/* exported SelectionPanel */
 
 /**
  * @typedef {object} Selected

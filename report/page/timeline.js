@@ -1,7 +1,4 @@
-"use strict";
 /* The timeline: a row for each lane, and what the pointer and the keys do there. */
-/* global make, counted, itemText, barColour, Painter, TimeView */
-/* exported Timeline */
 
 const TIMELINE_HELP =
   "Click a bar to select it. Drag to pan; pinch or double-click to zoom. Arrow keys go from bar to bar; + and \u2212 zoom, and 0 shows all.";

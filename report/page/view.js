@@ -1,6 +1,4 @@
-"use strict";
 /* The stretch of time that the timeline shows. It never leaves the capture. */
-/* exported TimeView */
 
 const NARROWEST_VIEW_MS = 0.01;
 const LEAST_MARGIN_MS = 100;

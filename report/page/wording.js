@@ -1,6 +1,4 @@
-"use strict";
 /* Times, lengths and counts, worded as the rest of the report words them. */
-/* exported counted, clockText, lengthText, outcomeText, placeText, itemText */
 
 /**
  * @param {number} count
