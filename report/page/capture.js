@@ -84,20 +84,11 @@ const NUMBERS_PER_ITEM = 8;
 const VERDICTS_BY_SEVERITY = ["", "unknown", "warn", "fail"];
 
 /**
- * @param {{verdict: string}} judged
+ * @param {{verdict?: string}} judged
  * @returns {number}
  */
-function severityOf({ verdict }) {
+function severityOf({ verdict = "" }) {
   return VERDICTS_BY_SEVERITY.indexOf(verdict);
-}
-
-/**
- * @param {string} a
- * @param {string} b
- * @returns {string}
- */
-function worseVerdict(a, b) {
-  return VERDICTS_BY_SEVERITY.indexOf(a) > VERDICTS_BY_SEVERITY.indexOf(b) ? a : b;
 }
 
 /**
@@ -177,9 +168,9 @@ class Capture {
     this.findings = data.pins.filter((pin) => pin.verdict);
     for (const finding of this.findings) {
       const item = this.itemOf(finding);
-      if (item) item.verdict = worseVerdict(item.verdict, finding.verdict || "");
+      if (item && severityOf(finding) > severityOf(item)) item.verdict = finding.verdict || "";
     }
-    for (const { lane, verdict } of this.items) if (verdict !== "unknown") lane.verdict = worseVerdict(lane.verdict, verdict);
+    for (const item of this.items) if (item.verdict !== "unknown" && severityOf(item) > severityOf(item.lane)) item.lane.verdict = item.verdict;
     const onlyPinned = this.findings.filter((pin) => pin.item === null || !this.items[pin.item].rule);
     this.unmarked = data.findingsOffBars - onlyPinned.length;
     const all = [...lanes.values()].sort(findingsFirst);

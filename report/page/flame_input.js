@@ -8,18 +8,12 @@
 function flameNeighbour({ boxes, cursor }, key) {
   const box = boxes[cursor];
   const row = boxes.filter((each) => each.depth === box.depth);
-  switch (key) {
-    case "ArrowUp":
-      return box.caller || box;
-    case "ArrowDown":
-      return boxes.find((each) => each.caller === box) || box;
-    case "ArrowLeft":
-      return row[row.indexOf(box) - 1] || box;
-    case "ArrowRight":
-      return row[row.indexOf(box) + 1] || box;
-    default:
-      return undefined;
-  }
+  return new Map([
+    ["ArrowUp", box.caller || box],
+    ["ArrowDown", boxes.find((each) => each.caller === box) || box],
+    ["ArrowLeft", row[row.indexOf(box) - 1] || box],
+    ["ArrowRight", row[row.indexOf(box) + 1] || box],
+  ]).get(key);
 }
 
 /**

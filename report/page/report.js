@@ -12,7 +12,7 @@ class ReportPage {
         this.pick(item);
         this.panel.heading.focus({ preventScroll: true });
       },
-      toOccurrence: (cause, pin) => this.frame(pin ? this.showPin(pin) : this.showCause(cause)),
+      toOccurrence: (cause, pin) => this.timeline.view.frame(pin ? this.showPin(pin) : this.showCause(cause)),
       back: () => this.opener && this.opener.focus(),
     });
     const buttons = /** @type {HTMLElement[]} */ ([...document.querySelectorAll("[data-pin], [data-cause]")]);
@@ -94,11 +94,6 @@ class ReportPage {
     return cause ? this.showCause(cause) : this.showPin(pins[Number(dataset.pin)]);
   }
 
-  /** @param {Selected} selected */
-  frame({ from, to }) {
-    this.timeline.view.frame(from, to);
-  }
-
   /**
    * Takes the reader from a button in the text to what it points at.
    * @param {HTMLElement} button
@@ -106,7 +101,7 @@ class ReportPage {
   follow(button) {
     this.opener = button;
     this.panel.backButton.hidden = false;
-    this.frame(this.showTarget(button));
+    this.timeline.view.frame(this.showTarget(button));
     this.timeline.holder.scrollIntoView();
     this.panel.heading.focus({ preventScroll: true });
   }

@@ -27,7 +27,6 @@ class Timeline {
     this.readout = make(holder, "p", "readout", TIMELINE_HELP);
     this.sayWhatIsLeftOut();
     this.listen();
-    this.draw();
   }
 
   addControls() {

@@ -38,11 +38,8 @@ class TimeView {
     this.show(this.first, Infinity);
   }
 
-  /**
-   * @param {number} from
-   * @param {number} to
-   */
-  frame(from, to) {
+  /** @param {Selected} selected */
+  frame({ from, to }) {
     const margin = Math.max(to - from, LEAST_MARGIN_MS);
     const first = Math.max(from - margin, this.first);
     this.show(first, Math.min(to + margin, this.last) - first);
