@@ -27,15 +27,12 @@ static bool is_figure(Str word) {
 }
 
 static bool is_unit(Str word) {
-    static const char *const units[] = {"ns",  "us",  "\u00b5s", "ms",   "s",  "min",
-                                        "h",   "%",   "ms/s",    "kB",   "MB", "GB",
-                                        "KiB", "MiB", "GiB",     "times"};
+    static const char *const units[] = {"ns",  "us",  "\u00b5s", "ms",    "s",  "min",
+                                        "h",   "%",   "ms/s",    "kB",    "MB", "GB",
+                                        "KiB", "MiB", "GiB",     "times", NULL};
     while (word.n && strchr(",;:.)", word.p[word.n - 1]))
         word.n--;
-    for (size_t i = 0; i < COUNT_OF(units); i++)
-        if (str_is(word, units[i]))
-            return true;
-    return false;
+    return str_index(word, units) >= 0;
 }
 
 /* A word, or a whole figure such as "1.84 s" or "1 of 40". */

@@ -1,5 +1,4 @@
 /* NDJSON and CSV: a row for each record, with the same columns. */
-#include <stdio.h>
 
 #include "analyzer/base/escape.h"
 #include "analyzer/model/fields.h"
@@ -64,9 +63,10 @@ static void fill_columns(Export *export, Record *record, Column *columns) {
 /* As a text, since no double holds 64 bits. Only a signpost from the input has one. */
 static void write_signpost_id(JsonOut *json, const Record *record) {
     bool is_signpost = record->event_type == EVENT_SIGNPOST && record->topic->owner == OWNER_INPUT;
-    char id[sizeof "18446744073709551615"];
-    snprintf(id, sizeof id, "%llu", (unsigned long long)record->id);
-    json_string(json, "id", is_signpost ? id : NULL);
+    if (is_signpost)
+        json_big(json, "id", record->id);
+    else
+        json_string(json, "id", NULL);
 }
 
 static void write_json_line(Export *export, Record *record) {

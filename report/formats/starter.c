@@ -19,7 +19,7 @@ static char *slug_new(Map *taken, Str name, Str suffix) {
         for (size_t i = 0; i < MIN_OF(parts[part].n, (size_t)LONGEST_SLUG); i++) {
             char c = parts[part].p[i];
             if (is_letter(c) || (is_digit(c) && slug.n))
-                buf_addc(&slug, (char)(is_letter(c) ? c | 0x20 : c));
+                buf_addc(&slug, lower_case(c));
             else if (slug.n && slug.p[slug.n - 1] != '-')
                 buf_addc(&slug, '-');
         }
