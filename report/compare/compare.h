@@ -62,6 +62,7 @@ typedef struct Metric {
     Worse worse;
     Str topic, name, part, measure; /* such as "com.example:drag", "drop", "echo", "p95" */
     Numbers values[SIDE_COUNT];     /* one for each run; a verdict's are ranks */
+    const Run *last_run;            /* that gave a rule's value */
     Numbers iterations[SIDE_COUNT]; /* of a test, from all runs */
     const struct Metric *verdict;   /* of a value's rule */
     bool is_total; /* it is zero in a run that lists all of the rule's groups, and not this one */

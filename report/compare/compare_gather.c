@@ -88,51 +88,56 @@ static Worse worse_named(Str direction) {
     return str_is(direction, "down") ? WORSE_DOWN : WORSE_NEITHER;
 }
 
-/* The two places where a rule's `regress` can come from. */
-typedef struct {
-    const Rule *given;    /* by -r; or NULL */
-    const Json *reported; /* by the new side; or NULL */
-} Directions;
-
-static Directions directions_of(const Comparison *comparison, Str id) {
-    Directions directions = {0};
-    VEC_EACH (Rule *const, rule, comparison->rules->rules)
-        if (str_eq((*rule)->id, id))
-            directions.given = *rule;
+/* As the new side reported it, or NULL. */
+static const Json *reported_rule(const Comparison *comparison, Str id) {
     VEC_EACH (const Run, run, comparison->runs) {
-        if (run->side != SIDE_NEW || run->skipped || directions.reported)
+        if (run->side != SIDE_NEW || run->skipped)
             continue;
         for (const Json *rule = json_first(run->report, "rules"); rule; rule = rule->next)
             if (str_eq(json_get_text(rule, "id"), id))
-                directions.reported = rule;
+                return rule;
     }
-    return directions;
+    return NULL;
 }
 
-static void direct(Metric *metric, Directions directions) {
-    const Rule *rule = directions.given;
-    if (rule) {
-        VEC_EACH (const Regress, regress, rule->regress) {
-            if (!str_eq(rule->show.at[regress->label].name, metric->measure))
+/* A `regress` that -r gives holds over the new side's. */
+static void direct(const Comparison *comparison, Metric *metric) {
+    VEC_EACH (Rule *const, rule, comparison->rules->rules) {
+        VEC_EACH (const Regress, regress, (*rule)->regress) {
+            if (!str_eq((*rule)->id, metric->name) ||
+                !str_eq((*rule)->show.at[regress->label].name, metric->measure))
                 continue;
             metric->worse = regress->is_up ? WORSE_UP : WORSE_DOWN;
             metric->is_total = regress->is_total;
             return;
         }
     }
-    const Json *direction = member_named(directions.reported, "regress", metric->measure);
-    const Json *range = member_named(directions.reported, "ranges", metric->measure);
+    const Json *reported = reported_rule(comparison, metric->name);
+    const Json *direction = member_named(reported, "regress", metric->measure);
+    const Json *range = member_named(reported, "ranges", metric->measure);
     metric->worse = direction ? worse_named(direction->text) : WORSE_NEITHER;
     metric->is_total = json_get_bool(range, "total");
 }
 
-/* A `per` rule has many rows with one key, so a run gives each label's worst value. Rows may have
- * been left out of the report, but its ranges cover them all. False if it skipped a group. */
+/* A `per` rule has many rows with one key, so a run gives each label's worst value. */
+static void add_worst(Comparison *comparison, const Run *run, Metric metric, double value) {
+    if (isnan(value))
+        return;
+    Metric *kept = metric_for(comparison, metric);
+    Numbers *values = &kept->values[run->side];
+    if (!kept->last_run)
+        direct(comparison, kept);
+    if (kept->last_run != run)
+        ARENA_PUSH(&comparison->arena, *values, value);
+    kept->last_run = run;
+    double *worst = &values->at[values->n - 1];
+    *worst = kept->worse == WORSE_DOWN ? fmin(*worst, value) : fmax(*worst, value);
+}
+
+/* The report's ranges cover the rows that it left out too. False if it skipped a group. */
 static bool add_rule_values(Comparison *comparison, const Run *run, const Metric *verdict,
                             const Json *rule) {
-    Side side = run->side;
     bool took_all = true;
-    Comparison own = {0};
     Metric metric = {.kind = METRIC_VALUE, .name = verdict->name, .verdict = verdict};
     for (const Json *row = json_first(rule, "rows"); row; row = row->next) {
         metric.part = members_text(&comparison->arena, json_first(row, "by"));
@@ -145,27 +150,15 @@ static bool add_rule_values(Comparison *comparison, const Run *run, const Metric
         for (const Json *value = json_first(row, "values"); value; value = value->next) {
             metric.measure = value->key;
             if (value->kind == JSON_NUMBER)
-                add_value(&own, side, metric, number_in(value->text));
+                add_worst(comparison, run, metric, number_in(value->text));
         }
     }
     for (const Json *range = json_first(rule, "ranges"); range && !metric.part.n;
          range = range->next) {
         metric.measure = range->key;
-        add_value(&own, side, metric, json_get_number(range, "min"));
-        add_value(&own, side, metric, json_get_number(range, "max"));
+        add_worst(comparison, run, metric, json_get_number(range, "min"));
+        add_worst(comparison, run, metric, json_get_number(range, "max"));
     }
-    Directions directions =
-        own.metrics.n ? directions_of(comparison, verdict->name) : (Directions){0};
-    VEC_EACH (Metric *, each, own.metrics) {
-        metric.part = (*each)->part;
-        metric.measure = (*each)->measure;
-        direct(&metric, directions);
-        double worst = NAN;
-        VEC_EACH (double, value, (*each)->values[side])
-            worst = metric.worse == WORSE_DOWN ? fmin(worst, *value) : fmax(worst, *value);
-        add_value(comparison, side, metric, worst);
-    }
-    comparison_free(&own);
     return took_all;
 }
 
