@@ -242,10 +242,9 @@ static Node *build_document(Builder *builder) {
 }
 
 Node *yaml_tree_parse(Yaml *yaml) {
-
-    const char *cause = wrong_encoding_of(yaml->source);
-    if (cause) {
-        buf_printf(yaml->error, "%s: %s", yaml->name, cause);
+    const char *reason = wrong_encoding_of(yaml->source);
+    if (reason) {
+        buf_printf(yaml->error, "%s: %s", yaml->name, reason);
         yaml->failed = true;
         return NULL;
     }
