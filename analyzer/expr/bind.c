@@ -7,78 +7,37 @@ enum { MANY = EXPR_LARGEST, LONGEST_TOP = 1000 };
 typedef struct {
     const char *name;
     Op op;
-    Aggregate aggregate;
-    double percent; /* of p50() and its kind */
-    size_t fewest, most;
+    Aggregate aggregate; /* 0 unless `op` is OP_AGGREGATE */
+    size_t fewest, most; /* arguments */
     const char *usage;
 } Function;
 
-/* An aggregate of one value of each record that meets an optional condition. */
-#define OF_VALUES(word, kind)                                                            \
-    {                                                                                    \
-        .name = (word), .op = OP_AGGREGATE, .aggregate = (kind), .fewest = 1, .most = 2, \
-        .usage = "(x[, condition])"                                                      \
-    }
-
-#define PERCENTILE(number)                                                                         \
-    {                                                                                              \
-        .name = "p" #number, .op = OP_AGGREGATE, .aggregate = AGG_PERCENTILE, .percent = (number), \
-        .fewest = 1, .most = 2, .usage = "(x[, condition])"                                        \
-    }
+#define OF_VALUES "(x[, condition])"
 
 static const Function functions[] = {
-    {.name = "count",
-     .op = OP_AGGREGATE,
-     .aggregate = AGG_COUNT,
-     .fewest = 0,
-     .most = 1,
-     .usage = "([condition])"},
-    OF_VALUES("sum", AGG_SUM),
-    OF_VALUES("mean", AGG_MEAN),
-    OF_VALUES("min", AGG_MIN),
-    OF_VALUES("max", AGG_MAX),
-    OF_VALUES("stddev", AGG_STDDEV),
-    PERCENTILE(50),
-    PERCENTILE(75),
-    PERCENTILE(90),
-    PERCENTILE(95),
-    PERCENTILE(99),
-    {.name = "percentile",
-     .op = OP_AGGREGATE,
-     .aggregate = AGG_PERCENTILE,
-     .fewest = 2,
-     .most = 3,
-     .usage = "(q, x[, condition])"},
-    OF_VALUES("first", AGG_FIRST),
-    OF_VALUES("last", AGG_LAST),
-    {.name = "top",
-     .op = OP_AGGREGATE,
-     .aggregate = AGG_TOP,
-     .fewest = 3,
-     .most = 3,
-     .usage = "(n, x, name)"},
-    {.name = "increase",
-     .op = OP_AGGREGATE,
-     .aggregate = AGG_INCREASE,
-     .fewest = 1,
-     .most = 1,
-     .usage = "(counter)"},
-    {.name = "quantile",
-     .op = OP_AGGREGATE,
-     .aggregate = AGG_QUANTILE,
-     .fewest = 4,
-     .most = 4,
-     .usage = "(q, bounds, buckets, count)"},
-    {.name = "span", .op = OP_SPAN, .usage = "()"},
-    {.name = "covered", .op = OP_COVERED, .usage = "()"},
-    {.name = "if",
-     .op = OP_IF,
-     .fewest = 2,
-     .most = MANY,
-     .usage = "(condition, value, ..., [else])"},
-    {.name = "abs", .op = OP_ABS, .fewest = 1, .most = 1, .usage = "(x)"},
-    {.name = "prev", .op = OP_PREV, .fewest = 1, .most = 1, .usage = "(x)"},
-    {.name = "under", .op = OP_UNDER, .fewest = 1, .most = 1, .usage = "(\"pattern\")"},
+    {"count", OP_AGGREGATE, AGG_COUNT, 0, 1, "([condition])"},
+    {"sum", OP_AGGREGATE, AGG_SUM, 1, 2, OF_VALUES},
+    {"mean", OP_AGGREGATE, AGG_MEAN, 1, 2, OF_VALUES},
+    {"min", OP_AGGREGATE, AGG_MIN, 1, 2, OF_VALUES},
+    {"max", OP_AGGREGATE, AGG_MAX, 1, 2, OF_VALUES},
+    {"stddev", OP_AGGREGATE, AGG_STDDEV, 1, 2, OF_VALUES},
+    {"p50", OP_AGGREGATE, AGG_PERCENTILE, 1, 2, OF_VALUES},
+    {"p75", OP_AGGREGATE, AGG_PERCENTILE, 1, 2, OF_VALUES},
+    {"p90", OP_AGGREGATE, AGG_PERCENTILE, 1, 2, OF_VALUES},
+    {"p95", OP_AGGREGATE, AGG_PERCENTILE, 1, 2, OF_VALUES},
+    {"p99", OP_AGGREGATE, AGG_PERCENTILE, 1, 2, OF_VALUES},
+    {"percentile", OP_AGGREGATE, AGG_PERCENTILE, 2, 3, "(q, x[, condition])"},
+    {"first", OP_AGGREGATE, AGG_FIRST, 1, 2, OF_VALUES},
+    {"last", OP_AGGREGATE, AGG_LAST, 1, 2, OF_VALUES},
+    {"top", OP_AGGREGATE, AGG_TOP, 3, 3, "(n, x, name)"},
+    {"increase", OP_AGGREGATE, AGG_INCREASE, 1, 1, "(counter)"},
+    {"quantile", OP_AGGREGATE, AGG_QUANTILE, 4, 4, "(q, bounds, buckets, count)"},
+    {"span", OP_SPAN, 0, 0, 0, "()"},
+    {"covered", OP_COVERED, 0, 0, 0, "()"},
+    {"if", OP_IF, 0, 2, MANY, "(condition, value, ..., [else])"},
+    {"abs", OP_ABS, 0, 1, 1, "(x)"},
+    {"prev", OP_PREV, 0, 1, 1, "(x)"},
+    {"under", OP_UNDER, 0, 1, 1, "(\"pattern\")"},
 };
 
 /* Where in the tree the binding has got to; passed down by value. */
@@ -272,8 +231,10 @@ static double constant_number(const Expr *expr) {
 
 /* Gives percentile(q, x) the form that p95(x) has. */
 static bool settle_percent(Place place, Expr *aggregate, const Function *function) {
-    if (function->percent > 0) {
-        aggregate->constant = value_number(function->percent);
+    Str digits = str_skip(str_of(function->name), strlen("p"));
+    double percent;
+    if (eat_number(&digits, &percent)) {
+        aggregate->constant = value_number(percent);
         return true;
     }
     const Expr *parameter = aggregate->args[0];
