@@ -46,14 +46,11 @@ static bool matches(Str expected, Value actual) {
                           tolerance + 1e-9 * fmax(1, fabs(number));
 }
 
+/* The loader has checked that it is a label or a key. */
 static Value value_named(const Row *row, Str name) {
-    for (size_t i = 0; i < row->rule->show.n; i++)
-        if (str_eq(row->rule->show.at[i].name, name))
-            return row->values[i];
-    for (size_t i = 0; i < row->rule->by.n; i++)
-        if (str_eq(row->rule->by.at[i].name, name))
-            return row->keys[i];
-    return value_absent();
+    size_t label = named_index(row->rule->show, name);
+    return label < row->rule->show.n ? row->values[label]
+                                     : row->keys[named_index(row->rule->by, name)];
 }
 
 static size_t count_matches(const Row *row, const Expectation *expectation) {

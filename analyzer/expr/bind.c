@@ -61,8 +61,7 @@ static Expr *make(Place place, const Expr *syntax, Op op, Expr *const *args, siz
     return expr_new(place.binding->arena, op, position(place, syntax), args, count, place.error);
 }
 
-/* The last of that name, or list.n. */
-static size_t find_named(NamedList list, Str name) {
+size_t named_index(NamedList list, Str name) {
     for (size_t i = list.n; i--;)
         if (str_eq(list.at[i].name, name))
             return i;
@@ -126,11 +125,11 @@ static Expr *bind_slot(Place place, const Expr *syntax, Op op, NamedList list, s
 static Expr *bind_name(Place place, const Expr *syntax, Str name) {
     const Binding *binding = place.binding;
     size_t slot;
-    if (place.sees_labels && (slot = find_named(binding->labels, name)) < binding->labels.n)
+    if (place.sees_labels && (slot = named_index(binding->labels, name)) < binding->labels.n)
         return bind_slot(place, syntax, OP_LABEL, binding->labels, slot);
-    if (place.for_group && (slot = find_named(binding->keys, name)) < binding->keys.n)
+    if (place.for_group && (slot = named_index(binding->keys, name)) < binding->keys.n)
         return bind_slot(place, syntax, OP_KEY, binding->keys, slot);
-    if ((slot = find_named(place.lets, name)) < place.lets.n) {
+    if ((slot = named_index(place.lets, name)) < place.lets.n) {
         place.lets.n = slot;
         place.sees_labels = false;
         if (!place.use)
@@ -224,8 +223,7 @@ static bool shares_state(const Expr *a, const Expr *b) {
     return true;
 }
 
-/* NAN if it is no constant number. */
-static double constant_number(const Expr *expr) {
+double expr_constant_number(const Expr *expr) {
     return expr_is_constant(expr) ? value_as_number(expr_eval(expr, &(Env){0})) : NAN;
 }
 
@@ -238,7 +236,7 @@ static bool settle_percent(Place place, Expr *aggregate, const Function *functio
         return true;
     }
     const Expr *parameter = aggregate->args[0];
-    double q = constant_number(parameter);
+    double q = expr_constant_number(parameter);
     if (!(q >= 0 && q <= 100) || parameter->time_power)
         return expr_fail(place.error, parameter->at,
                          "percentile's q comes first, and must be a constant: a fraction such as "
@@ -256,7 +254,7 @@ static bool settle_percent(Place place, Expr *aggregate, const Function *functio
 /* Folds the first argument of top() or quantile() into the aggregate's constant. */
 static bool settle_parameter(Place place, Expr *aggregate) {
     const Expr *parameter = aggregate->args[0];
-    double number = constant_number(parameter);
+    double number = expr_constant_number(parameter);
     aggregate->constant = value_number(number);
     if (aggregate->detail == AGG_TOP && !(number >= 1 && number <= (double)LONGEST_TOP))
         return expr_fail(place.error, parameter->at, "top's n must be a constant from 1 to %d",
@@ -425,7 +423,7 @@ static Expr *bind_membership(Place place, const Expr *syntax) {
     const Expr *list = syntax->args[1];
     Place inside = place;
     while (expr_names_let(list, inside.lets)) {
-        size_t slot = find_named(inside.lets, list->name);
+        size_t slot = named_index(inside.lets, list->name);
         if (!inside.use)
             inside.use = list;
         list = inside.lets.at[slot].expr;
@@ -509,11 +507,11 @@ bool needs_builtin(const Needs *needs, Builtin builtin) {
 }
 
 bool expr_names_let(const Expr *syntax, NamedList lets) {
-    return syntax->op == OP_NAME && find_named(lets, syntax->name) < lets.n;
+    return syntax->op == OP_NAME && named_index(lets, syntax->name) < lets.n;
 }
 
 bool expr_has_aggregate(const Expr *syntax, NamedList lets) {
-    size_t slot = syntax->op == OP_NAME ? find_named(lets, syntax->name) : lets.n;
+    size_t slot = syntax->op == OP_NAME ? named_index(lets, syntax->name) : lets.n;
     if (slot < lets.n) {
         lets.n = slot;
         return expr_has_aggregate(lets.at[slot].expr, lets);

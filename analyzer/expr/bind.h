@@ -14,6 +14,8 @@ typedef struct {
     Expr *expr;
 } Named;
 typedef VEC(Named) NamedList;
+/* The last of that name, or list.n. */
+size_t named_index(NamedList list, Str name);
 
 typedef struct {
     const Expr *field;
@@ -55,6 +57,8 @@ bool expr_names_let(const Expr *syntax, NamedList lets);
 bool expr_has_aggregate(const Expr *syntax, NamedList lets);
 /* Whether a bound expression reads nothing of a record or a group. */
 bool expr_is_constant(const Expr *expr);
+/* NAN if it is no constant number. */
+double expr_constant_number(const Expr *expr);
 /* Adds the only record names for which a bound condition can hold; false if any name may do. */
 bool expr_required_names(Arena *arena, const Expr *condition, StrList *names);
 /* An aggregate's value and its condition; either may be NULL. */

@@ -121,7 +121,6 @@ typedef struct {
 
 typedef struct {
     Str rule;
-    size_t line;
     bool has_verdict;
     Verdict verdict;
     VEC(ExpectedValue) values; /* of labels or `by` keys, all in one row */

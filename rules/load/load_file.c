@@ -5,10 +5,9 @@
 #include "rules/load/load_test.h"
 
 static void load_pattern(Loader *loader, const Node *node) {
-    size_t count;
-    Node *const *items = load_items(loader, (Node *const *)&node, &count);
-    for (size_t i = 0; i < count; i++) {
-        Pattern pattern = {node->key->text, load_regex(loader, items[i])};
+    NodeList items = load_items(loader, node);
+    VEC_EACH (const Node *const, item, items) {
+        Pattern pattern = {node->key->text, load_regex(loader, *item)};
         ARENA_PUSH(loader->arena, loader->file->mapping.patterns, pattern);
     }
 }
@@ -148,16 +147,14 @@ static void load_class(Loader *loader, const Node *node) {
     StackClass class = {
         .name = node->key->text,
         .thread = (ThreadKind)load_word(loader, node_get(node, "thread"), threads, THREAD_ANY)};
-    Node *frames = node_get(node, "frames");
-    size_t count;
-    Node *const *items = load_items(loader, &frames, &count);
-    if (!count || count > MOST_FRAMES)
+    NodeList frames = load_items(loader, node_get(node, "frames"));
+    if (!frames.n || frames.n > MOST_FRAMES)
         yaml_fail(&loader->yaml, node->key, 0, "a class needs `frames`: from 1 to %d patterns",
                   MOST_FRAMES);
     if (loader->file->classes.n == MOST_CLASSES)
         yaml_fail(&loader->yaml, node->key, 0, "more classes than the limit of %d", MOST_CLASSES);
-    for (size_t i = 0; i < count; i++) {
-        Regex *regex = load_regex(loader, items[i]);
+    VEC_EACH (const Node *const, frame, frames) {
+        Regex *regex = load_regex(loader, *frame);
         ARENA_PUSH(loader->arena, class.frames, regex);
     }
     ARENA_PUSH(loader->arena, loader->file->classes, class);

@@ -24,7 +24,7 @@ static void load_at(Loader *loader, const Node *node, Rule *rule) {
 static void load_per(Loader *loader, const Node *node, Rule *rule) {
     Str text = load_text(loader, node);
     int64_t ns;
-    bool is_let = expr_names_let(&(Expr){.op = OP_NAME, .name = text}, loader->file->lets) &&
+    bool is_let = named_index(loader->file->lets, text) < loader->file->lets.n &&
                   !ruleset_derived(loader->set, rule->file, text);
     if (!text.n || (!is_let && !parse_duration(text, &ns))) {
         rule->per = text;
@@ -40,19 +40,19 @@ static bool calls_aggregate(Loader *loader, const Node *node) {
     return syntax && expr_has_aggregate(syntax, loader->file->lets);
 }
 
-static bool is_grouped(Loader *loader, const Node *node, const Node *show) {
+static bool is_grouped(Loader *loader, const Node *node, NodeList show) {
     static const char *const conditions[] = {"need", "warn", "fail", "incomplete"};
     bool grouped = node_get(node, "by") || node_get(node, "per");
-    for (size_t i = 0; show && i < show->items.n; i++)
-        grouped = grouped || calls_aggregate(loader, show->items.at[i]);
+    VEC_EACH (const Node *const, label, show)
+        grouped = grouped || calls_aggregate(loader, *label);
     for (size_t i = 0; i < COUNT_OF(conditions); i++)
         grouped = grouped || calls_aggregate(loader, node_get(node, conditions[i]));
     return grouped;
 }
 
-static void load_labels(Loader *loader, const Node *show, Rule *rule, Binding *binding) {
-    for (size_t i = 0; show && i < show->items.n; i++) {
-        Named label = {show->items.at[i]->key->text, load_expr(loader, show->items.at[i], binding)};
+static void load_labels(Loader *loader, NodeList show, Rule *rule, Binding *binding) {
+    VEC_EACH (const Node *const, item, show) {
+        Named label = {(*item)->key->text, load_expr(loader, *item, binding)};
         if (!label.expr)
             return;
         ARENA_PUSH(loader->arena, rule->show, label);
@@ -62,13 +62,10 @@ static void load_labels(Loader *loader, const Node *show, Rule *rule, Binding *b
 
 static void load_regress(Loader *loader, const Node *node, Rule *rule) {
     static const char *const directions[] = {"up", "down", NULL};
-    if (!load_map(loader, node, NULL))
-        return;
-    VEC_EACH (Node *const, item, node->items) {
+    NodeList entries = load_entries(loader, node);
+    VEC_EACH (const Node *const, item, entries) {
         const Node *key = (*item)->key;
-        size_t label = 0;
-        while (label < rule->show.n && !str_eq(rule->show.at[label].name, key->text))
-            label++;
+        size_t label = named_index(rule->show, key->text);
         if (label == rule->show.n) {
             yaml_fail(&loader->yaml, key, 0, "`show` has no label \"%.*s\"; add it there",
                       STR_ARG(key->text));
@@ -124,7 +121,7 @@ static void load_run(Loader *loader, const Node *node, Rule *rule, const Binding
     if (node->kind != NODE_LIST || !node->items.n)
         yaml_fail(&loader->yaml, node, 0,
                   "`run` is a list, since no shell splits it: [program, \"{pid}\"]");
-    VEC_EACH (Node *const, item, node->items) {
+    VEC_EACH (const Node *const, item, node->items) {
         bool is_program = item == node->items.at;
         Str text =
             (*item)->kind == NODE_TEXT && !is_program ? (*item)->text : load_text(loader, *item);
@@ -187,8 +184,7 @@ void load_rule(Loader *loader, const Node *node) {
     binding.is_key = true;
     rule->by = load_keys(loader, node_get(node, "by"), &binding);
     binding.is_key = false;
-    const Node *show =
-        load_map(loader, node_get(node, "show"), NULL) ? node_get(node, "show") : NULL;
+    NodeList show = load_entries(loader, node_get(node, "show"));
     binding.keys = rule->by;
     binding.has_per = rule_has_per(rule);
     rule->grouped = is_grouped(loader, node, show);

@@ -37,7 +37,7 @@ static void check_label(Loader *loader, const Rule *rule, const Node *key) {
 
 static Expectation load_expectation(Loader *loader, const Node *node) {
     static const char *const keys[] = {"verdict", "values", NULL};
-    Expectation expectation = {.rule = node->key->text, .line = node->key->line + 1};
+    Expectation expectation = {.rule = node->key->text};
     const Rule *rule = find_rule(loader, node->key);
     if (!rule || (node->kind == NODE_MAP && !load_map(loader, node, keys)))
         return expectation;
@@ -45,13 +45,11 @@ static Expectation load_expectation(Loader *loader, const Node *node) {
                             verdict_names, -1);
     expectation.has_verdict = verdict >= 0;
     expectation.verdict = (Verdict)MAX_OF(verdict, 0);
-    const Node *values = node_get(node, "values");
-    if (load_map(loader, values, NULL)) {
-        VEC_EACH (Node *const, value, values->items) {
-            check_label(loader, rule, (*value)->key);
-            ExpectedValue expected = {(*value)->key->text, load_text(loader, *value)};
-            ARENA_PUSH(loader->arena, expectation.values, expected);
-        }
+    NodeList values = load_entries(loader, node_get(node, "values"));
+    VEC_EACH (const Node *const, value, values) {
+        check_label(loader, rule, (*value)->key);
+        ExpectedValue expected = {(*value)->key->text, load_text(loader, *value)};
+        ARENA_PUSH(loader->arena, expectation.values, expected);
     }
     if (!expectation.has_verdict && !expectation.values.n)
         yaml_fail(&loader->yaml, node, 0, "expected a `verdict`, or `values`");
@@ -65,12 +63,10 @@ void load_test(Loader *loader, const Node *node) {
     RuleTest test = {.name = node->key->text, .log = load_text(loader, node_get(node, "log"))};
     test.files = load_names(loader, node_get(node, "file"));
     test.span_ns = load_duration(loader, node_get(node, "span"), 0, 0);
-    const Node *expect = node_get(node, "expect");
-    if (load_map(loader, expect, NULL)) {
-        VEC_EACH (Node *const, item, expect->items) {
-            Expectation expectation = load_expectation(loader, *item);
-            ARENA_PUSH(loader->arena, test.expectations, expectation);
-        }
+    NodeList expect = load_entries(loader, node_get(node, "expect"));
+    VEC_EACH (const Node *const, item, expect) {
+        Expectation expectation = load_expectation(loader, *item);
+        ARENA_PUSH(loader->arena, test.expectations, expectation);
     }
     if (!(test.log.n || test.files.n) || !test.expectations.n)
         yaml_fail(&loader->yaml, node->key, 0,

@@ -38,10 +38,14 @@ bool load_map(Loader *loader, const Node *node, const char *const *keys) {
     }
     if (node->items.n > MOST_ENTRIES)
         return yaml_fail(&loader->yaml, node, 0, "more entries than the limit of %d", MOST_ENTRIES);
-    VEC_EACH (Node *const, value, node->items)
+    VEC_EACH (const Node *const, value, node->items)
         if (keys && str_index((*value)->key->text, keys) < 0)
             return unknown_word(loader, (*value)->key, "key", keys);
     return true;
+}
+
+NodeList load_entries(Loader *loader, const Node *node) {
+    return load_map(loader, node, NULL) ? node->items : (NodeList){0};
 }
 
 void load_each(Loader *loader, const Node *node, void (*load)(Loader *, const Node *)) {
@@ -51,16 +55,17 @@ void load_each(Loader *loader, const Node *node, void (*load)(Loader *, const No
         load(loader, node->items.at[i]);
 }
 
-Node *const *load_items(Loader *loader, Node *const *node, size_t *count) {
-    bool is_list = *node && (*node)->kind == NODE_LIST;
-    *count = 0;
-    if (is_usable(loader, *node))
-        *count = is_list ? (*node)->items.n : 1;
-    if (is_list && (!*count || *count > MOST_ENTRIES)) {
-        yaml_fail(&loader->yaml, *node, 0, "a list needs from 1 to %d entries", MOST_ENTRIES);
-        *count = 0;
-    }
-    return is_list ? (*node)->items.at : node;
+NodeList load_items(Loader *loader, const Node *node) {
+    NodeList items = {0};
+    if (!is_usable(loader, node))
+        return items;
+    if (node->kind != NODE_LIST)
+        ARENA_PUSH(loader->arena, items, node);
+    else if (!node->items.n || node->items.n > MOST_ENTRIES)
+        yaml_fail(&loader->yaml, node, 0, "a list needs from 1 to %d entries", MOST_ENTRIES);
+    else
+        items = node->items;
+    return items;
 }
 
 Str load_text(Loader *loader, const Node *node) {
@@ -78,12 +83,11 @@ Str load_text(Loader *loader, const Node *node) {
     return loader->yaml.failed ? STR("") : node->text;
 }
 
-StrList load_names(Loader *loader, Node *node) {
+StrList load_names(Loader *loader, const Node *node) {
     StrList names = {0};
-    size_t count;
-    Node *const *items = load_items(loader, &node, &count);
-    for (size_t i = 0; i < count; i++) {
-        Str name = load_text(loader, items[i]);
+    NodeList items = load_items(loader, node);
+    for (size_t i = 0; i < items.n; i++) {
+        Str name = load_text(loader, items.at[i]);
         if (node->is_plain && str_has(name, ", "))
             yaml_fail(&loader->yaml, node, 0,
                       "write a list as [a, b]; put a name that has a comma in quotes");
@@ -144,20 +148,19 @@ Expr *load_expr(Loader *loader, const Node *node, const Binding *binding) {
     return compile(loader, node, 0, binding);
 }
 
-NamedList load_keys(Loader *loader, Node *node, const Binding *binding) {
+NamedList load_keys(Loader *loader, const Node *node, const Binding *binding) {
     NamedList keys = {0};
-    size_t count;
-    Node *const *items = load_items(loader, &node, &count);
-    for (size_t i = 0; i < count; i++) {
-        Str name = load_text(loader, items[i]);
+    NodeList items = load_items(loader, node);
+    for (size_t i = 0; i < items.n; i++) {
+        Str name = load_text(loader, items.at[i]);
         if (str_chr(name, ' ') || str_chr(name, '(') || str_chr(name, ','))
-            yaml_fail(&loader->yaml, items[i], 0,
+            yaml_fail(&loader->yaml, items.at[i], 0,
                       "expected a field, or a list like [a, b]; name an expression in `let` first");
         ExprError error = {0};
         Expr *syntax = expr_new(loader->arena, OP_NAME, 0, NULL, 0, &error);
         syntax->name = name;
         Named key = {name, expr_bind(binding, syntax, &error)};
-        load_report(loader, items[i], 0, &error);
+        load_report(loader, items.at[i], 0, &error);
         if (key.expr)
             ARENA_PUSH(loader->arena, keys, key);
     }
@@ -168,8 +171,7 @@ double load_constant(Loader *loader, const Node *node, size_t skip, const char *
     Needs needs = {0};
     Binding binding = load_binding(loader, &needs);
     Expr *expr = compile(loader, node, skip, &binding);
-    double number =
-        expr && expr_is_constant(expr) ? value_as_number(expr_eval(expr, &(Env){0})) : NAN;
+    double number = expr ? expr_constant_number(expr) : NAN;
     if (expr && !(number >= 0 && number <= ns_to_ms(LONGEST_NS)))
         yaml_fail(&loader->yaml, node, skip, "expected %s, or a `let` that is one", example);
     return loader->yaml.failed ? NAN : number;

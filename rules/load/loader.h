@@ -17,13 +17,15 @@ typedef struct {
 
 /* Whether the node is a mapping whose keys are all in `keys`, which ends with NULL or is NULL. */
 bool load_map(Loader *loader, const Node *node, const char *const *keys);
+/* The values of a mapping with any keys. */
+NodeList load_entries(Loader *loader, const Node *node);
 /* Calls `load` for each value of a mapping. */
 void load_each(Loader *loader, const Node *node, void (*load)(Loader *, const Node *));
-/* A text or a list of texts, as nodes: *count of them. */
-Node *const *load_items(Loader *loader, Node *const *node, size_t *count);
+/* The items of a list, or else the node alone. */
+NodeList load_items(Loader *loader, const Node *node);
 
 Str load_text(Loader *loader, const Node *node);
-StrList load_names(Loader *loader, Node *node);
+StrList load_names(Loader *loader, const Node *node);
 /* Its position in `words`, or `otherwise`. */
 int load_word(Loader *loader, const Node *node, const char *const *words, int otherwise);
 Regex *load_regex(Loader *loader, const Node *node);
@@ -35,7 +37,7 @@ Expr *load_expr(Loader *loader, const Node *node, const Binding *binding);
 /* Reports and frees an error about the node's text, from byte `skip` on. */
 void load_report(Loader *loader, const Node *node, size_t skip, ExprError *error);
 /* A list of fields, for `by` and `key`. */
-NamedList load_keys(Loader *loader, Node *node, const Binding *binding);
+NamedList load_keys(Loader *loader, const Node *node, const Binding *binding);
 /* A constant expression, from byte `skip` of the text on. NAN on failure. */
 double load_constant(Loader *loader, const Node *node, size_t skip, const char *example);
 int64_t load_duration(Loader *loader, const Node *node, size_t skip, int64_t otherwise_ns);

@@ -72,10 +72,10 @@ bool yaml_fail(Yaml *yaml, const Node *node, size_t at, const char *format, ...)
     return false;
 }
 
-Node *node_get(const Node *map, const char *key) {
+const Node *node_get(const Node *map, const char *key) {
     if (!map || map->kind != NODE_MAP)
         return NULL;
-    VEC_EACH (Node *const, value, map->items)
+    VEC_EACH (const Node *const, value, map->items)
         if (str_is((*value)->key->text, key))
             return *value;
     return NULL;

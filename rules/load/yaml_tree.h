@@ -7,6 +7,8 @@ enum { YAML_DEEPEST = 32, YAML_MOST_NODES = 200000 };
 
 typedef enum { NODE_TEXT, NODE_LIST, NODE_MAP } NodeKind;
 
+typedef VEC(const struct Node *) NodeList;
+
 typedef struct Node {
     NodeKind kind;
     Str text;
@@ -16,7 +18,7 @@ typedef struct Node {
     bool is_flow;           /* in braces or brackets */
     size_t size;            /* nodes, with aliases written out */
     const struct Node *key; /* if it is a mapping's value */
-    VEC(struct Node *) items;
+    NodeList items;
 } Node;
 
 typedef struct {
@@ -35,7 +37,7 @@ Node *yaml_tree_parse(Yaml *yaml);
 bool yaml_fail(Yaml *yaml, const Node *node, size_t at, const char *format, ...) PRINTF_LIKE(4);
 
 /* NULL if `map` is NULL or has no such key. */
-Node *node_get(const Node *map, const char *key);
+const Node *node_get(const Node *map, const char *key);
 static inline bool node_is_empty(const Node *node) {
     return node->kind == NODE_TEXT && node->is_plain && !node->text.n;
 }
