@@ -2,17 +2,14 @@
 
 #include "rules/engine/name_glob.h"
 
-static void add_listener(Listeners *listeners, size_t place) {
-    if (!listeners->n || listeners->at[listeners->n - 1] != place)
-        VEC_PUSH(*listeners, place);
-}
-
-static void listen_for(ListenerIndex *index, const StrList *names, size_t place) {
+static void listen_for(Routes *routes, const StrList *names, size_t place) {
     VEC_EACH (const Str, name, *names) {
-        MapEntry *entry = map_put(&index->by_name, *name);
+        MapEntry *entry = map_put(&routes->by_name, *name);
         if (!entry->value)
             entry->value = NEW(Listeners);
-        add_listener(entry->value, place);
+        Listeners *listeners = entry->value;
+        if (!listeners->n || listeners->at[listeners->n - 1] != place)
+            VEC_PUSH(*listeners, place);
     }
 }
 
@@ -21,10 +18,10 @@ static int rising(const void *left, const void *right) {
 }
 
 /* The caller frees it. */
-static Listeners listeners_of(const ListenerIndex *index, Str name) {
-    const Listeners *named = map_get(&index->by_name, name);
+static Listeners listeners_of(const Routes *routes, Str name) {
+    const Listeners *named = map_get(&routes->by_name, name);
     Listeners all = {0};
-    VEC_EACH (const size_t, place, index->of_any_name)
+    VEC_EACH (const size_t, place, routes->of_any_name)
         VEC_PUSH(all, *place);
     for (size_t i = 0; named && i < named->n; i++)
         VEC_PUSH(all, named->at[i]);
@@ -37,38 +34,33 @@ static void listeners_free(void *listeners) {
     free(listeners);
 }
 
-static void index_free(ListenerIndex *index) {
-    map_free(&index->by_name, listeners_free);
-    free(index->of_any_name.at);
-}
-
-static void index_rule(ListenerIndex *index, RuleState *state, size_t place) {
+static void index_rule(Routes *routes, RuleState *state, size_t place) {
     const Rule *rule = state->rule;
     if (!rule->from.n || list_has_glob(&rule->from)) {
-        add_listener(&index->of_any_name, place);
+        VEC_PUSH(routes->of_any_name, place);
         return;
     }
-    listen_for(index, &rule->from, place);
-    listen_for(index, &rule->during, place);
-    listen_for(index, &rule->outside, place);
-    listen_for(index, &(StrList){.at = &state->per.name, .n = rule->per.n ? 1 : 0}, place);
+    listen_for(routes, &rule->from, place);
+    listen_for(routes, &rule->during, place);
+    listen_for(routes, &rule->outside, place);
+    listen_for(routes, &(StrList){.at = &state->per.name, .n = rule->per.n ? 1 : 0}, place);
 }
 
-static void index_derived(ListenerIndex *index, const Derived *derived, size_t place) {
+static void index_derived(Routes *routes, const Derived *derived, size_t place) {
     if (!derived->begin.names.n || (derived->end.expr && !derived->end.names.n)) {
-        add_listener(&index->of_any_name, place);
+        VEC_PUSH(routes->of_any_name, place);
         return;
     }
-    listen_for(index, &derived->begin.names, place);
-    listen_for(index, &derived->end.names, place);
+    listen_for(routes, &derived->begin.names, place);
+    listen_for(routes, &derived->end.names, place);
 }
 
 Routes routes_new(const RuleStates *states, const Derivers *derivers) {
     Routes routes = {.states = states, .derivers = derivers};
     for (size_t place = 0; place < states->n; place++)
-        index_rule(&routes.state_index, states->at[place], place);
+        index_rule(&routes, states->at[place], place);
     for (size_t place = 0; place < derivers->n; place++)
-        index_derived(&routes.deriver_index, derivers->at[place].derived, place);
+        index_derived(&routes, derivers->at[place].derived, states->n + place);
     return routes;
 }
 
@@ -82,15 +74,15 @@ void routes_free(Routes *routes) {
         free((*route)->derivers.at);
         free(*route);
     }
-    index_free(&routes->state_index);
-    index_free(&routes->deriver_index);
+    map_free(&routes->by_name, listeners_free);
+    free(routes->of_any_name.at);
     free(routes->by_topic.at);
 }
 
 void routes_declare(Routes *routes, Str name, const Input *input) {
-    Listeners listeners = listeners_of(&routes->state_index, name);
-    VEC_EACH (const size_t, place, listeners) {
-        RuleState *state = routes->states->at[*place];
+    Listeners listeners = listeners_of(routes, name);
+    for (size_t i = 0; i < listeners.n && listeners.at[i] < routes->states->n; i++) {
+        RuleState *state = routes->states->at[listeners.at[i]];
         if (!globs_match(&state->rule->from, name))
             continue;
         state_note_input(state, input->index);
@@ -155,14 +147,13 @@ static void offer_deriver(Route *route, Deriver *deriver, const Topic *topic) {
 
 Route *route_new(Routes *routes, const Topic *topic) {
     Route *route = NEW(Route);
-    Listeners states = listeners_of(&routes->state_index, topic->name);
-    Listeners derivers = listeners_of(&routes->deriver_index, topic->name);
-    VEC_EACH (const size_t, place, states)
-        offer_rule(route, routes->states->at[*place], topic);
-    VEC_EACH (const size_t, place, derivers)
-        offer_deriver(route, &routes->derivers->at[*place], topic);
-
-    free(states.at);
-    free(derivers.at);
+    Listeners listeners = listeners_of(routes, topic->name);
+    VEC_EACH (const size_t, place, listeners) {
+        if (*place < routes->states->n)
+            offer_rule(route, routes->states->at[*place], topic);
+        else
+            offer_deriver(route, &routes->derivers->at[*place - routes->states->n], topic);
+    }
+    free(listeners.at);
     return route;
 }

@@ -19,17 +19,14 @@ typedef struct {
     bool wants_edges;
 } Route;
 
-/* Places in a list of rule states or derivers, in rising order. */
+/* Places, in rising order, among the rule states followed by the derivers. */
 typedef VEC(size_t) Listeners;
-typedef struct {
-    Map by_name; /* of Listeners */
-    Listeners of_any_name;
-} ListenerIndex;
 
 typedef struct {
     const RuleStates *states;
     const Derivers *derivers;
-    ListenerIndex state_index, deriver_index;
+    Map by_name; /* of Listeners */
+    Listeners of_any_name;
     VEC(Route *) by_topic;
 } Routes;
 
