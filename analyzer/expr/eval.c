@@ -288,8 +288,7 @@ static bool is_flag(Value value) {
     return value.kind == VALUE_BOOL;
 }
 
-/* For two values that are not both texts. */
-static bool are_mixed_equal(Value a, Value b) {
+static bool are_equal(Value a, Value b) {
     IdDigits a_digits, b_digits;
     a = value_spell_id(a, &a_digits);
     b = value_spell_id(b, &b_digits);
@@ -298,12 +297,6 @@ static bool are_mixed_equal(Value a, Value b) {
     if (is_flag(a) && is_flag(b))
         return value_as_truth(a) == value_as_truth(b);
     return value_as_number(a) == value_as_number(b);
-}
-
-static bool are_equal(Value a, Value b) {
-    if (a.kind == VALUE_TEXT && b.kind == VALUE_TEXT)
-        return str_eq(a.text, b.text);
-    return are_mixed_equal(a, b);
 }
 
 static Truth test_text(const Expr *expr, Value left, Value right) {

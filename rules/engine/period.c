@@ -70,23 +70,24 @@ void period_settle(RuleState *state, Period *period, int64_t to_ns) {
     if (to_ns <= from_ns)
         return;
     period->settled_ns = to_ns;
-    Ranges region = coverage(state, from_ns, to_ns);
+    Ranges whole = coverage(state, from_ns, to_ns);
     Ranges during = {0};
     Record *owner = state->rule->window_ns ? NULL : period->interval;
-    period->excluded_ns += ranges_total_ns(&region);
     VEC_EACH (Track, track, state->during)
         track_find(track, owner, from_ns, to_ns, add_span, &during);
-    if (state->during.n)
-        ranges_intersect(&region, &during);
+    Ranges region = ranges_shared(&whole, state->during.n ? &during : &whole);
     VEC_EACH (Track, track, state->outside)
         track_find(track, owner, from_ns, to_ns, remove_span, &region);
-    period->excluded_ns -= ranges_total_ns(&region);
+    period->excluded_ns += ranges_total_ns(&whole) - ranges_total_ns(&region);
     for (Group *group = period->first; group && state->rule->needs.covered; group = group->next) {
-        group->covered_ns += ranges_shared_ns(&group->covered, &region);
+        Ranges covered = ranges_shared(&group->covered, &region);
+        group->covered_ns += ranges_total_ns(&covered);
+        free(covered.at);
         state->range_count -= group->covered.n;
         ranges_remove(&group->covered, INT64_MIN, to_ns);
         state->range_count += group->covered.n;
     }
+    free(whole.at);
     free(region.at);
     free(during.at);
 }

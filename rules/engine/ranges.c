@@ -48,7 +48,7 @@ void ranges_remove(Ranges *ranges, int64_t from_ns, int64_t to_ns) {
     splice(ranges, first, last, rest, count);
 }
 
-static Ranges intersection(const Ranges *a, const Ranges *b) {
+Ranges ranges_shared(const Ranges *a, const Ranges *b) {
     Ranges both = {0};
     for (size_t i = 0, j = 0; i < a->n && j < b->n;) {
         ranges_add(&both, MAX_OF(a->at[i].from_ns, b->at[j].from_ns),
@@ -61,22 +61,9 @@ static Ranges intersection(const Ranges *a, const Ranges *b) {
     return both;
 }
 
-void ranges_intersect(Ranges *ranges, const Ranges *other) {
-    Ranges both = intersection(ranges, other);
-    free(ranges->at);
-    *ranges = both;
-}
-
 int64_t ranges_total_ns(const Ranges *ranges) {
     int64_t total_ns = 0;
     VEC_EACH (const Range, range, *ranges)
         total_ns += range->to_ns - range->from_ns;
-    return total_ns;
-}
-
-int64_t ranges_shared_ns(const Ranges *a, const Ranges *b) {
-    Ranges both = intersection(a, b);
-    int64_t total_ns = ranges_total_ns(&both);
-    free(both.at);
     return total_ns;
 }

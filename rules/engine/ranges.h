@@ -10,7 +10,6 @@ typedef VEC(Range) Ranges;
 
 void ranges_add(Ranges *ranges, int64_t from_ns, int64_t to_ns);
 void ranges_remove(Ranges *ranges, int64_t from_ns, int64_t to_ns);
-/* Leaves only what `other` has too. */
-void ranges_intersect(Ranges *ranges, const Ranges *other);
+/* A new set of what both have. */
+Ranges ranges_shared(const Ranges *a, const Ranges *b);
 int64_t ranges_total_ns(const Ranges *ranges);
-int64_t ranges_shared_ns(const Ranges *a, const Ranges *b);

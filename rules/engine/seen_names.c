@@ -46,15 +46,6 @@ void seen_names_free(SeenNames *seen) {
     free(seen->strangers.at);
 }
 
-bool seen_names_have(const Map *names, Str wanted, bool may_be_glob) {
-    if (!may_be_glob || !is_glob(wanted))
-        return map_find(names, wanted) != NULL;
-    VEC_EACH (MapEntry *const, entry, names->entries)
-        if (glob_matches(wanted, (*entry)->key))
-            return true;
-    return false;
-}
-
 Str seen_names_respelled(const SeenNames *seen, Str missing) {
     for (size_t i = is_glob(missing) ? seen->strangers.n : 0; i--;)
         if (glob_matches_in_any_case(missing, seen->strangers.at[i]))

@@ -16,8 +16,6 @@ typedef struct {
 SeenNames seen_names_new(const RuleSet *rules, const Topics *topics, const Inputs *inputs);
 void seen_names_free(SeenNames *seen);
 
-/* Whether `names`, one of the first two above, has one that `wanted` is or, as a glob, matches. */
-bool seen_names_have(const Map *names, Str wanted, bool may_be_glob);
 /* A stranger that differs from it only as "loadFailed" does from "load_failed"; or nothing. */
 Str seen_names_respelled(const SeenNames *seen, Str missing);
 /* A search goes through all strangers, so there is a limit on searches. Past it, the first of these

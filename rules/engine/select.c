@@ -27,18 +27,12 @@ static void release_held(const RuleState *state, Candidate *candidate) {
         release_baselines(state, candidate->baselines);
 }
 
-static bool any_span(void *context, Span *span) {
-    (void)context;
-    (void)span;
-    return true;
-}
-
 typedef enum { JOIN_NO, JOIN_YES, JOIN_FORGOTTEN } Join;
 
 static inline Join find_in(Tracks *tracks, Record *record, int64_t from_ns, int64_t to_ns) {
     Join join = JOIN_NO;
     VEC_EACH (Track, track, *tracks) {
-        if (track_find(track, record, from_ns, to_ns, any_span, NULL))
+        if (track_find(track, record, from_ns, to_ns, NULL, NULL))
             return JOIN_YES;
         if (from_ns <= track->forgotten_ns)
             join = JOIN_FORGOTTEN;

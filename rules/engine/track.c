@@ -159,7 +159,7 @@ static size_t first_filed_from(const Queue *closed, int64_t time_ns) {
 }
 
 static bool stops_at(const Probe *probe, Span *span) {
-    return fits(probe, span) && probe->visit(probe->context, span);
+    return fits(probe, span) && (!probe->visit || probe->visit(probe->context, span));
 }
 
 static bool find_closed(const Track *track, const Probe *probe) {

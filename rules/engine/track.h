@@ -51,8 +51,8 @@ static inline size_t track_size(const Track *track) {
 }
 
 /* Visits the spans that meet the stretch, ends included, and that belong with `record`: by the
- * interval's key, else by pid. NULL belongs with all. Stops, with true, when `visit` returns true.
- */
+ * interval's key, else by pid. NULL belongs with all. Stops, with true, when `visit` returns true,
+ * or at the first span if `visit` is NULL. */
 typedef bool SpanVisit(void *context, Span *span);
 bool track_find(Track *track, Record *record, int64_t from_ns, int64_t to_ns, SpanVisit *visit,
                 void *context);

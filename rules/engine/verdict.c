@@ -12,16 +12,16 @@ typedef struct {
 
 /* Only `from` takes globs; elsewhere a star is itself. */
 static bool is_among(const RuleState *state, const Map *names, Str wanted) {
-    return seen_names_have(names, wanted,
-                           is_glob(wanted) && str_list_has(&state->rule->from, wanted));
+    if (!is_glob(wanted) || !str_list_has(&state->rule->from, wanted))
+        return map_find(names, wanted) != NULL;
+    VEC_EACH (MapEntry *const, entry, names->entries)
+        if (glob_matches(wanted, (*entry)->key))
+            return true;
+    return false;
 }
 
 static bool name_occurred(const RuleState *state, Str name) {
     return is_among(state, &state->shared->seen.of_records, name);
-}
-
-static Str suggestion_for(const RuleState *state, Str name) {
-    return seen_names_nearest(&state->shared->seen, name);
 }
 
 static void write_missing(Buf *out, const RuleState *state, Str name) {
@@ -31,7 +31,7 @@ static void write_missing(Buf *out, const RuleState *state, Str name) {
                is_derived || occurred ? "intervals" : "records");
     if (is_derived)
         return;
-    Str suggestion = occurred ? (Str){0} : suggestion_for(state, name);
+    Str suggestion = occurred ? (Str){0} : seen_names_nearest(&state->shared->seen, name);
     if (occurred)
         buf_adds(out, " in this rule's scope");
     else if (trace_table_is_named(name) && !str_is(name, HANG))
@@ -150,7 +150,7 @@ static void hint_names(RuleState *state, const StrList *names) {
         if (is_ours || name_occurred(state, *name) || was_declared(state, *name))
             continue;
         Buf hint = {0};
-        if (!may_lack_records(state->rule) || suggestion_for(state, *name).n)
+        if (!may_lack_records(state->rule) || seen_names_nearest(&state->shared->seen, *name).n)
             write_missing(&hint, state, *name);
         if (hint.n)
             VEC_PUSH(state->result.hints, buf_take(&hint));
