@@ -168,9 +168,7 @@ void analysis_finish(Analysis *analysis) {
     problems_sort(&results->evidence.problems);
     results->status = status_decide(analysis->settings.strictness, results->verdict, results->rules,
                                     &results->evidence.problems);
-    hints_add(results, (HintFacts){.settings = &analysis->settings,
-                                   .scope = &analysis->scopes.at[0],
-                                   .has_mappings = analysis->mappings.n > 0});
+    hints_add(results, &analysis->settings, &analysis->scopes.at[0], analysis->mappings.n > 0);
 }
 
 const Results *analysis_results(const Analysis *analysis) {

@@ -206,22 +206,22 @@ static void hint_problems(Results *results, bool of_refusals) {
     }
 }
 
-void hints_add(Results *results, HintFacts facts) {
+void hints_add(Results *results, const Settings *settings, const Scope *scope, bool has_mappings) {
     hint_problems(results, true);
     results->refusal_hints = results->hints.n;
     if (!results->evidence.signposts && !tables_have_signposts(&results->tables) &&
-        expects_signposts(results, facts.has_mappings)) {
+        expects_signposts(results, has_mappings)) {
         Buf hint = {0};
-        hints_write_silence(&hint, &results->evidence, facts.scope);
+        hints_write_silence(&hint, &results->evidence, scope);
         VEC_PUSH(results->hints, buf_take(&hint));
     }
     hint_problems(results, false);
     hint_hangs(results);
     hint_clocks(results);
-    hint_predicate(results, facts.settings);
+    hint_predicate(results, settings);
     hint_tables(results);
     hint_longest_open(results);
     hint_causes(results);
     VEC_EACH (const RuleResult *const, result, results->by_rule)
-        hint_rule(results, facts.settings, *result);
+        hint_rule(results, settings, *result);
 }

@@ -4,14 +4,8 @@
 #include "driver/results.h"
 #include "driver/settings.h"
 
-typedef struct {
-    const Settings *settings;
-    const Scope *scope; /* the first rule file's */
-    bool has_mappings;
-} HintFacts;
-
-/* Adds to results->hints. */
-void hints_add(Results *results, HintFacts facts);
+/* Adds to results->hints. `scope` is the first rule file's. */
+void hints_add(Results *results, const Settings *settings, const Scope *scope, bool has_mappings);
 /* The likeliest reason why no signpost has come, and its cure. */
 void hints_write_silence(Buf *out, const Evidence *evidence, const Scope *scope);
 /* Says which hangs were of processes out of scope. There must be one. */
