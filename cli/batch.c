@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "analyzer/base/file.h"
+#include "analyzer/import/stacks/stack_reports.h"
 #include "apple/trace_export.h"
 #include "cli/deliver.h"
 #include "cli/say.h"
@@ -274,10 +275,10 @@ void batch_read(Batch *batch) {
         recorded_replay(&batch->recordings.at[i], i, batch->analysis, &batch->actions);
     VEC_EACH (const ActionResult, action, batch->actions.kept)
         if (batch->options.settings.import.expects_stack_reports && action->stacks && action->file)
-            analysis_read_stack_report(batch->analysis, action->file);
+            stack_reports_read_file(&batch->analysis->results.evidence, action->file);
 
     bool shows_progress = terminal_is_capable(STDERR_FILENO) && !prints_meanwhile;
-    analysis_read(batch->analysis, &batch->files,
+    pipeline_read(batch->analysis->pipeline, &batch->files,
                   (Progress){shows_progress ? show_progress : NULL, &line});
     if (line.is_shown)
         terminal_status("");

@@ -1,19 +1,7 @@
 #include "driver/analysis.h"
 
-#include "analyzer/import/stacks/stack_reports.h"
 #include "driver/hints.h"
 #include "driver/regex_limits.h"
-
-struct Analysis {
-    Results results;
-    Settings settings;
-    Scopes scopes;
-    Mappings mappings;
-    Topics topics;
-    const Topic *sampling, *mark;
-    Pipeline *pipeline;
-    Engine *engine;
-};
 
 static void to_engine(void *engine, Record *record) {
     engine_take(engine, record);
@@ -89,30 +77,6 @@ void analysis_free(Analysis *analysis) {
     free(analysis);
 }
 
-void analysis_read(Analysis *analysis, const InputFiles *files, Progress progress) {
-    pipeline_read(analysis->pipeline, files, progress);
-}
-
-void analysis_read_stack_report(Analysis *analysis, const char *path) {
-    stack_reports_read_file(&analysis->results.evidence, path);
-}
-
-Input *analysis_open(Analysis *analysis, const char *name) {
-    return evidence_add_input(&analysis->results.evidence, name);
-}
-
-void analysis_take(Analysis *analysis, Draft *draft) {
-    pipeline_take(analysis->pipeline, draft);
-}
-
-void analysis_flush(Analysis *analysis) {
-    pipeline_flush(analysis->pipeline);
-}
-
-int64_t analysis_advance(Analysis *analysis, int64_t now_ns) {
-    return engine_advance(analysis->engine, now_ns);
-}
-
 void analysis_inject(Analysis *analysis, OwnEvent event) {
     bool is_mark = event.edge == EDGE_EVENT;
     Draft draft;
@@ -127,16 +91,8 @@ void analysis_inject(Analysis *analysis, OwnEvent event) {
                      record_keep(&draft, is_mark ? analysis->mark : analysis->sampling));
 }
 
-void analysis_note_exit(Analysis *analysis, int32_t pid, int64_t time_ns) {
-    lives_note_exit(&analysis->results.evidence.lives, pid, time_ns);
-}
-
 Problems *analysis_problems(Analysis *analysis) {
     return &analysis->results.evidence.problems;
-}
-
-void analysis_explain_silence(const Analysis *analysis, Buf *out) {
-    hints_write_silence(out, &analysis->results.evidence, &analysis->scopes.at[0]);
 }
 
 static Verdict overall_verdict(const Results *results) {

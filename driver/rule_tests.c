@@ -103,7 +103,7 @@ bool rule_test_run(const RuleSet *rules, const RuleTest *test, const Settings *s
         own.import.span_ns = test->span_ns;
         own.keeps_passing_rows = true;
         Analysis *analysis = analysis_new(rules, &own, (Observer){0});
-        analysis_read(analysis, &files, (Progress){0});
+        pipeline_read(analysis->pipeline, &files, (Progress){0});
         analysis_finish(analysis);
         ok = !problems_write_errors(error, analysis_problems(analysis));
         VEC_EACH (const Expectation, expectation, test->expectations)

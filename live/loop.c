@@ -2,6 +2,7 @@
 
 #include <signal.h>
 
+#include "driver/hints.h"
 #include "live/program.h"
 
 #define BANNER_NS (5 * NS_PER_S)
@@ -118,7 +119,7 @@ static void explain_silence(Live *live, int64_t now_ns) {
     if (analysis_problems(live->watch.verdicts)->counts[PROBLEM_ZSH_BUILTIN])
         problem_write(&cure, &(Problem){.kind = PROBLEM_ZSH_BUILTIN});
     else if (!live->watch.input.has_log || evidence->other_subsystem || evidence->filtered)
-        analysis_explain_silence(live->watch.alerts, &cure);
+        hints_write_silence(&cure, evidence, &live->watch.alerts->scopes.at[0]);
     else
         buf_adds(&cure, "check that the app is running, is a build that has signposts, and logs "
                         "them in that scope");

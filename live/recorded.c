@@ -156,7 +156,7 @@ static void replay_line(const Recorded *recorded, size_t number, const Json *lin
     if (pid > 0 && pid <= INT32_MAX)
         event.pid = (int32_t)pid;
     if (str_is(type, RECORDED_EXIT))
-        analysis_note_exit(analysis, event.pid, event.time_ns);
+        lives_note_exit(&analysis->results.evidence.lives, event.pid, event.time_ns);
     else if (edge > 0)
         analysis_inject(analysis, event);
 }

@@ -84,7 +84,7 @@ static void take_for_alerts(void *context, Draft *draft) {
     const Evidence *evidence = &analysis_results(watch->alerts)->evidence;
     uint64_t kept_before = evidence->kept;
     size_t hangs_before = evidence->hangs_left_out.n;
-    analysis_take(watch->alerts, draft);
+    pipeline_take(watch->alerts->pipeline, draft);
     if (evidence->kept > kept_before)
         note_process(watch, draft->record.pid);
     if (evidence->kept > kept_before && draft->record.edge == EDGE_BEGIN && watch->steady.is_live)
@@ -108,7 +108,7 @@ static void fan_out(void *context, Draft *draft) {
             steady_take(&watch->steady, &copy);
     }
     if (draft->delivery != DELIVERY_PREVIEW)
-        analysis_take(watch->verdicts, draft);
+        pipeline_take(watch->verdicts->pipeline, draft);
 }
 
 static void record_bytes_read(void *context, Str bytes) {
@@ -118,8 +118,9 @@ static void record_bytes_read(void *context, Str bytes) {
 static void start_reader(Watch *watch) {
     const LivePlan *plan = watch->plan;
     DraftSink sink = {fan_out, watch};
-    watch->alerts_input = analysis_open(watch->alerts, watch->input.name);
-    watch->verdicts_input = analysis_open(watch->verdicts, watch->input.name);
+    watch->alerts_input = evidence_add_input(&watch->alerts->results.evidence, watch->input.name);
+    watch->verdicts_input =
+        evidence_add_input(&watch->verdicts->results.evidence, watch->input.name);
     watch->steady.sink = (DraftSink){take_for_alerts, watch};
     watch->mappings = mappings_of(plan->rules);
     watch->import_context = import_context_new(&plan->settings->import, &watch->mappings);
@@ -234,7 +235,7 @@ static void inject_own_events(Watch *watch) {
         if (watch->ended)
             continue;
         analysis_inject(watch->alerts, event);
-        analysis_flush(watch->alerts);
+        pipeline_flush(watch->alerts->pipeline);
     }
     watch->own_events.n = 0;
 }
@@ -251,14 +252,15 @@ static bool read_input(Watch *watch, const Waiting *ready, int64_t now_ns) {
         if (bytes.n)
             replay_push(watch->replay, bytes);
         bool has_played = replay_play(watch->replay, watch->reader, watch->input.ended, now_ns);
-        analysis_flush(watch->alerts);
+        pipeline_flush(watch->alerts->pipeline);
         return has_played;
     }
     if (!bytes.n)
         return false;
     reader_feed(watch->reader, bytes);
     reader_preview(watch->reader);
-    analysis_flush(watch->alerts); /* before the slower recording, since an action may be due */
+    /* Before the slower recording, since an action may be due. */
+    pipeline_flush(watch->alerts->pipeline);
     record_bytes_read(watch, bytes);
     return true;
 }
@@ -284,7 +286,7 @@ static void note_read(Watch *watch) {
 
 static void settle_stamps(Watch *watch, int64_t now_ns) {
     steady_settle(&watch->steady);
-    analysis_flush(watch->alerts);
+    pipeline_flush(watch->alerts->pipeline);
     note_arrival(watch, now_ns);
 }
 
@@ -317,7 +319,7 @@ static int64_t as_logged_ns(const Watch *watch, int64_t monotonic_ns) {
 static void note_exits(Watch *watch, int64_t now_ns) {
     for (int32_t pid; watch->has_clock && (pid = exits_take(&watch->exits, now_ns));) {
         narrate_exit(&watch->narrator, pid, as_logged_ns(watch, now_ns));
-        analysis_note_exit(watch->verdicts, pid, as_logged_ns(watch, now_ns));
+        lives_note_exit(&watch->verdicts->results.evidence.lives, pid, as_logged_ns(watch, now_ns));
     }
 }
 
@@ -369,7 +371,8 @@ static void advance(Watch *watch, const Waiting *ready) {
         is_silent = false; /* `now` is out of date */
     }
     if (watch->has_clock)
-        watch->due_ns = analysis_advance(watch->alerts, is_silent ? now.log_ns : watch->latest_ns);
+        watch->due_ns =
+            engine_advance(watch->alerts->engine, is_silent ? now.log_ns : watch->latest_ns);
     note_exits(watch, now.monotonic_ns);
     if (!has_read_all(watch))
         return;

@@ -56,14 +56,16 @@ static void write_report(Job job, const Analysis *analysis, const Timeline *time
         require_json(out);
 }
 
-static void take_draft(void *analysis, Draft *draft) {
+static void take_draft(void *context, Draft *draft) {
+    Analysis *analysis = context;
     if (draft->delivery != DELIVERY_PREVIEW)
-        analysis_take(analysis, draft);
+        pipeline_take(analysis->pipeline, draft);
 }
 
-static void take_draft_early(void *analysis, Draft *draft) {
+static void take_draft_early(void *context, Draft *draft) {
+    Analysis *analysis = context;
     if (draft->delivery != DELIVERY_AFTER_PREVIEW)
-        analysis_take(analysis, draft);
+        pipeline_take(analysis->pipeline, draft);
 }
 
 void harness_stream(Job job, Str input, size_t piece, Buf *out) {
@@ -73,7 +75,7 @@ void harness_stream(Job job, Str input, size_t piece, Buf *out) {
     Mappings mappings = mappings_of(job.rules);
     ImportContext import_context = import_context_new(&settings.import, &mappings);
     Reader *reader =
-        reader_new(&import_context, analysis_open(analysis, "fuzz"),
+        reader_new(&import_context, evidence_add_input(&analysis->results.evidence, "fuzz"),
                    (DraftSink){observer.alert ? take_draft_early : take_draft, analysis});
     for (; input.n; input = str_skip(input, piece)) {
         Buf read = {0}; /* freed at once, so that ASan sees anything that still borrows from it */
@@ -82,7 +84,7 @@ void harness_stream(Job job, Str input, size_t piece, Buf *out) {
         buf_free(&read);
         reader_preview(reader);
         if (observer.alert)
-            analysis_flush(analysis);
+            pipeline_flush(analysis->pipeline);
     }
     reader_finish(reader);
     analysis_finish(analysis);
@@ -104,7 +106,7 @@ void harness_export(Job job, Str input, void (*inspect)(Analysis *), Buf *out) {
     settings.import.format = xctrace_importer.formats;
     Observer observer = observer_for(job);
     Analysis *analysis = analysis_new(job.rules, &settings, observer);
-    analysis_read(analysis, &files, (Progress){0});
+    pipeline_read(analysis->pipeline, &files, (Progress){0});
     analysis_finish(analysis);
     write_report(job, analysis, observer.context, out);
     if (inspect)
