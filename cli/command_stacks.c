@@ -54,7 +54,8 @@ static bool select_samples(Batch *batch, During *during, Buf *error) {
                                       error);
     if (!during->has_occurred && profiles->timed_count)
         return refuse_during(results, options->during.at[0], error);
-    return selection_of_intervals(profiles, &during->stretches, error);
+    return selection_of_intervals(profiles, &options->settings.filter.processes, &during->stretches,
+                                  error);
 }
 
 static int add_up(Batch *batch) {

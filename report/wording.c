@@ -42,7 +42,7 @@ static void write_start_of_output(Buf *out, const char *output) {
     if (!line.n)
         return;
     buf_adds(out, ": ");
-    write_tagged(out, TEXT_FREE, str_head(line, MOST_BYTES));
+    write_tagged(out, TEXT_FREE, utf8_head(line, MOST_BYTES));
     if (rest.n || line.n > MOST_BYTES)
         buf_adds(out, " ...");
 }

@@ -67,8 +67,7 @@ static Stretch stretch_of_reading(SampleReading *reading) {
     if (interval->is_open)
         interval->end_ns = MAX_OF(interval->end_ns, reading->to_ns);
     const SampledThread *own = sampled_process_thread(process, reading->thread_id);
-    return stretch_of(process, own ? own : sampled_process_main_thread(process), interval->start_ns,
-                      interval->end_ns);
+    return stretch_of(process, own, interval->start_ns, interval->end_ns);
 }
 
 static void note_interval(ActionResult *action, const Occurrence *interval,

@@ -37,6 +37,12 @@ Str utf8_fit(Str s, size_t width) {
     return str_head(s, s.n - rest.n);
 }
 
+Str utf8_head(Str s, size_t bytes) {
+    while (bytes && bytes < s.n && (s.p[bytes] & 0xC0) == 0x80)
+        bytes--;
+    return str_head(s, bytes);
+}
+
 /* Writes what stands for `c` and returns true, or returns false to keep it. `rest` follows it. */
 typedef bool Replace(Buf *out, uint32_t c, Str rest);
 

@@ -30,3 +30,5 @@ uint32_t utf8_next(Str *s);
 size_t utf8_width(Str s);
 /* The longest start of `s` that fits `width` columns. */
 Str utf8_fit(Str s, size_t width);
+/* The longest start of `s` that has at most so many bytes, and splits no character. */
+Str utf8_head(Str s, size_t bytes);

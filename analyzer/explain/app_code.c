@@ -47,7 +47,7 @@ bool function_is_apps(const Function *function, const StrList *app_images) {
     bool path_is_hidden = str_starts(image->path, "/Volumes/*/");
     if (image->path.n && !path_is_hidden)
         return !is_system_path(image->path);
-    return image->is_named_like_a_process || function->file_name.n;
+    return image->is_named_like_a_process || function->file.n;
 }
 
 static bool is_entry_point(const Function *function) {
@@ -99,7 +99,7 @@ bool function_is_plumbing(const Function *function) {
                                            "<deduplicated_symbol>",
                                            "???",
                                            NULL};
-    if (function->is_generated && !function->file_name.n)
+    if (function->is_generated && !function->file.n)
         return true;
     return starts_with_any(symbol_as_written(function->symbol), prefixes) ||
            is_entry_point(function);

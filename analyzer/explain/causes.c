@@ -18,7 +18,7 @@ static CauseGroup *count_in_group(CauseTally *tally, const Occurrence *interval,
         format_new("%d %d %.*s\n%.*s\n%.*s\n%.*s\n%.*s\n%.*s\n%.*s", kind, (int)cause->thread,
                    STR_ARG(interval->subsystem), STR_ARG(interval->category),
                    STR_ARG(interval->name), STR_ARG(cause->class_name), STR_ARG(culprit->function),
-                   STR_ARG(culprit->image), STR_ARG(str_basename(culprit->file)));
+                   STR_ARG(culprit->image), STR_ARG(file_with_its_folder(culprit->file)));
     size_t place = map_place(&tally->places, str_of(key));
     free(key);
     if (place == tally->groups.n)

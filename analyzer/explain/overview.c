@@ -5,33 +5,16 @@
 #include "analyzer/explain/call_tree.h"
 #include "analyzer/explain/sums.h"
 
-/* The class of a sighting that says something of where time went; else NULL. */
-static const StackClass *class_of(Classifier *classifier, const Sighting *sighting, bool is_own) {
-    if (!is_own && (sighting->thread->is_main || classifier_is_waiting(classifier, sighting)))
-        return NULL;
-    return classifier_class(classifier, sighting, is_own);
-}
-
 /* Adds up each class, and keeps the sightings of one, which may be NULL. */
 static void add_up(StackOverview *overview, Classifier *classifier, const Profile *profile,
-                   bool is_own, const StackClass *kept_class, Profile *kept) {
+                   bool tries_builtin, const StackClass *kept_class, Profile *kept) {
     VEC_EACH (const Sighting, sighting, profile->sightings) {
-        const StackClass *class = class_of(classifier, sighting, is_own);
+        const StackClass *class = classifier_class(classifier, sighting, tries_builtin);
         if (class)
             amount_add(&overview->classes.at[class - classifier->classes->at].amount,
                        sighting->amount);
         if (class && class == kept_class)
             profile_add(kept, sighting);
-    }
-}
-
-static void count_main_thread(StackOverview *overview, Classifier *classifier,
-                              const Profile *profile) {
-    VEC_EACH (const Sighting, sighting, profile->sightings) {
-        if (sighting->thread->is_main)
-            amount_add(&overview->main, sighting->amount);
-        if (sighting->thread->is_main && classifier_is_idle(classifier, sighting))
-            amount_add(&overview->idle, sighting->amount);
     }
 }
 
@@ -69,6 +52,9 @@ static void write_reason(Buf *out, const StackOverview *overview, const Diagnosi
         buf_add(out, buf_str(&diagnosis->why_not));
     } else if (!winner) {
         write_why_no_class(out, overview, own, diagnosis->work.own.total);
+    } else if (overview->thread == CAUSE_OTHER && !diagnosis->work.is_whole_set) {
+        buf_printf(out, "%.0f %% of the time, meanwhile on other threads",
+                   diagnosis->cause.class_share * 100);
     } else if (!winner->amount.samples || !own.samples) {
         buf_printf(out, "%.0f %% of the part that was sampled", diagnosis->cause.class_share * 100);
     } else {
@@ -168,10 +154,13 @@ StackOverview *overview_of(Classifier *classifier, const Diagnosis *diagnosis,
         ARENA_PUSH(
             &overview->arena, overview->classes,
             (ClassTotal){.name = str_keep(&overview->arena, each->name), .thread = each->thread});
-    count_main_thread(overview, classifier, profile);
+    overview->main = own;
+    overview->idle = work->idle.total;
+    overview->is_main = work->is_main;
+    overview->thread = diagnosis->cause.thread;
     add_up(overview, classifier, &work->own, true, class, &in_class);
-    if (work->is_main)
-        add_up(overview, classifier, profile, false, class, &in_class);
+    if (overview->thread == CAUSE_OTHER || work->is_whole_set)
+        add_up(overview, classifier, &work->others, !work->is_whole_set, class, &in_class);
     VEC_EACH (ClassTotal, total, overview->classes)
         total->share = own.weight ? (double)total->amount.weight / (double)own.weight : NAN;
     bool is_too_small = work->is_whole_set && in_class.total.weight * LEAST_PART < own.weight;

@@ -16,7 +16,9 @@ typedef struct {
 typedef struct {
     Arena arena;
     VEC(ClassTotal) classes;
-    Amount main, idle;
+    Amount main, idle;        /* of the own thread */
+    CauseThread thread;       /* where the cause is */
+    bool is_main;             /* the own thread is the main one */
     const ClassTotal *winner; /* NULL if it is inconclusive */
     Str reason;
     Str landmark; /* the frame that best shows where the winner was; may be empty */

@@ -7,14 +7,16 @@ void overview_describe(Buf *out, const StackOverview *overview) {
                                           [THREAD_OTHER] = "another thread",
                                           [THREAD_ANY] = "a thread"};
     const ClassTotal *winner = overview->winner;
-    bool landmark_has_all =
-        winner && overview->landmark.n && overview->landmark_samples == winner->amount.samples;
+    bool is_meanwhile = winner && winner->thread == THREAD_MAIN && overview->thread == CAUSE_OTHER;
+    bool landmark_has_all = !is_meanwhile && winner && overview->landmark.n &&
+                            overview->landmark_samples == winner->amount.samples;
     buf_printf(out, "%.*s: ", STR_ARG(overview_name(overview)));
     if (landmark_has_all)
-        buf_printf(out, "%s was in %.*s for ", threads[winner->thread],
+        buf_printf(out, "%s was in %.*s for ",
+                   overview->is_main ? threads[winner->thread] : "its own thread",
                    STR_ARG(overview->landmark));
     buf_add(out, overview->reason);
-    if (winner && !landmark_has_all && overview->landmark.n)
+    if (winner && !is_meanwhile && !landmark_has_all && overview->landmark.n)
         buf_printf(out, ", %llu of them in %.*s", (unsigned long long)overview->landmark_samples,
                    STR_ARG(overview->landmark));
     if (overview->blocked_by.n)

@@ -107,7 +107,33 @@ static bool has_sample(const Stretch *stretch) {
     return false;
 }
 
-bool selection_of_intervals(const Profiles *profiles, Stretches *stretches, Buf *error) {
+/* They are sorted by process. It keeps those of the one that has the most time in them. */
+static void keep_one_process(Stretches *stretches) {
+    int32_t longest = NO_PID;
+    int64_t longest_ns = -1, total_ns = 0;
+    for (size_t i = 0; i < stretches->n; i++) {
+        const Stretch *stretch = &stretches->at[i];
+        int32_t pid = stretch->process->process->pid;
+        bool continues = i && stretch[-1].process->process->pid == pid;
+        total_ns = (continues ? total_ns : 0) + stretch->to_ns - stretch->from_ns;
+        if (total_ns > longest_ns) {
+            longest = pid;
+            longest_ns = total_ns;
+        }
+    }
+    size_t kept = 0;
+    Str name = {0};
+    VEC_EACH (const Stretch, stretch, *stretches)
+        if (stretch->process->process->pid == longest)
+            name = stretch->process->process->name;
+    VEC_EACH (const Stretch, stretch, *stretches)
+        if (str_eq(stretch->process->process->name, name))
+            stretches->at[kept++] = *stretch;
+    stretches->n = kept;
+}
+
+bool selection_of_intervals(const Profiles *profiles, const StrList *processes,
+                            Stretches *stretches, Buf *error) {
     bool has_any = false;
     size_t kept = 0;
     VEC_SORT(*stretches, by_thread_and_start);
@@ -121,6 +147,8 @@ bool selection_of_intervals(const Profiles *profiles, Stretches *stretches, Buf 
             stretches->at[kept++] = *stretch;
     }
     stretches->n = kept;
+    if (!processes->n)
+        keep_one_process(stretches);
     if (!profiles->timed_count)
         return FAIL(error, "--during needs samples with times; add a trace, or an export of its "
                            "time-profile table");

@@ -8,8 +8,10 @@
  * there are none, or they cannot be added up. */
 bool selection_of_processes(Classifier *classifier, const Profiles *profiles,
                             const StrList *processes, Stretches *stretches, Buf *error);
-/* Cuts intervals so that no sample lies in two. False if no sample lies in any. */
-bool selection_of_intervals(const Profiles *profiles, Stretches *stretches, Buf *error);
+/* Cuts intervals so that no sample lies in two. Unless `processes` names some, it keeps only those
+ * of one app. False if no sample lies in any. */
+bool selection_of_intervals(const Profiles *profiles, const StrList *processes,
+                            Stretches *stretches, Buf *error);
 
 /* How much of a process's time is in code that can be blamed. */
 uint64_t sampled_process_app_weight(Classifier *classifier, const SampledProcess *process);

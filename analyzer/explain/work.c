@@ -5,15 +5,14 @@ enum { MOST_TICKS = 1 << 20 };
 Stretch stretch_of(const SampledProcess *process, const SampledThread *own, int64_t from_ns,
                    int64_t to_ns) {
     return (Stretch){.process = process,
-                     .own = own,
+                     .own = own ? own : sampled_process_main_thread(process),
                      .is_main = !own || own->thread->is_main,
                      .from_ns = from_ns,
                      .to_ns = to_ns};
 }
 
 Stretch stretch_of_whole_set(const SampledProcess *process) {
-    Stretch stretch = stretch_of(process, sampled_process_main_thread(process), -2 * TIME_LIMIT_NS,
-                                 2 * TIME_LIMIT_NS);
+    Stretch stretch = stretch_of(process, NULL, -2 * TIME_LIMIT_NS, 2 * TIME_LIMIT_NS);
     stretch.is_whole_set = true;
     return stretch;
 }

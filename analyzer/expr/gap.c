@@ -1,5 +1,6 @@
 #include "analyzer/expr/gap.h"
 
+#include "analyzer/base/escape.h"
 #include "analyzer/model/fields.h"
 #include "analyzer/model/record_text.h"
 
@@ -91,7 +92,7 @@ static void write_detail(Buf *out, const Gap *gap) {
     if (!field)
         return;
     buf_adds(out, " is \"");
-    write_tagged(out, TEXT_FREE, str_head(field->text, LONGEST_QUOTE));
+    write_tagged(out, TEXT_FREE, utf8_head(field->text, LONGEST_QUOTE));
     buf_adds(out, "\", which");
 }
 

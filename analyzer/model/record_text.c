@@ -1,5 +1,6 @@
 #include "analyzer/model/record_text.h"
 
+#include "analyzer/base/escape.h"
 #include "analyzer/model/fields.h"
 
 enum { LONGEST_LINE = 300 };
@@ -55,7 +56,7 @@ static void describe_part(Writing *writing, const char *before, TextKind kind, S
     size_t length = strlen(before) + text.n;
     if (writing->room) {
         buf_adds(writing->line, before);
-        write_tagged(writing->line, kind, str_head(text, writing->room));
+        write_tagged(writing->line, kind, utf8_head(text, writing->room));
     }
     writing->left_out += length - MIN_OF(length, writing->room);
     writing->room -= MIN_OF(length, writing->room);

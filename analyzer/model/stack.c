@@ -81,11 +81,21 @@ Function *stack_store_offset(StackStore *store, Image *image, uint64_t offset) {
     return function;
 }
 
-/* A frame that names no file is taken to be in the first that was seen. */
-static Function *namesake_in(StackStore *store, Function *first, Str file_name) {
-    if (!first->file_name.n)
-        first->file_name = file_name;
-    if (str_eq(first->file_name, file_name))
+Str file_with_its_folder(Str path) {
+    Str name = str_basename(path);
+    if (name.n == path.n)
+        return path;
+    return str_between(str_basename(str_head(path, path.n - name.n - 1)).p, str_end(path));
+}
+
+/* A frame that names no file, or no folder, is taken to be in the first that was seen. */
+static Function *namesake_in(StackStore *store, Function *first, Str file) {
+    if (!first->file.n)
+        first->file = file;
+    bool have_folders = str_chr(file, '/') && str_chr(first->file, '/');
+    Str (*telling_part)(Str) = have_folders ? file_with_its_folder : str_basename;
+    Str file_name = telling_part(file);
+    if (str_eq(telling_part(first->file), file_name))
         return first;
     store->scratch.n = 0;
     buf_printf(&store->scratch, "%zu\n%.*s", first->index, STR_ARG(file_name));
@@ -93,7 +103,7 @@ static Function *namesake_in(StackStore *store, Function *first, Str file_name) 
     if (!entry->value) {
         Function *namesake = ARENA_NEW(&store->arena, Function);
         *namesake = *first;
-        namesake->file_name = file_name;
+        namesake->file = file;
         namesake->index = entry->place;
         entry->value = namesake;
     }
@@ -109,7 +119,7 @@ const Frame *stack_store_frame(StackStore *store, Function *function, SourcePlac
     }
     if (file.n) {
         file = put(store, &store->files, file)->key;
-        function = namesake_in(store, function, str_basename(file));
+        function = namesake_in(store, function, file);
     }
     if (!file.n || line > UINT32_MAX)
         line = 0;

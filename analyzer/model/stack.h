@@ -21,7 +21,7 @@ typedef struct {
     Str symbol;
     Str label; /* "symbol  (in Image)", which patterns are matched against */
     Image *image;
-    Str file_name; /* without its folder; empty if no frame of it names a file */
+    Str file; /* the first that a frame of it named; may be empty */
     size_t index;
     bool is_generated; /* some frame of it says that the compiler wrote it */
     bool lacks_symbol;
@@ -59,6 +59,8 @@ static inline bool stack_is_rooted_at_start(const Stack *stack) {
     return stack->depth && str_is(stack_function(stack, 0)->symbol, "start");
 }
 
+/* "Lane/Util.swift": enough to tell files apart, and the same wherever the project was built. */
+Str file_with_its_folder(Str path);
 bool stack_has(const Stack *stack, const Function *function);
 /* Whether too few of its frames have names to tell what the app was doing. */
 bool stack_lacks_names(const Stack *stack);

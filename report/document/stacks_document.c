@@ -19,8 +19,10 @@ static void add_class(Grid *grid, const StackOverview *overview, Str name, const
 }
 
 static Grid class_grid(const StackOverview *overview) {
-    static const char *const threads[] = {
-        [THREAD_MAIN] = "main", [THREAD_OTHER] = "other", [THREAD_ANY] = "any"};
+    const char *own = overview->is_main ? "main" : "own";
+    const char *const threads[] = {[THREAD_MAIN] = overview->thread == CAUSE_OTHER ? "any" : own,
+                                   [THREAD_OTHER] = "other",
+                                   [THREAD_ANY] = "any"};
     Grid grid = {0};
     grid_column(&grid, STR("class"), false);
     grid_column(&grid, STR("thread"), false);
@@ -28,8 +30,8 @@ static Grid class_grid(const StackOverview *overview) {
     grid_column(&grid, STR("share"), true);
     VEC_EACH (const ClassTotal, class, overview->classes)
         add_class(&grid, overview, class->name, threads[class->thread], class->amount);
-    add_class(&grid, overview, STR("(idle)"), "main", overview->idle);
-    add_class(&grid, overview, STR("(all)"), "main", overview->main);
+    add_class(&grid, overview, STR("(idle)"), own, overview->idle);
+    add_class(&grid, overview, STR("(all)"), own, overview->main);
     return grid;
 }
 

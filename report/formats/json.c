@@ -82,6 +82,18 @@ static void write_causes(JsonOut *json, const Report *report) {
     json_close(json, ']');
 }
 
+static void write_hitches(JsonOut *json, const HitchTime *hitches) {
+    if (!hitches->is_recorded) {
+        json_raw(json, "hitches", "null");
+        return;
+    }
+    json_open(json, "hitches", '{');
+    json_count(json, "count", hitches->count);
+    json_number(json, "totalMs", hitches->total_ms);
+    json_number(json, "msPerSecond", hitches->total_ms / hitches->span_ms * 1000);
+    json_close(json, '}');
+}
+
 static void write_next_step(JsonOut *json, const Report *report) {
     Buf step = {0};
     json_string(json, "next", report_write_next_step(&step, report) ? buf_cstr(&step) : NULL);
@@ -190,6 +202,7 @@ static void write_report(JsonOut *json, const Report *report) {
     write_health(json, report);
     write_causes(json, report);
     write_next_step(json, report);
+    write_hitches(json, &results->hitches);
     json_open(json, "intervals", '[');
     VEC_EACH (Tally *const, tally, results->tables.sorted)
         if (tally_intervals(*tally))

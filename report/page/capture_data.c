@@ -138,7 +138,10 @@ static size_t first_pin_at(const Pins *pins, const Occurrence *occurrence) {
 static void write_finding(Writer *writer, const Row *row) {
     json_string(&writer->json, "verdict", verdict_names[row->verdict]);
     json_text(&writer->json, "rule", row->rule->id);
-    json_text(&writer->json, "message", utf8_fit(str_of(row->message), WIDEST_NAME));
+    Buf scratch = {0};
+    Str message = tagged_resolve(&scratch, writer->json.redactor, str_of(row->message));
+    json_text(&writer->json, "message", utf8_fit(message, WIDEST_NAME));
+    buf_free(&scratch);
     row_write_place(&writer->text, row);
     write_text(writer, "place");
 }

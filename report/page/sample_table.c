@@ -100,7 +100,8 @@ int64_t sample_table_add_interval(SampleTable *table, SampleSource source, int64
         return SAMPLES_NONE;
     if (is_full(table) || table->samples_read > MOST_SAMPLES_READ)
         return SAMPLES_LEFT_OUT;
-    Stretch stretch = stretch_of(source.process, source.own, from_ns, to_ns);
+    Stretch stretch = {
+        .process = source.process, .own = source.own, .from_ns = from_ns, .to_ns = to_ns};
     Stretches stretches = {.at = &stretch, .n = 1};
     Work work = work_of_own_threads(&table->classifier, stretches);
     if (source.is_of_others)

@@ -74,6 +74,19 @@ class Parts(Case):
             },
         )
 
+    def test_json_has_the_hitch_ratio(self):
+        hitches = self.report("--span=2s", self.stall())["hitches"]
+        self.assertEqual(hitches, {"count": 1, "totalMs": 50, "msPerSecond": 25})
+
+    def test_a_long_message_is_cut_between_characters(self):
+        rules = self.write("r.yaml", "rules: {all: {from: load, warn: true, context: 1s}}")
+        for padding in range(3):
+            log = self.write("a.log", pair(0, 5, "load", "k=" + "a" * padding + "日" * 150))
+            for name in ("text", "html"):
+                shown = self.spwatch("report", "-r", rules, "--format", name, log).stdout
+                self.assertIn("more bytes", shown)
+                self.assertNotIn("\ufffd", shown)
+
     def test_what_actions_found(self):
         self.assert_in_every_format(
             ["report", FIXTURES / "frozen" / "recording"],

@@ -22,6 +22,28 @@ class Functions(Traces):
             [cause["file"][-7:] for cause in self.causes(trace)], ["A.swift", "B.swift"]
         )
 
+    def test_files_of_one_name_in_two_folders_are_two_files(self):
+        def update(folder):
+            return [*DROP, app("update()")._replace(file=f"/src/{folder}/Util.swift")]
+
+        trace = stall()
+        trace.run(100, 30, update("Lane"))
+        trace.run(130, 25, update("Card"))
+        trace.run(155, 45, SORT)
+        self.assertEqual(self.cause(trace)["function"], "Board.drop()")
+
+    def test_stacks_during_an_interval_says_whose_thread_it_was(self):
+        on_worker = stall([*LOAD, *SAVE[-1:]], thread=WORKER)
+        on_worker.run(100, 100, IDLE)
+        text = self.spwatch("stacks", "--during=drop", *self.files(on_worker)).stdout
+        self.assertIn("its own thread was in", text)
+        self.assertRegex(text, r"\(idle\) +own +0 ")
+        meanwhile = stall()
+        meanwhile.run(100, 100, [*LOAD, *SAVE[-1:]], thread=WORKER)
+        text = self.spwatch("stacks", "--during=drop", *self.files(meanwhile)).stdout
+        self.assertIn("meanwhile on other threads", text)
+        self.assertRegex(text, r"file-io +any +100 ")
+
     def test_stacks_during_an_interval_names_what_report_names(self):
         on_worker = stall(LOAD, thread=WORKER)
         on_worker.run(100, 100, IDLE)
