@@ -124,18 +124,15 @@ static void after_wait(void *context, const Waiting *ready) {
 
 /* Waits for the readers, as any program would, unless it must end and they take nothing. */
 static void flush(Terminal *terminal) {
-    OutletState state = console_backlog(&terminal->console);
     int64_t moved_ns = monotonic_now_ns();
-    while (state.waiting_bytes) {
+    for (size_t backlog; (backlog = console_backlog(&terminal->console));) {
         int64_t idle_ns = monotonic_now_ns() - moved_ns;
         if (terminal->must_end && idle_ns >= PATIENCE_NS)
             break;
         waiting_for_one(terminal->signal_fd, false,
                         monotonic_now_ns() + MIN_OF(idle_ns, 100 * NS_PER_MS) + FLUSH_LOOK_NS);
         count_endings(terminal, signals_take());
-        uint64_t written_before = state.written_bytes;
-        state = console_backlog(&terminal->console);
-        if (state.written_bytes != written_before)
+        if (console_backlog(&terminal->console) != backlog)
             moved_ns = monotonic_now_ns();
     }
 }

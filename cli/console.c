@@ -109,14 +109,8 @@ bool console_check(Console *console) {
     return console->has_failed && !had_failed;
 }
 
-OutletState console_backlog(const Console *console) {
-    OutletState both = outlet_state(console->out);
-    if (console->err == console->out)
-        return both;
-    OutletState err = outlet_state(console->err);
-    both.waiting_bytes += err.waiting_bytes;
-    both.written_bytes += err.written_bytes;
-    return both;
+size_t console_backlog(const Console *console) {
+    return outlet_state(console->out).waiting_bytes + outlet_state(console->err).waiting_bytes;
 }
 
 void console_bell(Console *console) {

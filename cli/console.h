@@ -45,8 +45,8 @@ void console_write_result(Console *console, Str text);
 void console_last_note(Console *console, Str text);
 /* Says whether standard output has failed since the last call. */
 bool console_check(Console *console);
-/* Of both streams together; the error is that of standard output. */
-OutletState console_backlog(const Console *console);
+/* Falls as the readers of the two streams take bytes, and is 0 when they have taken all. */
+size_t console_backlog(const Console *console);
 void console_bell(Console *console);
 /* Makes room for something else to be printed. */
 void console_hide_status(Console *console);

@@ -11,13 +11,11 @@
 struct Outlet {
     int fd;
     bool has_thread;
-    pthread_t thread;
 
     pthread_mutex_t lock; /* over the rest */
     pthread_cond_t changed;
     Buf queued;
     OutletState state;
-    bool is_closing;
 };
 
 /* Whole lines, and so few that a pipe takes them in one piece. */
@@ -41,32 +39,24 @@ static void write_out(Outlet *outlet, Str bytes) {
         size_t written = (size_t)MAX_OF(count, 0);
         bytes = str_skip(bytes, written);
         pthread_mutex_lock(&outlet->lock);
-        outlet->state.written_bytes += written;
         outlet->state.waiting_bytes = error ? 0 : outlet->state.waiting_bytes - written;
         outlet->state.error = error;
         pthread_mutex_unlock(&outlet->lock);
     }
 }
 
-/* Waits for something to write; false if there will be no more. */
-static bool take_queued(Outlet *outlet, Buf *taken) {
-    pthread_mutex_lock(&outlet->lock);
-    while (!outlet->queued.n && !outlet->is_closing)
-        pthread_cond_wait(&outlet->changed, &outlet->lock);
-    bool goes_on = !outlet->is_closing && !outlet->state.error;
-    *taken = outlet->queued;
-    outlet->queued = (Buf){0};
-    pthread_mutex_unlock(&outlet->lock);
-    return goes_on;
-}
-
 static void *keep_writing(void *context) {
-    Buf taken;
-    while (take_queued(context, &taken)) {
-        write_out(context, buf_str(&taken));
+    Outlet *outlet = context;
+    while (true) {
+        pthread_mutex_lock(&outlet->lock);
+        while (!outlet->queued.n || outlet->state.error)
+            pthread_cond_wait(&outlet->changed, &outlet->lock);
+        Buf taken = outlet->queued;
+        outlet->queued = (Buf){0};
+        pthread_mutex_unlock(&outlet->lock);
+        write_out(outlet, buf_str(&taken));
         buf_free(&taken);
     }
-    buf_free(&taken);
     return NULL;
 }
 
@@ -80,26 +70,14 @@ Outlet *outlet_new(int fd) {
     outlet->fd = fd;
     pthread_mutex_init(&outlet->lock, NULL);
     pthread_cond_init(&outlet->changed, NULL);
-    outlet->has_thread = has_reader(fd) && thread_start(&outlet->thread, keep_writing, outlet);
+    pthread_t thread;
+    outlet->has_thread = has_reader(fd) && thread_start(&thread, keep_writing, outlet);
     return outlet;
 }
 
 void outlet_free(Outlet *outlet) {
-    pthread_mutex_lock(&outlet->lock);
-    bool is_stuck = outlet->state.waiting_bytes > 0;
-    outlet->is_closing = true;
-    pthread_cond_signal(&outlet->changed);
-    pthread_mutex_unlock(&outlet->lock);
-    if (is_stuck) {
-        pthread_detach(outlet->thread); /* it keeps the outlet until the process exits */
-        return;
-    }
-    if (outlet->has_thread)
-        pthread_join(outlet->thread, NULL);
-    pthread_cond_destroy(&outlet->changed);
-    pthread_mutex_destroy(&outlet->lock);
-    buf_free(&outlet->queued);
-    free(outlet);
+    if (!outlet->has_thread)
+        free(outlet);
 }
 
 bool outlet_also_serves(const Outlet *outlet, int fd) {

@@ -8,12 +8,11 @@ typedef struct Outlet Outlet;
 
 typedef struct {
     size_t waiting_bytes;
-    uint64_t written_bytes;
     int error; /* an errno value, after which nothing more is written; or 0 */
 } OutletState;
 
 Outlet *outlet_new(int fd);
-/* Abandons what is still waiting. */
+/* A thread may be stuck in a write, so one that has a thread lasts until the process exits. */
 void outlet_free(Outlet *outlet);
 /* Whether `fd` leads to the same reader, so that one outlet must keep the two in order. */
 bool outlet_also_serves(const Outlet *outlet, int fd);
