@@ -24,23 +24,6 @@ typedef struct {
     Buf text;
 } Terminal;
 
-static void show_line(void *context, Stamp stamp, Verdict verdict, const char *word, Buf *text) {
-    Terminal *terminal = context;
-    console_line(&terminal->console, stamp, verdict, word, text);
-    if (verdict == VERDICT_FAIL)
-        console_bell(&terminal->console);
-}
-
-static void show_json(void *context, Str line) {
-    Terminal *terminal = context;
-    if (terminal->console.is_json)
-        console_write(&terminal->console, line);
-}
-
-static void show_note(void *context, const char *text) {
-    console_note(&((Terminal *)context)->console, str_of(text));
-}
-
 static void show_status(Terminal *terminal) {
     const Watch *watch = &terminal->live.watch;
     const Evidence *evidence = &analysis_results(watch->alerts)->evidence;
@@ -79,7 +62,7 @@ static void report_so_far(Terminal *terminal) {
         _exit(write_report(terminal, shown_on_fd, fd) ? STATUS_OK : STATUS_ERROR);
     child_wait(&copy);
 
-    console_write_to(console, shown_on_fd, buf_str(&copy.out.text));
+    console_write(console, shown_on_fd, buf_str(&copy.out.text));
     child_free(&copy);
 }
 
@@ -103,8 +86,8 @@ static void take_signals(Terminal *terminal) {
         live_abort(&terminal->live);
 }
 
-static void before_wait(void *context, Waiting *waiting) {
-    Terminal *terminal = context;
+static void take_turn(Terminal *terminal, Waiting *waiting) {
+    waiting_reset(waiting);
     if (console_check(&terminal->console))
         live_lose_output(&terminal->live);
     if (terminal->live.watch.read_ns)
@@ -113,13 +96,13 @@ static void before_wait(void *context, Waiting *waiting) {
         show_status(terminal);
     console_watch(&terminal->console, waiting);
     waiting_add(waiting, terminal->signal_fd, false);
-}
+    live_wait(&terminal->live, waiting);
 
-static void after_wait(void *context, const Waiting *ready) {
-    Terminal *terminal = context;
+    /* The terminal first: the same Ctrl-C may be why the input ends. */
     take_signals(terminal); /* a wait that a signal cut short says that nothing is ready */
-    if (console_enter_pressed(&terminal->console, ready) && !terminal->live.watch.ended)
+    if (console_enter_pressed(&terminal->console, waiting) && !terminal->live.watch.ended)
         watch_mark(&terminal->live.watch);
+    live_step(&terminal->live, waiting);
 }
 
 /* Waits for the readers, as any program would, unless it must end and they take nothing. */
@@ -139,7 +122,7 @@ static void flush(Terminal *terminal) {
 
 static void say_last(Terminal *terminal, Buf *text) {
     if (text->n)
-        console_last_note(&terminal->console, buf_str(text));
+        console_note(&terminal->console, buf_cstr(text));
     text->n = 0;
 }
 
@@ -151,7 +134,7 @@ static bool show_result(Terminal *terminal, Str result) {
         buf_adds(&terminal->text, " dropped, because the output was not being read");
         say_last(terminal, &terminal->text);
     }
-    console_write_result(console, result);
+    console_write(console, STDOUT_FILENO, result);
     flush(terminal);
     OutletState state = outlet_state(console->out);
     if (!state.error && !state.waiting_bytes)
@@ -163,26 +146,18 @@ static bool show_result(Terminal *terminal, Str result) {
     return false;
 }
 
-/* Writes the recording and the files, and leaves in `screen` what is for standard output. */
-static int conclude(Terminal *terminal, const Options *options, Buf *screen) {
-    Console *console = &terminal->console;
-    Buf errors = {0};
-    console_hide_status(console);
-    Report report = live_finish(&terminal->live, &errors);
-    if (console->has_lines && console->fd == STDOUT_FILENO)
-        console_write_result(console, STR("\n"));
-    say_last(terminal, &errors);
-    int status = deliver_report_files(options, report, screen, &errors);
-    say_last(terminal, &errors);
-    buf_free(&errors);
-    return status;
-}
-
 /* Frees terminal->live, so that no child is left while it waits for a reader. */
-static int run(Terminal *terminal, const Options *options) {
-    Buf screen = {0};
-    live_run(&terminal->live);
-    int status = conclude(terminal, options, &screen);
+static int conclude(Terminal *terminal, const Options *options) {
+    Console *console = &terminal->console;
+    Buf screen = {0}, *errors = &terminal->text;
+    console->is_ending = true;
+    console_hide_status(console);
+    Report report = live_finish(&terminal->live, errors);
+    if (console->has_lines && console->fd == STDOUT_FILENO)
+        console_write(console, STDOUT_FILENO, STR("\n"));
+    say_last(terminal, errors);
+    int status = deliver_report_files(options, report, &screen, errors);
+    say_last(terminal, errors);
     int program_status = live_program_status(&terminal->live);
     live_free(&terminal->live);
     if (!show_result(terminal, buf_str(&screen)))
@@ -234,18 +209,17 @@ static int watch(const Options *options, const RuleSet *rules, const TextList *l
                       .max_bytes = options->max_bytes,
                       .own_command = &own_command,
                       .options = &options->stored},
-        .output = {.line = show_line,
-                   .json = show_json,
-                   .note = show_note,
-                   .before_wait = before_wait,
-                   .after_wait = after_wait,
-                   .context = &terminal},
+        .output = {console_line, console_json, console_note, &terminal.console},
     };
     Buf error = {0};
     bool is_open = live_open(&terminal.live, &plan, &error);
     if (!is_open)
         live_free(&terminal.live);
-    int status = is_open ? run(&terminal, options) : say_error(&error);
+    Waiting waiting = {0};
+    while (is_open && live_goes_on(&terminal.live))
+        take_turn(&terminal, &waiting);
+    waiting_free(&waiting);
+    int status = is_open ? conclude(&terminal, options) : say_error(&error);
     console_free(&terminal.console);
     buf_free(&terminal.text);
     text_list_free(&own_command);

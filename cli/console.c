@@ -70,37 +70,26 @@ static uint64_t count_lines(Str text) {
     return count;
 }
 
-void console_write_to(Console *console, int fd, Str text) {
+void console_write(Console *console, int fd, Str text) {
     Outlet *outlet = outlet_of(console, fd);
     console_hide_status(console);
-    if (outlet_state(outlet).waiting_bytes < MOST_WAITING_BYTES)
+    if (console->is_ending || outlet_state(outlet).waiting_bytes < MOST_WAITING_BYTES)
         outlet_write(outlet, text);
     else
         console->lines_unread += count_lines(text);
 }
 
-void console_write(Console *console, Str text) {
-    console_write_to(console, console->fd, text);
-}
-
-void console_note(Console *console, Str text) {
+void console_note(void *context, const char *text) {
     Buf out = {0};
-    say_into(&out, text);
-    console_write_to(console, STDERR_FILENO, buf_str(&out));
+    say_into(&out, str_of(text));
+    console_write(context, STDERR_FILENO, buf_str(&out));
     buf_free(&out);
 }
 
-void console_write_result(Console *console, Str text) {
-    console_hide_status(console);
-    outlet_write(console->out, text);
-}
-
-void console_last_note(Console *console, Str text) {
-    Buf out = {0};
-    say_into(&out, text);
-    console_hide_status(console);
-    outlet_write(console->err, buf_str(&out));
-    buf_free(&out);
+void console_json(void *context, Str line) {
+    Console *console = context;
+    if (console->is_json)
+        console_write(console, console->fd, line);
 }
 
 bool console_check(Console *console) {
@@ -111,11 +100,6 @@ bool console_check(Console *console) {
 
 size_t console_backlog(const Console *console) {
     return outlet_state(console->out).waiting_bytes + outlet_state(console->err).waiting_bytes;
-}
-
-void console_bell(Console *console) {
-    if (console->is_terminal && console->lines_in_second <= MOST_LINES_A_SECOND)
-        console_write(console, STR("\a"));
 }
 
 static bool is_flooding(Console *console) {
@@ -149,13 +133,14 @@ static Stamp onward(Console *console, Stamp stamp, bool is_finding) {
         if (!is_finding || latest.ns - stamp.ns < NEW_TIME_LINE_NS)
             return latest;
         if (!console->is_json)
-            console_note(console, STR("the log's clock went back, so the times start again"));
+            console_note(console, "the log's clock went back, so the times start again");
     }
     console->latest = stamp;
     return stamp;
 }
 
-void console_line(Console *console, Stamp stamp, Verdict verdict, const char *word, Buf *text) {
+void console_line(void *context, Stamp stamp, Verdict verdict, const char *word, Str text) {
+    Console *console = context;
     Buf out = {0};
     bool is_dropped = console->is_terminal && verdict != VERDICT_INFO && is_flooding(console);
     if (is_dropped)
@@ -169,13 +154,14 @@ void console_line(Console *console, Stamp stamp, Verdict verdict, const char *wo
     if (console->has_colour && verdict != VERDICT_PASS)
         buf_adds(&out, "\033[0m");
     Buf scratch = {0};
-    add_text(console, &out, tagged_resolve(&scratch, console->redactor, buf_str(text)), indent);
+    add_text(console, &out, tagged_resolve(&scratch, console->redactor, text), indent);
     buf_free(&scratch);
     buf_adds(&out, console->has_colour ? "\033[0m\n" : "\n");
+    if (console->is_terminal && verdict == VERDICT_FAIL)
+        buf_addc(&out, '\a');
     if (!console->is_json && !is_dropped)
-        console_write(console, buf_str(&out));
+        console_write(console, console->fd, buf_str(&out));
     console->has_lines = !console->is_json;
-    text->n = 0;
     buf_free(&out);
 }
 

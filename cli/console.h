@@ -11,6 +11,7 @@ typedef struct {
     int fd;
     bool is_json, is_terminal, has_colour, has_status;
     bool has_lines;
+    bool is_ending;        /* nothing more is dropped */
     Stamp latest;          /* of the lines so far */
     bool has_failed;       /* standard output, as of the last console_check */
     Outlet *out, *err;     /* the same one if they have the same reader */
@@ -32,22 +33,17 @@ Console console_new(const Options *options);
 /* Takes the status line away. */
 void console_free(Console *console);
 
-/* "14:02:19.021  FAIL    text". `verdict` picks the colour; VERDICT_PASS is faint. Empties `text`.
- */
-void console_line(Console *console, Stamp stamp, Verdict verdict, const char *word, Buf *text);
 /* Writes whole lines as they are, or drops and counts them if the reader is far behind. */
-void console_write(Console *console, Str text);
-void console_write_to(Console *console, int fd, Str text);
-/* As `say`, and dropped likewise. */
-void console_note(Console *console, Str text);
-/* For the end: these two drop nothing. */
-void console_write_result(Console *console, Str text);
-void console_last_note(Console *console, Str text);
+void console_write(Console *console, int fd, Str text);
+/* These three are a LiveOutput, whose context is the console. A line reads
+ * "14:02:19.021  FAIL    text", and a note is as from `say`. */
+void console_line(void *context, Stamp stamp, Verdict verdict, const char *word, Str text);
+void console_json(void *context, Str line);
+void console_note(void *context, const char *text);
 /* Says whether standard output has failed since the last call. */
 bool console_check(Console *console);
 /* Falls as the readers of the two streams take bytes, and is 0 when they have taken all. */
 size_t console_backlog(const Console *console);
-void console_bell(Console *console);
 /* Makes room for something else to be printed. */
 void console_hide_status(Console *console);
 /* Shows `status` if it has changed, ten times a second at most. */

@@ -127,28 +127,24 @@ static void explain_silence(Live *live, int64_t now_ns) {
     buf_free(&cure);
 }
 
-void live_run(Live *live) {
-    Watch *watch = &live->watch;
-    LiveOutput output = watch->plan->output;
-    Waiting waiting = {0};
-    while (!watch->ended || triggers_running(watch->triggers) || live->program.is_running) {
-        waiting_reset(&waiting);
-        output.before_wait(output.context, &waiting);
-        waiting_until(&waiting, MIN_OF(live->silence_ns, live->program_ns));
-        child_watch(&live->program, &waiting);
-        watch_wait_for(watch, &waiting);
-        waiting_wait(&waiting);
+bool live_goes_on(const Live *live) {
+    return !live->watch.ended || triggers_running(live->watch.triggers) || live->program.is_running;
+}
 
-        /* The terminal first: the same Ctrl-C may be why the input ends. */
-        output.after_wait(output.context, &waiting);
-        watch_step(watch, &waiting);
-        int64_t now_ns = monotonic_now_ns();
-        step_program(live, now_ns);
-        explain_silence(live, now_ns);
-        if (live->is_aborting)
-            triggers_abort(watch->triggers, watch_now(watch));
-    }
-    waiting_free(&waiting);
+void live_wait(const Live *live, Waiting *waiting) {
+    waiting_until(waiting, MIN_OF(live->silence_ns, live->program_ns));
+    child_watch(&live->program, waiting);
+    watch_wait_for(&live->watch, waiting);
+    waiting_wait(waiting);
+}
+
+void live_step(Live *live, const Waiting *ready) {
+    watch_step(&live->watch, ready);
+    int64_t now_ns = monotonic_now_ns();
+    step_program(live, now_ns);
+    explain_silence(live, now_ns);
+    if (live->is_aborting)
+        triggers_abort(live->watch.triggers, watch_now(&live->watch));
 }
 
 static void note_how_input_ended(Live *live) {

@@ -20,8 +20,10 @@ typedef struct {
 bool live_open(Live *live, const LivePlan *plan, Buf *error);
 void live_free(Live *live);
 
-/* Returns when the input has ended, and the actions and the command with it. */
-void live_run(Live *live);
+/* Wait and step until the input has ended, and the actions and the command with it. */
+bool live_goes_on(const Live *live);
+void live_wait(const Live *live, Waiting *waiting);
+void live_step(Live *live, const Waiting *ready);
 
 /* Stops the input, and lets running actions finish. */
 void live_interrupt(Live *live);
@@ -30,8 +32,8 @@ void live_abort(Live *live);
 /* Aborts, because nothing more can be shown. */
 void live_lose_output(Live *live);
 
-/* After live_run: gives the report and closes the recording. `errors` gets a line for each thing
- * that went wrong. */
+/* After the last step: gives the report and closes the recording. `errors` gets a line for each
+ * thing that went wrong. */
 Report live_finish(Live *live, Buf *errors);
 /* The command's exit status; 0 if there was none. */
 int live_program_status(const Live *live);

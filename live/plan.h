@@ -4,16 +4,12 @@
 #include "live/recorder.h"
 #include "triggers/triggers.h"
 
-/* Whoever runs the loop is told what happens, adds its own descriptors before each wait, and acts
- * on them after it. */
 typedef struct {
     /* One thing worth looking up from the app for. VERDICT_PASS is faint. The text is not escaped.
      */
-    void (*line)(void *context, Stamp stamp, Verdict verdict, const char *word, Buf *text);
+    void (*line)(void *context, Stamp stamp, Verdict verdict, const char *word, Str text);
     void (*json)(void *context, Str line);         /* the same for programs, with its newline */
     void (*note)(void *context, const char *text); /* about spwatch itself */
-    void (*before_wait)(void *context, Waiting *waiting);
-    void (*after_wait)(void *context, const Waiting *ready);
     void *context;
 } LiveOutput;
 
