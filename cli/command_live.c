@@ -31,7 +31,7 @@ static void show_status(Terminal *terminal) {
     write_counted(status, evidence_records(evidence), "record");
     list_add_count(status, watch->narrator.failures, "failed");
     list_add_count(status, watch->narrator.warnings, "warned");
-    list_add_count(status, triggers_running(watch->triggers), "running");
+    list_add_count(status, watch->triggers.running.n, "running");
     list_add_count(status, evidence->problems.counts[PROBLEM_LOSS], "gaps");
     list_add_count(status, terminal->console.lines_dropped + terminal->console.lines_unread,
                    "lines not shown");

@@ -102,7 +102,7 @@ void live_interrupt(Live *live) {
     note_unfinished_program(live);
     watch_stop(&live->watch, monotonic_now_ns() + DRAIN_NS);
     child_signal(&live->program, SIGINT);
-    if (triggers_running(live->watch.triggers))
+    if (live->watch.triggers.running.n)
         narrate_note(&live->watch.narrator, "waiting for running actions; Ctrl-C again ends them");
 }
 
@@ -128,7 +128,7 @@ static void explain_silence(Live *live, int64_t now_ns) {
 }
 
 bool live_goes_on(const Live *live) {
-    return !live->watch.ended || triggers_running(live->watch.triggers) || live->program.is_running;
+    return !live->watch.ended || live->watch.triggers.running.n || live->program.is_running;
 }
 
 void live_wait(const Live *live, Waiting *waiting) {
@@ -144,7 +144,7 @@ void live_step(Live *live, const Waiting *ready) {
     step_program(live, now_ns);
     explain_silence(live, now_ns);
     if (live->is_aborting)
-        triggers_abort(live->watch.triggers, watch_now(&live->watch));
+        triggers_abort(&live->watch.triggers, watch_now(&live->watch));
 }
 
 static void note_how_input_ended(Live *live) {

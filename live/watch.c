@@ -27,7 +27,7 @@ Now watch_now(const Watch *watch) {
 static void on_alert(void *context, const Alert *alert) {
     Watch *watch = context;
     if (alert->acts)
-        triggers_fire(watch->triggers, alert, watch->input.is_backlog, watch_now(watch));
+        triggers_fire(&watch->triggers, alert, watch->input.is_backlog, watch_now(watch));
     narrate_alert(&watch->narrator, alert);
 }
 
@@ -53,7 +53,7 @@ static void on_finished(void *context, const ActionResult *action) {
 
 static void settle_actions(void *context, Record *interval) {
     Watch *watch = context;
-    actions_settle(triggers_actions(watch->triggers), interval, analysis_problems(watch->verdicts));
+    actions_settle(&watch->triggers.actions, interval, analysis_problems(watch->verdicts));
 }
 
 static void on_own_event(void *context, OwnEvent event) {
@@ -157,13 +157,15 @@ bool watch_open(Watch *watch, const LivePlan *plan, Buf *error) {
     TriggerMode mode = plan->replay_speed > 0 && plan->trigger_mode == TRIGGERS_FRESH
                            ? TRIGGERS_NEVER
                            : plan->trigger_mode;
-    watch->triggers = triggers_new(plan->rules, &plan->settings->app_images, mode,
-                                   (TriggerHooks){.started = on_started,
-                                                  .finished = on_finished,
-                                                  .sampling = on_own_event,
-                                                  .folder = sample_folder,
-                                                  .redactor = plan->settings->redactor,
-                                                  .context = watch});
+    watch->triggers =
+        (Triggers){.mode = mode,
+                   .hooks = {.started = on_started,
+                             .finished = on_finished,
+                             .sampling = on_own_event,
+                             .folder = sample_folder,
+                             .redactor = plan->settings->redactor,
+                             .context = watch},
+                   .readings = {.rules = plan->rules, .app_images = &plan->settings->app_images}};
     if (!open_input(watch, error))
         return false;
     if (plan->recording.folder) {
@@ -182,7 +184,7 @@ bool watch_open(Watch *watch, const LivePlan *plan, Buf *error) {
 }
 
 void watch_free(Watch *watch) {
-    triggers_free(watch->triggers);
+    triggers_free(&watch->triggers);
     narrator_free(&watch->narrator);
     live_input_free(&watch->input);
     if (watch->reader)
@@ -291,7 +293,7 @@ static void settle_stamps(Watch *watch, int64_t now_ns) {
 }
 
 void watch_wait_for(const Watch *watch, Waiting *waiting) {
-    triggers_watch(watch->triggers, waiting, watch_now(watch));
+    triggers_watch(&watch->triggers, waiting, watch_now(watch));
     recorder_watch(watch->recorder, waiting);
     if (watch->ended)
         return;
@@ -387,7 +389,7 @@ static void advance(Watch *watch, const Waiting *ready) {
 void watch_step(Watch *watch, const Waiting *ready) {
     if (!watch->ended)
         advance(watch, ready);
-    triggers_poll(watch->triggers, watch->ended, watch_now(watch));
+    triggers_poll(&watch->triggers, watch->ended, watch_now(watch));
     inject_own_events(watch);
     const char *stopped = recorder_poll(watch->recorder, monotonic_now_ns());
     if (stopped)
@@ -443,7 +445,7 @@ Report watch_report(Watch *watch) {
         watch->verdicts_input->known_end =
             (KnownEnd){END_ON_LOG_CLOCK, as_logged_ns(watch, watch->capture_end_ns)};
     analysis_finish(watch->verdicts);
-    Report report = report_of(analysis_results(watch->verdicts), triggers_actions(watch->triggers));
+    Report report = report_of(analysis_results(watch->verdicts), &watch->triggers.actions);
     report.timeline = watch->timeline;
     report.labels = watch->plan->labels;
     return report;

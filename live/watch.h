@@ -22,7 +22,7 @@ typedef struct {
     Analysis *alerts, *verdicts;
     Input *alerts_input, *verdicts_input;
     Timeline *timeline;
-    Triggers *triggers;
+    Triggers triggers;
     Recorder *recorder;
     Narrator narrator;
 

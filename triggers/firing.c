@@ -1,9 +1,8 @@
 /* Decides whether an alert's actions run, and starts them. */
 #include "analyzer/base/file.h"
 #include "apple/sample_command.h"
-#include "triggers/miss.h"
 #include "triggers/sharing.h"
-#include "triggers/state.h"
+#include "triggers/triggers.h"
 
 #define FRESH_NS (30 * NS_PER_S)
 enum { OUTPUT_BYTES = 64 * 1024 };
@@ -134,10 +133,10 @@ static void fire(Triggers *triggers, const Alert *alert, Gate *gate, bool sample
     } else if (host) {
         sharing_add_guest(&triggers->running, host, alert, result);
     } else if (samples && rule->action.until_end && interval_has_ended(alert->record)) {
-        miss_note(&result, alert->record);
-        if (miss_is_covered(&triggers->running, alert->record))
-            miss_withdraw(&result);
-        triggers_finish(triggers, result, result.status, NULL);
+        Running missed = {.result = result, .interval = alert->record};
+        miss_note(&missed.result, alert->record);
+        miss_settle(&triggers->running, &missed);
+        triggers_finish(triggers, missed.result, missed.result.status, NULL);
     } else if (samples) {
         sharing_yield_to(&triggers->running, alert);
         fire_sample(triggers, alert, result, now);
@@ -149,10 +148,10 @@ static void fire(Triggers *triggers, const Alert *alert, Gate *gate, bool sample
 void triggers_fire(Triggers *triggers, const Alert *alert, bool is_backlog, Now now) {
     const Rule *rule = alert->row->rule;
     size_t index = 0;
-    while (triggers->rules->rules.at[index] != rule)
+    while (triggers->readings.rules->rules.at[index] != rule)
         index++;
     if (rule->action.sample_ns)
-        fire(triggers, alert, &triggers->gates[index].sample, true, is_backlog, now);
+        fire(triggers, alert, VEC_SLOT(triggers->gates, 2 * index), true, is_backlog, now);
     if (rule->action.run.n)
-        fire(triggers, alert, &triggers->gates[index].run, false, is_backlog, now);
+        fire(triggers, alert, VEC_SLOT(triggers->gates, 2 * index + 1), false, is_backlog, now);
 }

@@ -2,8 +2,13 @@
 #pragma once
 
 #include "analyzer/base/child.h"
+#include "driver/analysis.h"
 #include "triggers/sample_reading.h"
-#include "triggers/triggers.h"
+
+/* One moment on three clocks. */
+typedef struct {
+    int64_t monotonic_ns, wall_ns, log_ns;
+} Now;
 
 typedef struct Running {
     const Rule *rule;

@@ -90,3 +90,33 @@ void sharing_yield_to(const RunningList *all, const Alert *alert) {
         }
     }
 }
+
+void miss_note(ActionResult *result, const Record *interval) {
+    Occurrence occurrence = occurrence_of(interval);
+    Buf message = {0};
+    sample_write_miss(&message, &occurrence);
+    result->status = ACTION_REPLACED;
+    result->message = buf_take(&message);
+    result->missed_ms = occurrence_ms(&occurrence);
+}
+
+static bool is_covered(const RunningList *all, const Running *done) {
+    VEC_EACH (Running *const, other, *all)
+        if (running_subject(*other) == running_subject(done) &&
+            (*other)->result.status == ACTION_OK)
+            return true;
+    return done->was_covered;
+}
+
+void miss_settle(const RunningList *all, Running *done) {
+    ActionResult *result = &done->result;
+    if (result->missed_ms <= 0 && result->stacks) {
+        VEC_EACH (Running *, other, *all)
+            (*other)->was_covered |= running_subject(*other) == running_subject(done);
+    } else if (result->missed_ms > 0 && !done->has_guests && is_covered(all, done)) {
+        free(result->message);
+        result->message = format_new("another sample covers its interval");
+        result->status = ACTION_REPLACED;
+        result->missed_ms = 0;
+    }
+}

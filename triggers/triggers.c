@@ -7,22 +7,9 @@
 #include "analyzer/model/fields.h"
 #include "analyzer/model/record_text.h"
 #include "apple/sample_command.h"
-#include "triggers/miss.h"
 #include "triggers/sharing.h"
-#include "triggers/state.h"
 
 #define ABORTED "spwatch was told to stop, and ended it"
-
-Triggers *triggers_new(const RuleSet *rules, const StrList *app_images, TriggerMode mode,
-                       TriggerHooks hooks) {
-    Triggers *triggers = NEW(Triggers);
-    *triggers = (Triggers){.rules = rules,
-                           .readings = {.rules = rules, .app_images = app_images},
-                           .mode = mode,
-                           .hooks = hooks,
-                           .gates = mem_zeroed(rules->rules.n, sizeof(Gates))};
-    return triggers;
-}
 
 void triggers_free(Triggers *triggers) {
     background_wait(&triggers->readings.background);
@@ -30,14 +17,11 @@ void triggers_free(Triggers *triggers) {
         action_free(&(*running)->result);
         running_free(*running);
     }
-    for (size_t i = 0; i < triggers->rules->rules.n; i++) {
-        gate_free(&triggers->gates[i].sample);
-        gate_free(&triggers->gates[i].run);
-    }
+    VEC_EACH (Gate, gate, triggers->gates)
+        gate_free(gate);
     actions_free(&triggers->actions);
     free(triggers->running.at);
-    free(triggers->gates);
-    free(triggers);
+    free(triggers->gates.at);
 }
 
 void alert_write_json(Buf *out, Redactor *redactor, const Alert *alert) {
@@ -216,12 +200,4 @@ void triggers_abort(Triggers *triggers, Now now) {
         note_early_stop(running, now);
         running->was_aborted = true;
     }
-}
-
-size_t triggers_running(const Triggers *triggers) {
-    return triggers->running.n;
-}
-
-Actions *triggers_actions(Triggers *triggers) {
-    return &triggers->actions;
 }

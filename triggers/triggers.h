@@ -1,18 +1,12 @@
 /* Turns alerts into running actions, and sees each through to its result. */
 #pragma once
 
-#include "analyzer/base/waiting.h"
-#include "driver/analysis.h"
-#include "triggers/actions.h"
+#include "triggers/gate.h"
+#include "triggers/reading_queue.h"
 
 enum { MOST_RUNNING = 64 };
 
 typedef enum { TRIGGERS_FRESH, TRIGGERS_ALWAYS, TRIGGERS_NEVER } TriggerMode;
-
-/* One moment on three clocks. */
-typedef struct {
-    int64_t monotonic_ns, wall_ns, log_ns;
-} Now;
 
 typedef struct {
     void (*started)(void *context, const ActionResult *action);
@@ -24,10 +18,19 @@ typedef struct {
     Redactor *redactor; /* for the finding on a command's standard input; may be NULL */
 } TriggerHooks;
 
-typedef struct Triggers Triggers;
+/* Zeroed but for the first three is ready. */
+typedef struct {
+    TriggerMode mode;
+    TriggerHooks hooks;
+    ReadingQueue readings;
 
-Triggers *triggers_new(const RuleSet *rules, const StrList *app_images, TriggerMode mode,
-                       TriggerHooks hooks);
+    VEC(Gate) gates; /* two for each rule: that of `sample`, then that of `run` */
+    RunningList running;
+    Actions actions;
+    uint64_t serial;
+    bool sample_is_missing;
+    bool sample_cannot_stop; /* it wrote nothing when it was stopped early */
+} Triggers;
 /* Kills what still runs. */
 void triggers_free(Triggers *triggers);
 
@@ -40,7 +43,9 @@ void triggers_poll(Triggers *triggers, bool input_ended, Now now);
 /* Ends all running actions soon. */
 void triggers_abort(Triggers *triggers, Now now);
 
-size_t triggers_running(const Triggers *triggers);
-Actions *triggers_actions(Triggers *triggers);
+/* These two are for firing.c, which starts actions. The first takes over `message`. */
+void triggers_finish(Triggers *triggers, ActionResult result, ActionStatus status, char *message);
+void triggers_note_sampling(Triggers *triggers, const Running *running, Edge edge,
+                            int64_t after_ns);
 /* The finding as a line of JSON, as `run` gets it on its standard input. */
 void alert_write_json(Buf *out, Redactor *redactor, const Alert *alert);
