@@ -191,17 +191,13 @@ bool log_start(Child *log, const TextList *argv, ChildRoute err, Buf *error) {
     return log->is_running;
 }
 
-bool log_wants_admin(const Child *log) {
-    return str_has(buf_str(&log->err.text), "Must be admin");
-}
-
-void log_complain(const Child *log, Buf *error) {
+void log_complain(const Child *log, const char *cure, Buf *error) {
     Str words = str_trim(buf_str(&log->err.text));
-    buf_separate(error, "\n");
     buf_printf(error, "%s exited with status %d%s%.*s", log->program, log->status,
                words.n ? ": " : "", STR_ARG(words));
-    if (log_wants_admin(log))
-        buf_adds(error, ". Only an admin account may stream the log: run spwatch from one, as "
-                        "after `su ADMIN`, or have this account made an administrator in System "
-                        "Settings > Users & Groups");
+    if (str_has(words, "Must be admin"))
+        cure = ". Only an admin account may stream the log: run spwatch from one, as after `su "
+               "ADMIN`, or have this account made an administrator in System Settings > Users & "
+               "Groups";
+    buf_adds(error, cure);
 }

@@ -23,7 +23,5 @@ bool log_command_show(const LogRequest *request, TextList *argv, Buf *error);
 
 /* Its standard output is for child_take_output. Free it even if this fails. */
 bool log_start(Child *log, const TextList *argv, ChildRoute err, Buf *error);
-/* Whether `log` said that it refuses this account. */
-bool log_wants_admin(const Child *log);
-/* Appends the status that it ended with, its own words, and the cure if one is known. */
-void log_complain(const Child *log, Buf *error);
+/* Appends the status that it ended with, its own words, and `cure` unless a better is known. */
+void log_complain(const Child *log, const char *cure, Buf *error);

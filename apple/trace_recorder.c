@@ -189,7 +189,7 @@ void trace_recorder_stop(TraceRecorder *recorder) {
 
 void trace_recorder_free(TraceRecorder *recorder) {
     if (recorder->has_begun)
-        child_abandon(&recorder->child);
+        recorder->child.is_running = false;
     child_free(&recorder->child);
     buf_free(&recorder->error);
 }

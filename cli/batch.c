@@ -250,7 +250,7 @@ static void finish_log(Batch *batch, Child *log) {
     if (problems->counts[PROBLEM_INPUT_REFUSED])
         return; /* it may be stuck writing what nobody reads */
     if (await_child(log)) {
-        log_complain(log, &complaint);
+        log_complain(log, "", &complaint);
         problems_note(problems, PROBLEM_TOOL_FAILED, (ProblemPlace){0}, buf_str(&complaint));
     }
     buf_free(&complaint);

@@ -11,7 +11,6 @@
 #include "cli/deliver.h"
 #include "cli/setup.h"
 #include "cli/signals.h"
-#include "live/program.h"
 
 #define TURN_NS (50 * NS_PER_MS)
 /* How long a COMMAND that quits the app may take to end. */
@@ -66,7 +65,7 @@ static void step_program(Session *session) {
         session->recorder.phase == TRACE_RECORDING) {
         Buf error = {0};
         session->has_run_program = true;
-        if (!program_start(&session->program, session->argv, &error))
+        if (!child_start_command(&session->program, session->argv, &error))
             say_error(&error);
     }
     bool has_ended = child_poll(&session->program);

@@ -12,19 +12,7 @@ enum { READ_BYTES = 64 * 1024 };
 /* How long a writer gets to fill a pipe that was just emptied. */
 #define REFILL_NS (250 * NS_PER_MS)
 
-LiveInput live_input_new(void) {
-    return (LiveInput){.fd = -1, .stop_ns = INT64_MAX};
-}
-
-bool live_input_start_log(LiveInput *input, const TextList *argv, Buf *error) {
-    input->name = "log stream";
-    input->has_log = true;
-    bool ok = log_start(&input->log, argv, CHILD_TO_TEXT, error);
-    input->fd = child_take_output(&input->log);
-    return ok;
-}
-
-bool live_input_open_file(LiveInput *input, const char *path, bool may_follow, Buf *error) {
+static bool open_file(LiveInput *input, const char *path, bool may_follow, Buf *error) {
     if (file_is_folder(path))
         return FAIL(error, "%s: a folder cannot be followed; read it with: spwatch report %s", path,
                     path);
@@ -41,6 +29,17 @@ bool live_input_open_file(LiveInput *input, const char *path, bool may_follow, B
     input->follow = (Follow){.path = path, .fd = input->fd};
     input->fd = -1;
     return true;
+}
+
+bool live_input_open(LiveInput *input, const LivePlan *plan, Buf *error) {
+    *input = (LiveInput){
+        .name = "log stream", .fd = -1, .has_log = plan->log_argv->n > 0, .stop_ns = INT64_MAX};
+    if (!input->has_log)
+        return open_file(input, plan->path, strcmp(plan->path, "-") != 0 && plan->replay_speed == 0,
+                         error);
+    bool ok = log_start(&input->log, plan->log_argv, CHILD_TO_TEXT, error);
+    input->fd = child_take_output(&input->log);
+    return ok;
 }
 
 /* Only SIGINT is known to make `log` flush what it holds. */
@@ -169,14 +168,15 @@ void live_input_check_bytes(const LiveInput *input, Input *into, uint64_t line) 
         input_check_gzip(into, &input->gunzip, line);
 }
 
-bool live_input_check_log(LiveInput *input, Buf *error) {
-    if (!input->has_log)
-        return true;
-    bool was_asked = input->stop_ns != INT64_MAX;
+bool live_input_check_log(LiveInput *input, const Input *into, uint64_t line) {
     await_log(input);
-    if (!was_asked)
-        log_complain(&input->log, error);
-    return was_asked;
+    if (!input->has_log || input->stop_ns != INT64_MAX)
+        return true;
+    Buf death = {0};
+    log_complain(&input->log, "; read what came after with `spwatch report --last`", &death);
+    input_note(into, PROBLEM_TOOL_FAILED, line, buf_cstr(&death));
+    buf_free(&death);
+    return false;
 }
 
 void live_input_check_end(const LiveInput *input, const Input *into, uint64_t line) {

@@ -4,6 +4,7 @@
 #include "analyzer/base/waiting.h"
 #include "apple/log_command.h"
 #include "live/follow.h"
+#include "live/plan.h"
 
 typedef struct {
     const char *name;
@@ -25,10 +26,8 @@ typedef struct {
     bool has_unread; /* bytes were left at the end, or came after it */
 } LiveInput;
 
-/* Free it even if opening fails. */
-LiveInput live_input_new(void);
-bool live_input_start_log(LiveInput *input, const TextList *argv, Buf *error);
-bool live_input_open_file(LiveInput *input, const char *path, bool may_follow, Buf *error);
+/* Free it even if this fails. */
+bool live_input_open(LiveInput *input, const LivePlan *plan, Buf *error);
 void live_input_free(LiveInput *input);
 
 void live_input_watch(const LiveInput *input, Waiting *waiting);
@@ -40,7 +39,7 @@ bool live_input_is_waiting(const LiveInput *input);
 void live_input_stop(LiveInput *input, int64_t until_ns);
 /* After the end: tells `into` what went wrong with the bytes after `line`, if anything did. */
 void live_input_check_bytes(const LiveInput *input, Input *into, uint64_t line);
-/* After the end: waits for `log`, and is false if it exited unasked. */
-bool live_input_check_log(LiveInput *input, Buf *error);
+/* After the end: waits for `log`. If it exited unasked, tells `into` and is false. */
+bool live_input_check_log(LiveInput *input, const Input *into, uint64_t line);
 /* After that: tells `into` if the end of the input is missing after `line`. */
 void live_input_check_end(const LiveInput *input, const Input *into, uint64_t line);

@@ -3,7 +3,6 @@
 #include <signal.h>
 
 #include "driver/hints.h"
-#include "live/program.h"
 
 #define BANNER_NS (5 * NS_PER_S)
 /* How long `log stream` is given to attach after its banner. */
@@ -27,7 +26,7 @@ void live_free(Live *live) {
 
 static void start_program(Live *live) {
     Buf error = {0};
-    bool has_started = program_start(&live->program, live->watch.plan->program, &error);
+    bool has_started = child_start_command(&live->program, live->watch.plan->program, &error);
     live->is_program_waiting = false;
     live->program_ns = has_started ? INT64_MAX : 0;
     recorder_note_command(live->watch.recorder, live->watch.plan->program);
@@ -149,17 +148,13 @@ void live_step(Live *live, const Waiting *ready) {
 
 static void note_how_input_ended(Live *live) {
     Watch *watch = &live->watch;
-    Buf death = {0};
-    if (!live_input_check_log(&watch->input, &death)) {
-        if (!log_wants_admin(&watch->input.log))
-            buf_adds(&death, "; read what came after with `spwatch report --last`");
-        watch_note(watch, PROBLEM_TOOL_FAILED, buf_cstr(&death));
-    } else if (live->has_stopped_early) {
-        watch_note(watch, live->early_stop, NULL);
-    } else if (!watch->verdicts_input->is_refused) {
-        live_input_check_end(&watch->input, watch->verdicts_input, reader_line(watch->reader));
-    }
-    buf_free(&death);
+    uint64_t line = reader_line(watch->reader);
+    if (!live_input_check_log(&watch->input, watch->verdicts_input, line))
+        return;
+    if (live->has_stopped_early)
+        input_note(watch->verdicts_input, live->early_stop, line, NULL);
+    else if (!watch->verdicts_input->is_refused)
+        live_input_check_end(&watch->input, watch->verdicts_input, line);
 }
 
 Report live_finish(Live *live, Buf *errors) {
@@ -167,14 +162,8 @@ Report live_finish(Live *live, Buf *errors) {
     note_how_input_ended(live);
     problems_note_command(analysis_problems(watch->verdicts), live_program_status(live));
     Report report = watch_report(watch);
-    Buf reason = {0};
-    if (!recorder_finish(watch->recorder, &report, &reason)) {
-        buf_separate(errors, "\n");
-        buf_add(errors, buf_str(&reason));
-    } else if (watch->recorder) {
+    if (watch->recorder && recorder_finish(watch->recorder, &report, errors))
         narrate_note(&watch->narrator, "recorded in %s", watch->plan->recording.folder);
-    }
-    buf_free(&reason);
     problems_write_errors(errors, &report.results->evidence.problems);
     return report;
 }

@@ -239,13 +239,14 @@ static bool has_room(Recorder *recorder, size_t more) {
     return recorder->input != NULL;
 }
 
-void recorder_add_input(Recorder *recorder, Str bytes, int64_t now_ns) {
+void recorder_add_input(Recorder *recorder, Str bytes) {
     while (recorder && bytes.n) {
         Str piece = str_head(bytes, PIECE_BYTES);
         if (!has_room(recorder, piece.n))
             return;
         recorder->unflushed_bytes += piece.n;
-        recorder->flush_ns = MIN_OF(recorder->flush_ns, now_ns + FLUSH_NS);
+        if (recorder->flush_ns == INT64_MAX)
+            recorder->flush_ns = monotonic_now_ns() + FLUSH_NS;
         if (gzwrite(recorder->input, piece.p, (unsigned)piece.n) <= 0)
             stop(recorder, strerror(errno));
         bytes = str_skip(bytes, piece.n);
@@ -287,8 +288,6 @@ const char *recorder_poll(Recorder *recorder, int64_t now_ns) {
 }
 
 bool recorder_finish(Recorder *recorder, const Report *report, Buf *error) {
-    if (!recorder)
-        return true;
     if (recorder->input && gzflush(recorder->input, Z_FINISH) != Z_OK)
         stop(recorder, strerror(errno));
     if (recorder->input)

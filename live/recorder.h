@@ -1,5 +1,5 @@
 /* Writes the folder of `live --record`. It is readable at every moment, and when it cannot grow it
- * stops and says so, without holding up anything else. Every function accepts NULL. */
+ * stops and says so, without holding up anything else. All but recorder_finish accept NULL. */
 #pragma once
 
 #include "analyzer/base/waiting.h"
@@ -20,7 +20,7 @@ void recorder_free(Recorder *recorder);
 
 /* `argv` must outlive the recorder. */
 void recorder_note_command(Recorder *recorder, const TextList *argv);
-void recorder_add_input(Recorder *recorder, Str bytes, int64_t now_ns);
+void recorder_add_input(Recorder *recorder, Str bytes);
 /* A line of JSON, with its newline. */
 void recorder_add_finding(Recorder *recorder, Str line);
 /* NULL once it has stopped. */

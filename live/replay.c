@@ -7,7 +7,8 @@
 enum { BURST_BYTES = 64 * 1024 };
 
 struct Replay {
-    ReplayPlan plan;
+    double speed;
+    DraftSink sink;
     Buf unread;
     size_t used;
     Buf line;            /* the one that waits */
@@ -22,12 +23,11 @@ struct Replay {
     int64_t first_ns, started_ns, due_ns, now_ns;
 };
 
-Replay *replay_new(ReplayPlan plan) {
+Replay *replay_new(double speed, const Mappings *mappings, DraftSink sink) {
     Replay *replay = NEW(Replay);
-    replay->plan = plan;
-    replay->drafts = draft_queues_new();
+    *replay = (Replay){.speed = speed, .sink = sink, .drafts = draft_queues_new()};
     replay->mapper =
-        (Mapper){.mappings = plan.mappings, .offset = &replay->offset, .input = &replay->ignored};
+        (Mapper){.mappings = mappings, .offset = &replay->offset, .input = &replay->ignored};
     return replay;
 }
 
@@ -49,25 +49,21 @@ static void set_due_time(Replay *replay, const Record *record) {
         replay->started_ns = replay->now_ns;
         replay->has_started = true;
     }
-    double after_ns = (double)(record->time_ns - replay->first_ns) / replay->plan.speed;
+    double after_ns = (double)(record->time_ns - replay->first_ns) / replay->speed;
     replay->due_ns = replay->started_ns + (int64_t)fmax(fmin(after_ns, 1e18), 0);
 }
 
-static void take_draft(void *context, Draft *draft) {
+void replay_take(void *context, Draft *draft) {
     Replay *replay = context;
     bool was_played =
         draft->delivery == DELIVERY_AFTER_PREVIEW && draft_queues_is_empty(replay->drafts, 0);
     if (was_played || !replay->line.n) {
-        replay->plan.drafts.take(replay->plan.drafts.context, draft);
+        replay->sink.take(replay->sink.context, draft);
         return;
     }
     draft_queues_push(replay->drafts, 0, draft);
     mapper_apply(&replay->mapper, draft);
     set_due_time(replay, &draft->record);
-}
-
-DraftSink replay_sink(Replay *replay) {
-    return (DraftSink){take_draft, replay};
 }
 
 static Str unread(const Replay *replay) {
@@ -96,21 +92,16 @@ static bool read_line(Replay *replay, Reader *reader, bool at_end) {
     return true;
 }
 
-static void play_line(Replay *replay) {
-    DraftSink sink = replay->plan.drafts;
-    for (Draft draft; draft_queues_pop(replay->drafts, 0, &draft);)
-        sink.take(sink.context, &draft);
-    replay->plan.played(sink.context, buf_str(&replay->line));
-    replay->line.n = 0;
-}
-
-bool replay_play(Replay *replay, Reader *reader, bool at_end, int64_t now_ns) {
+bool replay_play(Replay *replay, Reader *reader, Recorder *recorder, bool at_end, int64_t now_ns) {
     size_t played = 0;
     replay->now_ns = now_ns;
     while ((replay->line.n || read_line(replay, reader, at_end)) && replay->due_ns <= now_ns &&
            played < BURST_BYTES) {
         played += replay->line.n;
-        play_line(replay);
+        for (Draft draft; draft_queues_pop(replay->drafts, 0, &draft);)
+            replay->sink.take(replay->sink.context, &draft);
+        recorder_add_input(recorder, buf_str(&replay->line));
+        replay->line.n = 0;
     }
     return played > 0;
 }

@@ -111,10 +111,6 @@ static void fan_out(void *context, Draft *draft) {
         pipeline_take(watch->verdicts->pipeline, draft);
 }
 
-static void record_bytes_read(void *context, Str bytes) {
-    recorder_add_input(((Watch *)context)->recorder, bytes, monotonic_now_ns());
-}
-
 static void start_reader(Watch *watch) {
     const LivePlan *plan = watch->plan;
     DraftSink sink = {fan_out, watch};
@@ -122,28 +118,17 @@ static void start_reader(Watch *watch) {
     watch->verdicts_input =
         evidence_add_input(&watch->verdicts->results.evidence, watch->input.name);
     watch->steady.sink = (DraftSink){take_for_alerts, watch};
-    watch->mappings = mappings_of(plan->rules);
-    watch->import_context = import_context_new(&plan->settings->import, &watch->mappings);
+    const Mappings *mappings = &watch->verdicts->mappings;
+    watch->import_context = import_context_new(&plan->settings->import, mappings);
     if (plan->replay_speed > 0) {
-        watch->replay = replay_new((ReplayPlan){.speed = plan->replay_speed,
-                                                .mappings = &watch->mappings,
-                                                .drafts = sink,
-                                                .played = record_bytes_read});
-        sink = replay_sink(watch->replay);
+        watch->replay = replay_new(plan->replay_speed, mappings, sink);
+        sink = (DraftSink){replay_take, watch->replay};
     }
     watch->reader = reader_new(&watch->import_context, watch->verdicts_input, sink);
 }
 
-static bool open_input(Watch *watch, Buf *error) {
-    const LivePlan *plan = watch->plan;
-    if (plan->log_argv->n)
-        return live_input_start_log(&watch->input, plan->log_argv, error);
-    bool may_follow = strcmp(plan->path, "-") != 0 && plan->replay_speed == 0;
-    return live_input_open_file(&watch->input, plan->path, may_follow, error);
-}
-
 bool watch_open(Watch *watch, const LivePlan *plan, Buf *error) {
-    *watch = (Watch){.plan = plan, .input = live_input_new(), .due_ns = INT64_MAX};
+    *watch = (Watch){.plan = plan, .due_ns = INT64_MAX};
     Observer for_report = {0};
     if (plan->keeps_timeline) {
         watch->timeline = timeline_new(plan->settings->redactor);
@@ -166,7 +151,7 @@ bool watch_open(Watch *watch, const LivePlan *plan, Buf *error) {
                              .redactor = plan->settings->redactor,
                              .context = watch},
                    .readings = {.rules = plan->rules, .app_images = &plan->settings->app_images}};
-    if (!open_input(watch, error))
+    if (!live_input_open(&watch->input, plan, error))
         return false;
     if (plan->recording.folder) {
         watch->recorder = recorder_new(plan->recording, plan->rules, error);
@@ -202,7 +187,6 @@ void watch_free(Watch *watch) {
     free(watch->sample_folder);
     free(watch->own_events.at);
     free(watch->open_samplings.at);
-    free(watch->mappings.at);
 }
 
 /* The log's clock may have stepped back since a sampling began. */
@@ -253,7 +237,8 @@ static bool read_input(Watch *watch, const Waiting *ready, int64_t now_ns) {
     if (watch->replay) {
         if (bytes.n)
             replay_push(watch->replay, bytes);
-        bool has_played = replay_play(watch->replay, watch->reader, watch->input.ended, now_ns);
+        bool has_played =
+            replay_play(watch->replay, watch->reader, watch->recorder, watch->input.ended, now_ns);
         pipeline_flush(watch->alerts->pipeline);
         return has_played;
     }
@@ -263,7 +248,7 @@ static bool read_input(Watch *watch, const Waiting *ready, int64_t now_ns) {
     reader_preview(watch->reader);
     /* Before the slower recording, since an action may be due. */
     pipeline_flush(watch->alerts->pipeline);
-    record_bytes_read(watch, bytes);
+    recorder_add_input(watch->recorder, bytes);
     return true;
 }
 
@@ -429,10 +414,6 @@ void watch_mark(Watch *watch) {
                                    .time_ns = now.log_ns,
                                    .stamp = stamp});
     inject_own_events(watch);
-}
-
-void watch_note(Watch *watch, ProblemKind kind, const char *detail) {
-    input_note(watch->verdicts_input, kind, reader_line(watch->reader), detail);
 }
 
 Report watch_report(Watch *watch) {

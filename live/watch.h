@@ -13,7 +13,6 @@
 typedef struct {
     const LivePlan *plan;
     LiveInput input;
-    Mappings mappings;
     ImportContext import_context;
     Reader *reader;
     Replay *replay; /* may be NULL */
@@ -63,7 +62,5 @@ void watch_stop(Watch *watch, int64_t until_ns);
 /* After the process was stopped: what writes its input may need time to catch up. */
 void watch_resume(Watch *watch);
 void watch_mark(Watch *watch);
-/* Notes a problem at the line that the input has reached. */
-void watch_note(Watch *watch, ProblemKind kind, const char *detail);
 /* Finishes the verdicts, so only a copy of the process can ask for it and have the loop go on. */
 Report watch_report(Watch *watch);

@@ -19,15 +19,13 @@ extern char **environ; /* NOLINT: only some C libraries declare it */
 
 void child_seal_descriptors(void) {
     TextList paths = {0};
-    Buf ignored = {0};
-    file_list("/dev/fd", &paths, &ignored);
+    file_list("/dev/fd", &paths, NULL);
     VEC_EACH (char *, path, paths) {
         long fd = strtol(str_basename(str_of(*path)).p, NULL, 10);
         if (fd > STDERR_FILENO)
             fcntl((int)fd, F_SETFD, FD_CLOEXEC);
     }
     text_list_free(&paths);
-    buf_free(&ignored);
 }
 
 /* `sources` become its standard streams; -1 is /dev/null. Returns 0 or an errno value. */
@@ -119,12 +117,18 @@ bool child_start(Child *child, const TextList *argv, ChildPlan plan, Buf *error)
     return FAIL(error, "cannot start %s: %s", child->program, strerror(child->start_errno));
 }
 
+bool child_start_command(Child *child, const TextList *argv, Buf *error) {
+    ChildPlan plan = {.out = CHILD_TO_STDERR,
+                      .err = CHILD_TO_OUT,
+                      .shares_stdin = !isatty(STDIN_FILENO),
+                      .spares_leftovers = true};
+    return child_start(child, argv, plan, error);
+}
+
 int child_fork(Child *child) {
     int far_end = -1;
-    Buf ignored = {0};
     *child = child_new("spwatch", (ChildPlan){0});
-    pid_t pid = open_pipe(&child->out, false, &far_end, &ignored) ? fork() : -1;
-    buf_free(&ignored);
+    pid_t pid = open_pipe(&child->out, false, &far_end, NULL) ? fork() : -1;
     if (!pid) {
         child_close(&child->out.fd);
         return far_end;
@@ -265,10 +269,6 @@ void child_kill(Child *child) {
     kill_group(child);
     if (child->is_running)
         reap(child, pid, 0);
-}
-
-void child_abandon(Child *child) {
-    child->is_running = false;
 }
 
 bool child_pipe(int ends[2]) {

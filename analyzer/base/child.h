@@ -47,8 +47,8 @@ typedef struct {
 /* Zeroed is a child that was never started, to which nothing is done. */
 typedef struct {
     char *program;
-    pid_t pid; /* also of its group; 0 once that is killed */
-    bool is_running;
+    pid_t pid;                /* also of its group; 0 once that is killed */
+    bool is_running;          /* cleared by its owner, it is left to go on by itself */
     int status;               /* once it has ended: as a shell gives it, 128 + N after signal N */
     int start_errno;          /* why the program itself could not be started, or 0 */
     ChildStream in, out, err; /* the text of `in` is what is still to be written */
@@ -61,6 +61,9 @@ void child_seal_descriptors(void);
 
 /* Free it even if this fails. */
 bool child_start(Child *child, const TextList *argv, ChildPlan plan, Buf *error);
+/* The same for a user's COMMAND. It prints to standard error, and reads standard input unless that
+ * is the terminal. What it leaves running is for the caller to end. */
+bool child_start_command(Child *child, const TextList *argv, Buf *error);
 /* Starts a copy of this process. The copy is given a descriptor that leads to `out.text`, and must
  * end with _exit. The original is given -1. */
 int child_fork(Child *child);
@@ -85,8 +88,6 @@ void child_signal(const Child *child, int signal_number);
 void child_stop(Child *child, int signal_number, int64_t grace_ns);
 /* Kills it and whatever it started, even leftovers that were spared, and waits for it. */
 void child_kill(Child *child);
-/* Leaves it to go on by itself, which it can if its output goes to a file. */
-void child_abandon(Child *child);
 
 /* A pipe that children do not inherit. */
 bool child_pipe(int ends[2]);
