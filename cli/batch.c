@@ -315,7 +315,7 @@ void batch_free(Batch *batch) {
 
 int batch_run(const Options *options, StrList inputs, int (*use)(Batch *batch)) {
     Buf error = {0};
-    if (!deliver_prepare(options, &error))
+    if (!deliver_prepare(options, options->operands, &error))
         return say_error(&error);
     Batch batch;
     int status = batch_open(&batch, options, inputs, &error) ? use(&batch) : say_error(&error);

@@ -120,7 +120,7 @@ static bool add_runs(Comparison *comparison, Options *options, RuleSet *rules, B
         return false;
     size_t old_count = runs.n;
     bool ok = list_runs(&options->arena, options->operands.at[1].p, &runs, error) &&
-              deliver_prepare_for(options, runs, error) &&
+              deliver_prepare(options, runs, error) &&
               (!options->rules.n || setup_rules(options, rules, false, error));
     for (size_t i = 0; ok && i < runs.n; i++)
         ok = add_run(comparison, i < old_count ? SIDE_OLD : SIDE_NEW, options, runs.at[i].p, error);

@@ -1,36 +1,52 @@
+#include <signal.h>
+#include <unistd.h>
+
 #include "cli/batch.h"
 #include "cli/commands.h"
 #include "cli/deliver.h"
 
 enum { FLUSH_BYTES = 64 * 1024 };
 
+/* Records are too many to hold, so they go piece by piece to one place: -o, or standard output. */
 typedef struct {
     Export export;
-    DeliveryStream stream;
+    const char *path; /* NULL for standard output */
+    Replacement file;
+    Buf error; /* of the first write that failed */
 } Destination;
 
 static void flush(Destination *to) {
-
-    deliver_stream_write(&to->stream, buf_str(&to->export.out));
+    if (!to->error.n && !file_write_all(to->file.fd, buf_str(&to->export.out)))
+        file_error(&to->error, to->path ? to->path : "cannot write to standard output");
     to->export.out.n = 0;
 }
 
 static void take_record(void *context, Record *record) {
     Destination *to = context;
-    if (to->stream.error.n)
+    if (to->error.n)
         return;
     export_record(&to->export, record);
     if (to->export.out.n >= FLUSH_BYTES)
         flush(to);
 }
 
+/* Without `keep`, or after a failed write, the file stays as it was. */
+static int finish(Destination *to, bool keep, int status) {
+    if (to->path)
+        replacement_finish(&to->file, keep && !to->error.n, &to->error);
+    return to->error.n ? say_error(&to->error) : status;
+}
+
 static int export_all(Batch *batch) {
-    Destination *to = &(Destination){0};
-    Buf error = {0};
-    if (!deliver_stream_start(&to->stream, &batch->options, &error))
-        return say_error(&error);
+    const StrList *outputs = &batch->options.outputs;
+    Destination *to =
+        &(Destination){.path = outputs->n ? outputs->at[0].p : NULL, .file.fd = STDOUT_FILENO};
+    if (!to->path)
+        signal(SIGPIPE, SIG_DFL); /* `| head` stops it, as it does any filter */
+    else if (!replacement_start(&to->file, to->path, FILE_MODE, &to->error))
+        return say_error(&to->error);
     batch_start(batch, (Observer){.record = take_record, .context = to});
-    to->export = (Export){.writer = to->stream.format->records,
+    to->export = (Export){.writer = deliver_format(&batch->options, to->path)->records,
                           .evidence = &analysis_results(batch->analysis)->evidence,
                           .labels = batch->options.labels,
                           .redactor = batch->options.settings.redactor};
@@ -42,12 +58,12 @@ static int export_all(Batch *batch) {
     export_free(&to->export);
     /* What was read before an error is worth having, but nothing is not worth an older export. */
     if (batch_say_errors(batch))
-        return deliver_stream_finish(&to->stream, has_records, STATUS_ERROR);
+        return finish(to, has_records, STATUS_ERROR);
     VEC_EACH (char *, hint, analysis_results(batch->analysis)->hints) {
         Str shown = tagged_resolve(&to->export.scratch, to->export.redactor, str_of(*hint));
         say("%.*s", STR_ARG(shown));
     }
-    return deliver_stream_finish(&to->stream, true, has_records ? STATUS_OK : STATUS_UNKNOWN);
+    return finish(to, true, has_records ? STATUS_OK : STATUS_UNKNOWN);
 }
 
 int command_export(Options *options) {

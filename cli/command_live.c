@@ -156,7 +156,7 @@ static int conclude(Terminal *terminal, const Options *options) {
     if (console->has_lines && console->fd == STDOUT_FILENO)
         console_write(console, STDOUT_FILENO, STR("\n"));
     say_last(terminal, errors);
-    int status = deliver_report_files(options, report, &screen, errors);
+    int status = deliver_report(options, report, &screen, errors);
     say_last(terminal, errors);
     int program_status = live_program_status(&terminal->live);
     live_free(&terminal->live);
@@ -231,7 +231,7 @@ int command_live(Options *options) {
     RuleSet rules = {0};
     TextList log_argv = {0};
     bool is_ready = setup_rules(options, &rules, true, &error) &&
-                    deliver_prepare(options, &error) &&
+                    deliver_prepare(options, options->operands, &error) &&
                     choose_input(options, &rules, &log_argv, &error);
     int status = is_ready ? watch(options, &rules, &log_argv) : say_error(&error);
     text_list_free(&log_argv);

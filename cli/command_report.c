@@ -11,9 +11,12 @@ static int report_batch(Batch *batch) {
     Report report = report_of(analysis_results(batch->analysis), &batch->actions);
     report.timeline = timeline;
     batch_say_errors(batch);
-    int status = deliver_report(&batch->options, report);
+    Buf screen = {0}, errors = {0};
+    int status = deliver_report(&batch->options, report, &screen, &errors);
     timeline_free(timeline);
-    return status;
+    if (errors.n)
+        say_error(&errors);
+    return print_result(&screen, status);
 }
 
 int command_report(Options *options) {

@@ -258,7 +258,7 @@ static bool prepare(Options *options, TraceFolder *folder, Buf *error) {
         return false;
     ARENA_PUSH(&options->arena, options->operands,
                str_keep(&options->arena, str_of(folder->trace_path)));
-    return deliver_prepare(options, error);
+    return deliver_prepare(options, options->operands, error);
 }
 
 int command_trace(Options *options) {

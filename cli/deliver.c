@@ -1,16 +1,11 @@
 #include "cli/deliver.h"
 
-#include <signal.h>
 #include <unistd.h>
 
-#include "cli/overwrite.h"
 #include "cli/say.h"
-
-enum { FILE_MODE = 0666 };
-
-static const OutputFormat *chosen_format(const Options *options) {
-    return output_format_named(options->format, options->command->subject);
-}
+#include "cli/setup.h"
+#include "live/recorded.h"
+#include "rules/packs/packs.h"
 
 /* The files of `live` have no lines before the report, so they are those of `report`. */
 static SubjectKind subject_of_files(const Options *options) {
@@ -19,9 +14,9 @@ static SubjectKind subject_of_files(const Options *options) {
 }
 
 /* Records go to one place only, so there --format is about the file. NULL if nothing fits. */
-static const OutputFormat *format_of_file(const Options *options, const char *path) {
-    if (options->command->subject == SUBJECT_RECORDS && options->format)
-        return chosen_format(options);
+const OutputFormat *deliver_format(const Options *options, const char *path) {
+    if (!path || (options->command->subject == SUBJECT_RECORDS && options->format))
+        return output_format_named(options->format, options->command->subject);
     const OutputFormat *format = output_format_of_path(path, subject_of_files(options));
     if (format || !options->format || !file_is_written_in_place(path))
         return format;
@@ -29,7 +24,7 @@ static const OutputFormat *format_of_file(const Options *options, const char *pa
 }
 
 static bool check_format(const Options *options, const char *path, Buf *error) {
-    if (format_of_file(options, path))
+    if (deliver_format(options, path))
         return true;
     const char **extensions = output_format_extensions(subject_of_files(options));
     buf_printf(error, "-o %s: end the name in ", path);
@@ -47,32 +42,71 @@ static bool check_given_once(const Options *options, const Str *path, Buf *error
     return true;
 }
 
-bool deliver_prepare_for(const Options *options, StrList inputs, Buf *error) {
+/* Apple's tools may read any file in a .trace or a .logarchive. */
+static bool is_part_of(const char *output, const char *input) {
+    if (recorded_is_one(input))
+        return recorded_has_file(input, output);
+    return path_is_bundle(input) && file_is_inside(output, input);
+}
+
+static bool is_rule_file(const char *output, StrList rules) {
+    if (!rules.n)
+        return file_would_overwrite(output, DEFAULT_RULES);
+    VEC_EACH (const Str, path, rules)
+        if (!pack_named(*path) && file_would_overwrite(output, path->p))
+            return true;
+    return false;
+}
+
+/* The other files of `--record` have names that no format takes, or are reports themselves. */
+static bool is_new_manifest(const char *output, const char *folder) {
+    char *manifest = format_new("%s/" RECORDED_MANIFEST, folder);
+    bool is_same = file_is_same_name(output, manifest);
+    free(manifest);
+    return is_same;
+}
+
+/* No inputs means standard input. */
+static bool check_not_read(const char *output, const Options *options, StrList inputs, Buf *error) {
+    if (!inputs.n && file_would_overwrite(output, "-"))
+        return FAIL(error, "-o %s: that is also an input, and would be overwritten", output);
+    VEC_EACH (const Str, input, inputs) {
+        if (file_would_overwrite(output, input->p))
+            return FAIL(error, "-o %s: that is also an input, and would be overwritten", output);
+        if (is_part_of(output, input->p))
+            return FAIL(error, "-o %s: that is part of the input %s, and would be overwritten",
+                        output, input->p);
+    }
+    if (options->record && is_new_manifest(output, options->record))
+        return FAIL(error, "-o %s: that is part of the recording, and would be overwritten",
+                    output);
+    if (is_rule_file(output, options->rules))
+        return FAIL(error, "-o %s: that is also a rule file, and would be overwritten", output);
+    return true;
+}
+
+bool deliver_prepare(const Options *options, StrList inputs, Buf *error) {
     if (options->command->subject == SUBJECT_RECORDS && options->outputs.n > 1)
         return FAIL(error, "%s writes one file; give -o once", options->command->name);
     VEC_EACH (const Str, path, options->outputs)
         if (!check_format(options, path->p, error) || !check_given_once(options, path, error) ||
-            !overwrite_check(path->p, options, inputs, error) || !file_can_replace(path->p, error))
+            !check_not_read(path->p, options, inputs, error) || !file_can_replace(path->p, error))
             return false;
     return true;
 }
 
-bool deliver_prepare(const Options *options, Buf *error) {
-    return deliver_prepare_for(options, options->operands, error);
-}
-
 bool deliver_needs_timeline(const Options *options) {
     VEC_EACH (const Str, path, options->outputs)
-        if (format_of_file(options, path->p)->room.has_figures)
+        if (deliver_format(options, path->p)->room.has_figures)
             return true;
-    return chosen_format(options)->room.has_figures;
+    return deliver_format(options, NULL)->room.has_figures;
 }
 
 static bool write_files(const Options *options, const OutputSubject *subject, Buf *errors) {
     bool ok = true;
     VEC_EACH (const Str, path, options->outputs) {
         Buf out = {0}, error = {0};
-        output_format_write(&out, options->settings.redactor, format_of_file(options, path->p),
+        output_format_write(&out, options->settings.redactor, deliver_format(options, path->p),
                             subject);
         if (!file_replace(path->p, buf_str(&out), FILE_MODE, &error)) {
             buf_separate(errors, "\n");
@@ -85,17 +119,13 @@ static bool write_files(const Options *options, const OutputSubject *subject, Bu
     return ok;
 }
 
-static int print(const Options *options, const OutputSubject *subject, int status) {
-    Buf out = {0};
-    output_format_write(&out, options->settings.redactor, chosen_format(options), subject);
-    return print_result(&out, status);
-}
-
 int deliver(const Options *options, const OutputSubject *subject, int status) {
     Buf errors = {0};
     if (!write_files(options, subject, &errors))
         status = say_error(&errors);
-    return print(options, subject, status);
+    Buf out = {0};
+    output_format_write(&out, options->settings.redactor, deliver_format(options, NULL), subject);
+    return print_result(&out, status);
 }
 
 static bool has_read_nothing(const Evidence *evidence) {
@@ -109,7 +139,7 @@ void deliver_fit_terminal(Report *report, int fd) {
     report->screen_width = terminal_width(fd);
 }
 
-int deliver_report_files(const Options *options, Report report, Buf *screen, Buf *errors) {
+int deliver_report(const Options *options, Report report, Buf *screen, Buf *errors) {
     FailOn fail_on = options->settings.strictness.fail_on;
     if (has_read_nothing(&report.results->evidence))
         return STATUS_ERROR;
@@ -128,37 +158,7 @@ int deliver_report_files(const Options *options, Report report, Buf *screen, Buf
 
     deliver_fit_terminal(&report, STDOUT_FILENO);
     OutputSubject for_screen = {.kind = options->command->subject, .report = &report};
-    output_format_write(screen, options->settings.redactor, chosen_format(options), &for_screen);
+    output_format_write(screen, options->settings.redactor, deliver_format(options, NULL),
+                        &for_screen);
     return (int)report.status;
-}
-
-int deliver_report(const Options *options, Report report) {
-    Buf screen = {0}, errors = {0};
-    int status = deliver_report_files(options, report, &screen, &errors);
-    if (errors.n)
-        say_error(&errors);
-    return print_result(&screen, status);
-}
-
-bool deliver_stream_start(DeliveryStream *stream, const Options *options, Buf *error) {
-    if (!options->outputs.n) {
-        *stream = (DeliveryStream){.format = chosen_format(options)};
-        signal(SIGPIPE, SIG_DFL); /* `| head` stops it, as it does any filter */
-        return true;
-    }
-    const char *path = options->outputs.at[0].p;
-    *stream = (DeliveryStream){.format = format_of_file(options, path), .path = path};
-    return replacement_start(&stream->file, path, FILE_MODE, error);
-}
-
-void deliver_stream_write(DeliveryStream *stream, Str bytes) {
-    int fd = stream->path ? stream->file.fd : STDOUT_FILENO;
-    if (!stream->error.n && !file_write_all(fd, bytes))
-        file_error(&stream->error, stream->path ? stream->path : "cannot write to standard output");
-}
-
-int deliver_stream_finish(DeliveryStream *stream, bool keep, int status) {
-    if (stream->path)
-        replacement_finish(&stream->file, keep && !stream->error.n, &stream->error);
-    return stream->error.n ? say_error(&stream->error) : status;
 }
