@@ -4,7 +4,7 @@
 #include "analyzer/base/json_tree.h"
 #include "analyzer/base/stamp.h"
 
-enum { AMBIGUOUS_TEMPLATE = 30, ENDED_LAUNCHED_PROGRAM = 54, NOT_FOUND = 127 };
+enum { AMBIGUOUS_TEMPLATE = 30, NOT_FOUND = 127 };
 
 /* The Time Profiler template has Hangs, but of the signposts only Points of Interest. */
 static TextList start_command(const TraceRequest *request) {
@@ -100,10 +100,6 @@ Str trace_output_failure(Str output) {
             return line;
     }
     return (Str){0};
-}
-
-bool trace_status_is_usual(int status) {
-    return !status || status == ENDED_LAUNCHED_PROGRAM;
 }
 
 const char trace_cure_for_no_xcode[] =

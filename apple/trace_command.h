@@ -14,7 +14,7 @@ typedef struct {
     int64_t limit_ns;         /* 0 for none */
 } TraceRequest;
 
-enum { XCTRACE_BAD_OPTIONS = 57 };
+enum { XCTRACE_ENDED_LAUNCHED_PROGRAM = 54, XCTRACE_BAD_OPTIONS = 57 };
 
 TextList trace_command_record(const TraceRequest *request);
 TextList trace_command_show_options(const TraceRequest *request);
@@ -32,8 +32,6 @@ bool trace_output_is_saving(Str output);
 /* The first line that says that the recording went wrong, although a trace may have been saved;
  * or nothing. */
 Str trace_output_failure(Str output);
-/* Whether xctrace ends a good recording with this status. */
-bool trace_status_is_usual(int status);
 
 /* What to do about a failure, or NULL if it is none that is known. */
 const char *trace_cure(int status, Str output);

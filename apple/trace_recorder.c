@@ -1,17 +1,30 @@
 #include "apple/trace_recorder.h"
 
+#include <ftw.h>
 #include <signal.h>
+#include <stdio.h>
 
 #include "analyzer/base/file.h"
 #include "analyzer/base/number.h"
 #include "analyzer/base/stamp.h"
-#include "apple/trace_folder.h"
 
 enum { LARGEST_OUTPUT = 1 << 20, QUOTED_OUTPUT = 2000, OTHER_START_LIMITS = 6 };
 
 #define WITHOUT_WAITS                                                                          \
     "; recording without waiting threads, so a blocked stall will have no function. `spwatch " \
     "live` can catch one"
+
+static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *place) {
+    (void)info;
+    (void)kind;
+    (void)place;
+    return remove(path);
+}
+
+void trace_remove(const char *path) {
+    enum { OPEN_FOLDERS = 16 };
+    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+}
 
 static void enter(TraceRecorder *recorder, TracePhase phase) {
     recorder->phase = phase;
@@ -87,23 +100,18 @@ static void describe_exit(const TraceRecorder *recorder, int status, Buf *out) {
 }
 
 /* A failure to start can leave an empty trace behind. Exporting is the test of any other. */
-static bool has_trace(const TraceRecorder *recorder, int status) {
-    return file_is_folder(recorder->request.path) &&
-           (recorder->has_begun || !trace_cure(status, output_of(recorder)));
-}
-
 static void finish_recording(TraceRecorder *recorder, int status) {
     Str output = output_of(recorder);
     bool has_cure = trace_cure(status, output) != NULL;
     enter(recorder, TRACE_ENDED);
     if (recorder->is_cancelled && !recorder->has_begun && !str_has(output, XCTRACE_HAS_SAVED)) {
         buf_adds(&recorder->error, "stopped before recording had begun");
-    } else if (!has_trace(recorder, status)) {
+    } else if (!file_is_folder(recorder->request.path) || (has_cure && !recorder->has_begun)) {
         buf_adds(&recorder->error, "no trace was saved; ");
         describe_exit(recorder, status, &recorder->error);
         if (!has_cure)
             buf_adds(&recorder->error, "\nTry the command above by hand");
-    } else if (has_cure || !trace_status_is_usual(status)) {
+    } else if (has_cure || (status && status != XCTRACE_ENDED_LAUNCHED_PROGRAM)) {
         Buf note = {0};
         buf_adds(&note, "there is a trace, although ");
         describe_exit(recorder, status, &note);

@@ -16,8 +16,8 @@ static bool restore_options(Options *options, const Recorded *recorded, bool wit
     options->zone = recorded->zone;
     for (size_t i = 0; with_rules && i < recorded->rule_paths.n; i++)
         ARENA_PUSH(&options->arena, options->rules, recorded->rule_paths.at[i]);
-    VEC_EACH (const Str, word, recorded->options)
-        if (!options_restore(options, *word, with_rules, error))
+    for (const Json *word = json_first(recorded->manifest, "options"); word; word = word->next)
+        if (!options_restore(options, word->text, with_rules, error))
             return false;
     return true;
 }
@@ -39,7 +39,7 @@ static bool load_options(Batch *batch, const Options *given, Buf *error) {
         (given->command->bit == FOR_STACKS && !options->during.n);
     if (given->command->bit == FOR_INIT)
         options->rules = given->rules;
-    return setup_rules(options, &batch->rules, !first && given->command->bit != FOR_INIT, error);
+    return setup_rules(options, !first && given->command->bit != FOR_INIT, error);
 }
 
 /* What was logged a moment ago may not be in the store yet. */
@@ -65,7 +65,7 @@ static bool start_log(Batch *batch, const TextList *argv, const char *archive, B
 }
 
 static bool open_log(Batch *batch, const char *archive, Buf *error) {
-    LogRequest request = setup_log_request(&batch->options, &batch->rules);
+    LogRequest request = setup_log_request(&batch->options);
     request.archive = archive;
     TextList argv = {0};
     bool ok = log_command_show(&request, &argv, error) && start_log(batch, &argv, archive, error);
@@ -106,7 +106,7 @@ static void await_exporter(Child *child, const char *doing) {
 static bool open_trace(Batch *batch, const char *path, Buf *error) {
     size_t before = batch->files.n;
     TraceExport plan = {.path = path,
-                        .wanted = &batch->rules.names,
+                        .wanted = &batch->options.ruleset.names,
                         .group = (unsigned)before + 1,
                         .await = await_exporter,
                         .files = &batch->files};
@@ -177,7 +177,7 @@ static bool slice_last(Batch *batch, Buf *error) {
     VEC_EACH (InputFile, file, batch->files)
         if (!file_make_rewindable(&file->fd, error))
             return false;
-    Mappings mappings = mappings_of(&batch->rules);
+    Mappings mappings = mappings_of(&batch->options.ruleset);
     int64_t end_ns;
     if (pipeline_find_end(&settings->import, &mappings, &settings->filter, &batch->files,
                           &end_ns)) {
@@ -264,7 +264,7 @@ static void settle_actions(void *context, Record *interval) {
 void batch_start(Batch *batch, Observer observer) {
     if (batch->recordings.n)
         observer.closed = (RecordSink){settle_actions, batch};
-    batch->analysis = analysis_new(&batch->rules, &batch->options.settings, observer);
+    batch->analysis = analysis_new(&batch->options.ruleset, &batch->options.settings, observer);
 }
 
 void batch_read(Batch *batch) {
@@ -306,7 +306,6 @@ void batch_free(Batch *batch) {
         recorded_free(recorded);
     input_files_free(&batch->files);
     actions_free(&batch->actions);
-    ruleset_free(&batch->rules);
     options_free(&batch->options);
 
     free(batch->recordings.at);

@@ -7,7 +7,6 @@
 
 typedef struct {
     Options options; /* the user's, over those of a recording */
-    RuleSet rules;
     Analysis *analysis;
     Actions actions; /* of recordings */
 

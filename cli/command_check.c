@@ -12,7 +12,8 @@ static void write_line(Buf *out, const char *before, Str text) {
     buf_addc(out, '\n');
 }
 
-static int run_tests(const Options *options, const RuleSet *rules, Buf *out) {
+static int run_tests(const Options *options, Buf *out) {
+    const RuleSet *rules = &options->ruleset;
     const RuleFile *file = rules->files.at[0];
     Buf error = {0}, summary = {0};
     size_t failed = 0;
@@ -60,16 +61,15 @@ static void warn_of_samples(const RuleSet *rules) {
 }
 
 /* Each file is checked by itself, as its tests expect. */
-static int check_file(Options *options, Str path) {
+static int check_file(Options *options, Str *path) {
     Buf error = {0}, out = {0};
-    RuleSet rules = {0};
-    options->rules = (StrList){.at = &path, .n = 1};
-    bool is_valid = setup_rules(options, &rules, false, &error);
-    if (is_valid)
-        warn_of_samples(&rules);
-    int status = is_valid ? run_tests(options, &rules, &out) : say_error(&error);
-    options->rules = (StrList){0};
-    ruleset_free(&rules);
+    options->rules = (StrList){.at = path, .n = 1};
+    ruleset_free(&options->ruleset);
+    options->ruleset = (RuleSet){0};
+    if (!setup_rules(options, false, &error))
+        return say_error(&error);
+    warn_of_samples(&options->ruleset);
+    int status = run_tests(options, &out);
     return print_result(&out, status);
 }
 
@@ -84,8 +84,8 @@ int command_check(Options *options) {
         return STATUS_ERROR;
     }
     int worst = STATUS_OK;
-    VEC_EACH (const Str, path, paths) {
-        int status = check_file(options, *path);
+    VEC_EACH (Str, path, paths) {
+        int status = check_file(options, path);
         if (status == STATUS_ERROR || worst == STATUS_OK)
             worst = status;
     }

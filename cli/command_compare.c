@@ -114,14 +114,14 @@ static bool list_runs(Arena *arena, const char *path, StrList *runs, Buf *error)
     return true;
 }
 
-static bool add_runs(Comparison *comparison, Options *options, RuleSet *rules, Buf *error) {
+static bool add_runs(Comparison *comparison, Options *options, Buf *error) {
     StrList runs = {0};
     if (!list_runs(&options->arena, options->operands.at[0].p, &runs, error))
         return false;
     size_t old_count = runs.n;
     bool ok = list_runs(&options->arena, options->operands.at[1].p, &runs, error) &&
               deliver_prepare(options, runs, error) &&
-              (!options->rules.n || setup_rules(options, rules, false, error));
+              (!options->rules.n || setup_rules(options, false, error));
     for (size_t i = 0; ok && i < runs.n; i++)
         ok = add_run(comparison, i < old_count ? SIDE_OLD : SIDE_NEW, options, runs.at[i].p, error);
     return ok;
@@ -142,14 +142,13 @@ int command_compare(Options *options) {
         return STATUS_ERROR;
     }
     Buf error = {0};
-    RuleSet rules = {0};
     Comparison comparison = {.tolerance = options->tolerance,
                              .control = options->control,
                              .redactor = options->settings.redactor,
-                             .rules = &rules,
+                             .rules = &options->ruleset,
                              .is_strict = options->settings.strictness.is_strict};
     int status;
-    if (add_runs(&comparison, options, &rules, &error)) {
+    if (add_runs(&comparison, options, &error)) {
         comparison_judge(&comparison);
         OutputSubject subject = {.kind = SUBJECT_COMPARISON, .comparison = &comparison};
         status = deliver(options, &subject,
@@ -158,6 +157,5 @@ int command_compare(Options *options) {
         status = say_error(&error);
     }
     comparison_free(&comparison);
-    ruleset_free(&rules);
     return status;
 }

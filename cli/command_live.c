@@ -167,8 +167,7 @@ static int conclude(Terminal *terminal, const Options *options) {
 }
 
 /* Fills `log_argv` if spwatch is to start `log` itself. */
-static bool choose_input(const Options *options, const RuleSet *rules, TextList *log_argv,
-                         Buf *error) {
+static bool choose_input(const Options *options, TextList *log_argv, Buf *error) {
     bool wants_log = options->stream || options->simulator || options->program.n;
     bool has_nothing_to_read = !options->operands.n && isatty(STDIN_FILENO);
     if (options->operands.n > 1)
@@ -181,14 +180,14 @@ static bool choose_input(const Options *options, const RuleSet *rules, TextList 
         return FAIL(error, "--replay needs a capture: spwatch live --replay FILE");
     if (!wants_log && !has_nothing_to_read)
         return true;
-    LogRequest request = setup_log_request(options, rules);
+    LogRequest request = setup_log_request(options);
     if (!log_command_stream(&request, log_argv, error))
         return false;
     say_command(log_argv);
     return true;
 }
 
-static int watch(const Options *options, const RuleSet *rules, const TextList *log_argv) {
+static int watch(const Options *options, const TextList *log_argv) {
     TextList own_command = {0};
     argv_add(&own_command, "spwatch");
     argv_add(&own_command, options->command->name);
@@ -196,7 +195,7 @@ static int watch(const Options *options, const RuleSet *rules, const TextList *l
         argv_add(&own_command, word->p);
     Terminal terminal = {.console = console_new(options), .signal_fd = signals_catch()};
     LivePlan plan = {
-        .rules = rules,
+        .rules = &options->ruleset,
         .settings = &options->settings,
         .log_argv = log_argv,
         .path = options->operands.n ? options->operands.at[0].p : "-",
@@ -228,13 +227,11 @@ static int watch(const Options *options, const RuleSet *rules, const TextList *l
 
 int command_live(Options *options) {
     Buf error = {0};
-    RuleSet rules = {0};
     TextList log_argv = {0};
-    bool is_ready = setup_rules(options, &rules, true, &error) &&
+    bool is_ready = setup_rules(options, true, &error) &&
                     deliver_prepare(options, options->operands, &error) &&
-                    choose_input(options, &rules, &log_argv, &error);
-    int status = is_ready ? watch(options, &rules, &log_argv) : say_error(&error);
+                    choose_input(options, &log_argv, &error);
+    int status = is_ready ? watch(options, &log_argv) : say_error(&error);
     text_list_free(&log_argv);
-    ruleset_free(&rules);
     return status;
 }

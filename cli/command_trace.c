@@ -1,11 +1,11 @@
 /* `trace` at the terminal: it records around a command, and hands the trace to `report`. */
 #include <signal.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "analyzer/base/escape.h"
 #include "analyzer/base/file.h"
 #include "analyzer/base/waiting.h"
-#include "apple/trace_folder.h"
 #include "apple/trace_recorder.h"
 #include "cli/commands.h"
 #include "cli/deliver.h"
@@ -177,30 +177,21 @@ static int report(Options *options, const Session *session) {
     problems_note_command(problems, session->program.status);
     int status = report_or_keep(options, path);
     bool is_good = status == STATUS_OK || status == STATUS_FAILED;
-    if (is_good && !options->keep)
+    if (is_good && !options->trace.path)
         trace_remove(path);
     else
         say_kept("kept", path);
     return status;
 }
 
-static TraceRequest request_of(const Options *options, const TraceFolder *folder) {
+static int record_and_report(Options *options, TraceRequest request, int64_t start_limit_ns) {
     const StrList *processes = &options->settings.filter.processes;
-    return (TraceRequest){.path = folder->trace_path,
-                          .options_path = folder->options_path,
-                          .template_name = options->template_name,
-                          .process = processes->n ? processes->at[0].p : NULL,
-                          .launch = options->launch,
-                          /* xctrace has no such name for a simulator. */
-                          .records_host = str_is(str_of(options->simulator), "booted"),
-                          .device = options->device,
-                          .simulator = options->simulator,
-                          .limit_ns = options->time_ns};
-}
-
-static int record_and_report(Options *options, const TraceFolder *folder, int64_t start_limit_ns) {
+    request.process = processes->n ? processes->at[0].p : NULL;
+    request.simulator = options->simulator;
+    /* xctrace has no such name for a simulator. */
+    request.records_host = str_is(str_of(options->simulator), "booted");
     Session session = {.argv = &options->program,
-                       .recorder = {.request = request_of(options, folder),
+                       .recorder = {.request = request,
                                     .start_limit_ns = start_limit_ns,
                                     .on_note = show_note,
                                     .on_command = say_command}};
@@ -224,23 +215,26 @@ static bool check_target(const Options *options, Buf *error) {
                     "trace takes no input; `spwatch report %s` reads one, and a command goes "
                     "after --",
                     options->operands.at[0].p);
-    if (!processes && !options->launch)
+    if (!processes && !options->trace.launch)
         return FAIL(error, "trace needs an app: give --process NAME|PID, or --launch APP");
-    if (processes > 1 && !options->launch)
+    if (processes > 1 && !options->trace.launch)
         return FAIL(error, "trace attaches to one process; give --process once");
-    if (options->device && options->simulator)
+    if (options->trace.device && options->simulator)
         return FAIL(error, "give --device or --simulator, not both");
-    if (options->launch && str_is(str_of(options->simulator), "booted"))
+    if (options->trace.launch && str_is(str_of(options->simulator), "booted"))
         return FAIL(error, "--launch needs the simulator's UDID; `xcrun simctl list devices "
                            "booted` prints it");
     return true;
 }
 
-static bool check_rules(Options *options, Buf *error) {
-    RuleSet rules = {0};
-    bool ok = setup_rules(options, &rules, true, error);
-    ruleset_free(&rules);
-    return ok;
+static bool check_kept_path(Options *options, Buf *error) {
+    const char *path = str_keep(&options->arena, file_without_last_slashes(options->trace.path)).p;
+    options->trace.path = path;
+    if (!str_ends(str_of(path), ".trace"))
+        return FAIL(error, "--keep %s: end the name in .trace", path);
+    if (!lstat(path, &(struct stat){0}))
+        return FAIL(error, "--keep %s: that exists already; remove it, or give another name", path);
+    return file_can_replace(path, error);
 }
 
 static bool read_start_limit(int64_t *limit_ns, Buf *error) {
@@ -252,21 +246,28 @@ static bool read_start_limit(int64_t *limit_ns, Buf *error) {
 }
 
 /* Whatever would keep the report from being written is found before anything is recorded. */
-static bool prepare(Options *options, TraceFolder *folder, Buf *error) {
-    if (!check_target(options, error) || !check_rules(options, error) ||
-        !trace_folder_open(folder, options->keep, error))
-        return false;
-    ARENA_PUSH(&options->arena, options->operands,
-               str_keep(&options->arena, str_of(folder->trace_path)));
-    return deliver_prepare(options, options->operands, error);
-}
-
 int command_trace(Options *options) {
     Buf error = {0};
-    TraceFolder folder = {0};
     int64_t start_limit_ns;
-    bool is_ready = read_start_limit(&start_limit_ns, &error) && prepare(options, &folder, &error);
-    int status = is_ready ? record_and_report(options, &folder, start_limit_ns) : say_error(&error);
-    trace_folder_close(&folder);
+    bool is_valid = read_start_limit(&start_limit_ns, &error) && check_target(options, &error) &&
+                    setup_rules(options, true, &error) &&
+                    (!options->trace.path || check_kept_path(options, &error));
+    char *scratch = is_valid ? file_temporary_folder(&error) : NULL;
+    if (!scratch)
+        return say_error(&error);
+    char *temporary = format_new("%s/recording.trace", scratch);
+    char *options_path = format_new("%s/options.json", scratch);
+    TraceRequest request = options->trace;
+    request.path = request.path ? request.path : temporary;
+    request.options_path = options_path;
+    ARENA_PUSH(&options->arena, options->operands, str_of(request.path));
+    int status = deliver_prepare(options, options->operands, &error)
+                     ? record_and_report(options, request, start_limit_ns)
+                     : say_error(&error);
+    unlink(options_path);
+    rmdir(scratch); /* unless a trace is still there */
+    free(options_path);
+    free(temporary);
+    free(scratch);
     return status;
 }

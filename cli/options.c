@@ -48,6 +48,7 @@ Options options_new(const Command *command) {
 }
 
 void options_free(Options *options) {
+    ruleset_free(&options->ruleset);
     problems_free(options->settings.problems);
     free(options->settings.problems);
     text_list_free(&options->program);
@@ -338,27 +339,27 @@ static const Option table[] = {
      .value = "NAME|UDID",
      .commands = FOR_TRACE,
      .help = "record on this device",
-     INTO(device, read_text)},
+     INTO(trace.device, read_text)},
     {.name = "launch",
      .value = "APP",
      .commands = FOR_TRACE,
      .help = "start this app, and record its launch",
-     INTO(launch, read_text)},
+     INTO(trace.launch, read_text)},
     {.name = "time",
      .value = "TIME",
      .commands = FOR_TRACE,
      .help = "stop recording after this long",
-     INTO(time_ns, read_positive_duration)},
+     INTO(trace.limit_ns, read_positive_duration)},
     {.name = "template",
      .value = "NAME",
      .commands = FOR_TRACE,
      .help = "Instruments' template (default: Time Profiler)",
-     INTO(template_name, read_text)},
+     INTO(trace.template_name, read_text)},
     {.name = "keep",
      .value = "X.trace",
      .commands = FOR_TRACE,
      .help = "save the trace there, and keep it",
-     INTO(keep, read_text)},
+     INTO(trace.path, read_text)},
     {.name = "format", .value = "FORMAT", .commands = WRITERS, .read = read_format},
     {.name = "output",
      .letter = 'o',

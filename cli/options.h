@@ -1,6 +1,7 @@
 /* The command line. */
 #pragma once
 
+#include "apple/trace_command.h"
 #include "report/formats/formats.h"
 #include "triggers/triggers.h"
 
@@ -36,14 +37,14 @@ struct Options {
     StrList rules, sets, only, skip, outputs, during;
     Labels labels;
     const char *format, *predicate, *last, *simulator, *record, *control;
-    const char *device, *template_name, *keep, *launch;
-    int64_t time_ns; /* 0 unless it is given */
+    TraceRequest trace; /* its path starts as that of --keep */
     int64_t last_ns;
     int64_t slow_ns; /* 0 unless it is given */
     StrList sampled;
     Level level;
     const Zone *zone; /* of --start and --end: a recording's, or NULL */
     Settings settings;
+    RuleSet ruleset; /* once setup_rules has loaded it */
     bool stream;
     TriggerMode trigger_mode;
     double replay_speed, tolerance;

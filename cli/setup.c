@@ -71,7 +71,8 @@ static void add_read_keys(Redactor *redactor, const RuleSet *rules) {
     }
 }
 
-bool setup_rules(Options *options, RuleSet *rules, bool may_default, Buf *error) {
+bool setup_rules(Options *options, bool may_default, Buf *error) {
+    RuleSet *rules = &options->ruleset;
     VEC_EACH (const Str, assignment, options->sets)
         if (!ruleset_override(rules, assignment->p, error))
             return false;
@@ -106,12 +107,12 @@ bool path_is_bundle(const char *path) {
            recorded_is_one(path);
 }
 
-LogRequest setup_log_request(const Options *options, const RuleSet *rules) {
-    return (LogRequest){.rules = rules,
+LogRequest setup_log_request(const Options *options) {
+    return (LogRequest){.rules = &options->ruleset,
                         .settings = &options->settings,
                         .predicate = options->predicate,
                         .level = options->level,
-                        .wants_hangs = options->slow_ns || !rules->files.n,
+                        .wants_hangs = options->slow_ns || !options->ruleset.files.n,
                         .simulator = options->simulator,
                         .last = options->last,
                         .last_ns = options->last_ns};

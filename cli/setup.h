@@ -6,14 +6,14 @@
 
 #define DEFAULT_RULES "spwatch.yaml"
 
-/* Loads the rules, and compiles --predicate into options->settings. With `may_default` and no -r,
- * that is ./spwatch.yaml if there is one. Free the rules even if it fails. */
-bool setup_rules(Options *options, RuleSet *rules, bool may_default, Buf *error);
+/* Loads options->ruleset, and compiles --predicate into options->settings. With `may_default` and
+ * no -r, the rules are ./spwatch.yaml if there is one. */
+bool setup_rules(Options *options, bool may_default, Buf *error);
 bool path_has_extension(const char *path, const char *extension);
 /* Whether a folder is one input and not a folder of inputs. */
 bool path_is_bundle(const char *path);
 
 /* What the options ask of `log`. */
-LogRequest setup_log_request(const Options *options, const RuleSet *rules);
+LogRequest setup_log_request(const Options *options);
 /* Tells the user of a command that spwatch is about to run. */
 void say_command(const TextList *argv);

@@ -58,8 +58,6 @@ static void read_manifest(Recorded *recorded) {
         recorded->zone = zone_new(zone.p);
     for (const Json *name = json_first(recorded->manifest, "rules"); name; name = name->next)
         ARENA_PUSH(arena, recorded->rule_paths, str_of(path_in(recorded, name->text)));
-    for (const Json *word = json_first(recorded->manifest, "options"); word; word = word->next)
-        ARENA_PUSH(arena, recorded->options, word->text);
 }
 
 bool recorded_open(Recorded *recorded, const char *folder, Buf *error) {

@@ -16,7 +16,6 @@ typedef struct {
     Zone *zone; /* that it was recorded in; NULL if it does not say */
     KnownEnd known_end;
     StrList rule_paths;
-    StrList options; /* those that shape verdicts, each as "--name=value" */
 } Recorded;
 
 bool recorded_is_one(const char *path);
