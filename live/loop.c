@@ -29,7 +29,7 @@ static void start_program(Live *live) {
     bool has_started = child_start_command(&live->program, live->watch.plan->program, &error);
     live->is_program_waiting = false;
     live->program_ns = has_started ? INT64_MAX : 0;
-    recorder_note_command(live->watch.recorder, live->watch.plan->program);
+    recorder_note_command(&live->watch.recorder, live->watch.plan->program);
     if (!has_started)
         narrate_note(&live->watch.narrator, "%s", buf_cstr(&error));
     buf_free(&error);
@@ -162,7 +162,7 @@ Report live_finish(Live *live, Buf *errors) {
     note_how_input_ended(live);
     problems_note_command(analysis_problems(watch->verdicts), live_program_status(live));
     Report report = watch_report(watch);
-    if (watch->recorder && recorder_finish(watch->recorder, &report, errors))
+    if (watch->plan->recording.folder && recorder_finish(&watch->recorder, &report, errors))
         narrate_note(&watch->narrator, "recorded in %s", watch->plan->recording.folder);
     problems_write_errors(errors, &report.results->evidence.problems);
     return report;

@@ -18,7 +18,7 @@ void narrator_free(Narrator *narrator) {
 }
 
 static JsonOut start_json(Narrator *narrator, const char *type) {
-    JsonOut json = {.out = &narrator->text, .redactor = narrator->redactor};
+    JsonOut json = {.out = &narrator->text, .redactor = narrator->plan->settings->redactor};
     json_open(&json, NULL, '{');
     json_string(&json, "type", type);
     return json;
@@ -28,13 +28,13 @@ static JsonOut start_json(Narrator *narrator, const char *type) {
 static void send_json(Narrator *narrator, bool to_output) {
     recorder_add_finding(narrator->recorder, buf_str(&narrator->text));
     if (to_output)
-        narrator->output.json(narrator->output.context, buf_str(&narrator->text));
+        narrator->plan->output.json(narrator->plan->output.context, buf_str(&narrator->text));
     narrator->text.n = 0;
 }
 
 /* Sends and empties narrator->text. */
 static void send_line(Narrator *narrator, Stamp stamp, Verdict verdict, const char *word) {
-    narrator->output.line(narrator->output.context, stamp, verdict, word, buf_str(&narrator->text));
+    narrator->plan->output.line(narrator->plan->output.context, stamp, verdict, word, buf_str(&narrator->text));
     narrator->text.n = 0;
 }
 
@@ -46,7 +46,7 @@ void narrate_alert(Narrator *narrator, const Alert *alert) {
         narrator->failures++;
     else
         narrator->warnings++;
-    alert_write_json(&narrator->text, narrator->redactor, alert);
+    alert_write_json(&narrator->text, narrator->plan->settings->redactor, alert);
     send_json(narrator, true);
     buf_printf(&narrator->text, "%.*s: %s", STR_ARG(row->rule->id), row->message);
     send_line(narrator, alert->due, row->verdict, verdict_shout(row->verdict));
@@ -115,8 +115,8 @@ void narrate_closed(Narrator *narrator, Record *interval) {
         record_unref(interval);
     }
     narrator->timer_alerts.n = kept;
-    bool is_stall = !narrator->rules->files.n && is_slow(interval);
-    if (kept == before && !is_stall && !is_watched(narrator->rules, interval->topic))
+    bool is_stall = !narrator->plan->rules->files.n && is_slow(interval);
+    if (kept == before && !is_stall && !is_watched(narrator->plan->rules, interval->topic))
         return;
     buf_printf(&narrator->text, "%.*s ", STR_ARG(interval->topic->name));
     if (record_has_duration(interval))
@@ -156,7 +156,7 @@ void narrate_finished(Narrator *narrator, const ActionResult *action) {
     bool is_miss = action->missed_ms > 0;
     bool tells_of_miss =
         action->missed_ms >= STALL_MS ||
-        (is_miss && !narrator->told_miss && came_from_timer(narrator->rules, action));
+        (is_miss && !narrator->told_miss && came_from_timer(narrator->plan->rules, action));
     narrator->told_miss |= tells_of_miss;
     /* Of a run of suppressed actions, the first has a line and the report has the count. */
     if (((is_miss || action->status == ACTION_REPLACED) && !tells_of_miss) ||
@@ -205,6 +205,6 @@ void narrate_note(Narrator *narrator, const char *format, ...) {
     va_start(args, format);
     buf_vprintf(&narrator->text, format, args);
     va_end(args);
-    narrator->output.note(narrator->output.context, buf_cstr(&narrator->text));
+    narrator->plan->output.note(narrator->plan->output.context, buf_cstr(&narrator->text));
     narrator->text.n = 0;
 }

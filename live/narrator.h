@@ -3,12 +3,10 @@
 
 #include "live/plan.h"
 
-/* Zeroed but for the first three is ready. */
+/* Zeroed but for the first two is ready. */
 typedef struct {
-    LiveOutput output;
+    const LivePlan *plan;
     Recorder *recorder;
-    const RuleSet *rules;
-    Redactor *redactor;
 
     VEC(struct TimerAlert {
         const Rule *rule;

@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include "analyzer/base/child.h"
 #include "analyzer/base/file.h"
@@ -15,21 +14,6 @@
 /* Holds disk space for the manifest, which must be written even when the disk is full. */
 #define RESERVE ".reserve"
 enum { RESERVE_BYTES = 32 * 1024, PIECE_BYTES = 4096 };
-
-struct Recorder {
-    RecorderPlan plan;
-    Arena arena;
-    const char *samples;
-    TextList rule_files, missing;
-    VEC(const TextList *) commands;
-    Stamp started;
-
-    gzFile input;
-    int findings_fd;
-    uint64_t other_bytes, unflushed_bytes;
-    int64_t flush_ns;
-    bool has_told;
-};
 
 static const char *path_of(Recorder *recorder, const char *name) {
     char *path = format_new("%s/%s", recorder->plan.folder, name);
@@ -181,37 +165,31 @@ static bool create_files(Recorder *recorder, Buf *error) {
     return true;
 }
 
-Recorder *recorder_new(RecorderPlan plan, const RuleSet *rules, Buf *error) {
-    Recorder *recorder = NEW(Recorder);
-    *recorder = (Recorder){.plan = plan,
-                           .findings_fd = -1,
-                           .flush_ns = INT64_MAX,
-                           .started = stamp_local(wall_now_ns())};
+bool recorder_open(Recorder *recorder, RecorderPlan plan, const RuleSet *rules, Buf *error) {
+    *recorder =
+        (Recorder){.plan = plan, .flush_ns = INT64_MAX, .started = stamp_local(wall_now_ns())};
+    if (!plan.folder)
+        return true;
     VEC_PUSH(recorder->commands, plan.own_command);
     if (!make_folders(recorder, error) || !keep_rules(recorder, rules, error) ||
-        !create_files(recorder, error) || !write_manifest(recorder, NULL, error)) {
-        recorder_free(recorder);
-        return NULL;
-    }
+        !create_files(recorder, error) || !write_manifest(recorder, NULL, error))
+        return false;
     reserve_space(recorder);
-    return recorder;
+    return true;
 }
 
 void recorder_free(Recorder *recorder) {
-    if (!recorder)
-        return;
-    if (recorder->input)
-        gzclose(recorder->input);
-    child_close(&recorder->findings_fd);
+    gzclose(recorder->input);
+    if (recorder->findings_fd > 0)
+        close(recorder->findings_fd);
     text_list_free(&recorder->rule_files);
     text_list_free(&recorder->missing);
     arena_free(&recorder->arena);
     free(recorder->commands.at);
-    free(recorder);
 }
 
 void recorder_note_command(Recorder *recorder, const TextList *argv) {
-    if (!recorder)
+    if (!recorder->plan.folder)
         return;
     VEC_PUSH(recorder->commands, argv);
     write_manifest(recorder, NULL, NULL);
@@ -240,7 +218,7 @@ static bool has_room(Recorder *recorder, size_t more) {
 }
 
 void recorder_add_input(Recorder *recorder, Str bytes) {
-    while (recorder && bytes.n) {
+    while (bytes.n) {
         Str piece = str_head(bytes, PIECE_BYTES);
         if (!has_room(recorder, piece.n))
             return;
@@ -254,31 +232,20 @@ void recorder_add_input(Recorder *recorder, Str bytes) {
 }
 
 void recorder_add_finding(Recorder *recorder, Str line) {
-    if (!recorder || !has_room(recorder, line.n))
+    if (!has_room(recorder, line.n))
         return;
     recorder->other_bytes += line.n;
     if (!file_write_all(recorder->findings_fd, line))
         stop(recorder, strerror(errno));
 }
 
-const char *recorder_sample_folder(const Recorder *recorder) {
-    return recorder && recorder->input ? recorder->samples : NULL;
-}
-
 void recorder_count_sample(Recorder *recorder, const char *path) {
     struct stat info;
-    if (recorder && !stat(path, &info))
+    if (!stat(path, &info))
         recorder->other_bytes += (uint64_t)info.st_size;
 }
 
-void recorder_watch(const Recorder *recorder, Waiting *waiting) {
-    if (recorder)
-        waiting_until(waiting, recorder->flush_ns);
-}
-
 const char *recorder_poll(Recorder *recorder, int64_t now_ns) {
-    if (!recorder)
-        return NULL;
     if (now_ns >= recorder->flush_ns)
         flush(recorder);
     if (!recorder->missing.n || recorder->has_told)
@@ -290,8 +257,7 @@ const char *recorder_poll(Recorder *recorder, int64_t now_ns) {
 bool recorder_finish(Recorder *recorder, const Report *report, Buf *error) {
     if (recorder->input && gzflush(recorder->input, Z_FINISH) != Z_OK)
         stop(recorder, strerror(errno));
-    if (recorder->input)
-        gzclose(recorder->input);
+    gzclose(recorder->input);
     recorder->input = NULL;
     Buf summary = {0}, cause = {0};
     report_write_as(&summary, NULL, "markdown", report);

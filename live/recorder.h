@@ -1,11 +1,10 @@
 /* Writes the folder of `live --record`. It is readable at every moment, and when it cannot grow it
- * stops and says so, without holding up anything else. All but recorder_finish accept NULL. */
+ * stops and says so, without holding up anything else. */
 #pragma once
 
-#include "analyzer/base/waiting.h"
-#include "report/report.h"
+#include <zlib.h>
 
-typedef struct Recorder Recorder;
+#include "report/report.h"
 
 typedef struct {
     const char *folder;
@@ -14,8 +13,23 @@ typedef struct {
     const TextList *options;     /* those that shape verdicts, each as "--name=value" */
 } RecorderPlan;
 
-/* NULL on failure. */
-Recorder *recorder_new(RecorderPlan plan, const RuleSet *rules, Buf *error);
+typedef struct {
+    RecorderPlan plan;
+    Arena arena;
+    const char *samples; /* the folder */
+    TextList rule_files, missing;
+    VEC(const TextList *) commands;
+    Stamp started;
+
+    gzFile input;    /* NULL unless it is recording */
+    int findings_fd; /* 0 until it is created, since standard input is never closed */
+    uint64_t other_bytes, unflushed_bytes;
+    int64_t flush_ns; /* when to poll it next */
+    bool has_told;
+} Recorder;
+
+/* With no folder in the plan, it takes everything and keeps nothing. Free it even if this fails. */
+bool recorder_open(Recorder *recorder, RecorderPlan plan, const RuleSet *rules, Buf *error);
 void recorder_free(Recorder *recorder);
 
 /* `argv` must outlive the recorder. */
@@ -23,11 +37,8 @@ void recorder_note_command(Recorder *recorder, const TextList *argv);
 void recorder_add_input(Recorder *recorder, Str bytes);
 /* A line of JSON, with its newline. */
 void recorder_add_finding(Recorder *recorder, Str line);
-/* NULL once it has stopped. */
-const char *recorder_sample_folder(const Recorder *recorder);
 void recorder_count_sample(Recorder *recorder, const char *path);
 
-void recorder_watch(const Recorder *recorder, Waiting *waiting);
 /* Flushes when that is due. Gives the reason why it has stopped, once; else NULL. */
 const char *recorder_poll(Recorder *recorder, int64_t now_ns);
 /* Writes the summary and, last of all, the manifest with `ended`. */

@@ -43,7 +43,7 @@ static void on_started(void *context, const ActionResult *action) {
 static void on_finished(void *context, const ActionResult *action) {
     Watch *watch = context;
     if (action->file && !action->shares_file)
-        recorder_count_sample(watch->recorder, action->file);
+        recorder_count_sample(&watch->recorder, action->file);
 
     if (action->stacks && !action->stacks->is_complete)
         problems_note(analysis_problems(watch->verdicts), PROBLEM_SAMPLE_UNFINISHED,
@@ -56,14 +56,10 @@ static void settle_actions(void *context, Record *interval) {
     actions_settle(&watch->triggers.actions, interval, analysis_problems(watch->verdicts));
 }
 
-static void on_own_event(void *context, OwnEvent event) {
-    VEC_PUSH(((Watch *)context)->own_events, event);
-}
-
 static const char *sample_folder(void *context, Buf *error) {
     Watch *watch = context;
-    if (recorder_sample_folder(watch->recorder))
-        return recorder_sample_folder(watch->recorder);
+    if (watch->recorder.input)
+        return watch->recorder.samples;
     if (watch->sample_folder)
         return watch->sample_folder;
     watch->sample_folder = file_temporary_folder(error);
@@ -146,24 +142,16 @@ bool watch_open(Watch *watch, const LivePlan *plan, Buf *error) {
         (Triggers){.mode = mode,
                    .hooks = {.started = on_started,
                              .finished = on_finished,
-                             .sampling = on_own_event,
                              .folder = sample_folder,
                              .redactor = plan->settings->redactor,
                              .context = watch},
                    .readings = {.rules = plan->rules, .app_images = &plan->settings->app_images}};
-    if (!live_input_open(&watch->input, plan, error))
+    if (!live_input_open(&watch->input, plan, error) ||
+        !recorder_open(&watch->recorder, plan->recording, plan->rules, error))
         return false;
-    if (plan->recording.folder) {
-        watch->recorder = recorder_new(plan->recording, plan->rules, error);
-        if (!watch->recorder)
-            return false;
-    }
     if (watch->input.has_log)
-        recorder_note_command(watch->recorder, plan->log_argv);
-    watch->narrator = (Narrator){.output = plan->output,
-                                 .recorder = watch->recorder,
-                                 .rules = plan->rules,
-                                 .redactor = plan->settings->redactor};
+        recorder_note_command(&watch->recorder, plan->log_argv);
+    watch->narrator = (Narrator){.plan = plan, .recorder = &watch->recorder};
     start_reader(watch);
     return true;
 }
@@ -178,14 +166,13 @@ void watch_free(Watch *watch) {
     replay_free(watch->replay);
     steady_free(&watch->steady);
     exits_free(&watch->exits);
-    recorder_free(watch->recorder);
+    recorder_free(&watch->recorder);
     timeline_free(watch->timeline);
     analysis_free(watch->alerts);
     analysis_free(watch->verdicts);
     if (watch->sample_folder)
         rmdir(watch->sample_folder); /* only if it is empty */
     free(watch->sample_folder);
-    free(watch->own_events.at);
     free(watch->open_samplings.at);
 }
 
@@ -208,8 +195,8 @@ static void keep_end_after_begin(Watch *watch, OwnEvent *event) {
  * all from the start, gives the same result. A mark can set off an action, which adds more. */
 static void inject_own_events(Watch *watch) {
     const Input *input = watch->alerts_input;
-    for (size_t i = 0; i < watch->own_events.n; i++) {
-        OwnEvent event = watch->own_events.at[i];
+    for (size_t i = 0; i < watch->triggers.own_events.n; i++) {
+        OwnEvent event = watch->triggers.own_events.at[i];
         if (input->has_time)
             event.time_ns =
                 MAX_OF(event.time_ns, input->last_ns - watch->plan->settings->reorder_ns);
@@ -223,7 +210,7 @@ static void inject_own_events(Watch *watch) {
         analysis_inject(watch->alerts, event);
         pipeline_flush(watch->alerts->pipeline);
     }
-    watch->own_events.n = 0;
+    watch->triggers.own_events.n = 0;
 }
 
 /* A replay reads no more of its file than the next line needs. */
@@ -238,7 +225,7 @@ static bool read_input(Watch *watch, const Waiting *ready, int64_t now_ns) {
         if (bytes.n)
             replay_push(watch->replay, bytes);
         bool has_played =
-            replay_play(watch->replay, watch->reader, watch->recorder, watch->input.ended, now_ns);
+            replay_play(watch->replay, watch->reader, &watch->recorder, watch->input.ended, now_ns);
         pipeline_flush(watch->alerts->pipeline);
         return has_played;
     }
@@ -248,7 +235,7 @@ static bool read_input(Watch *watch, const Waiting *ready, int64_t now_ns) {
     reader_preview(watch->reader);
     /* Before the slower recording, since an action may be due. */
     pipeline_flush(watch->alerts->pipeline);
-    recorder_add_input(watch->recorder, bytes);
+    recorder_add_input(&watch->recorder, bytes);
     return true;
 }
 
@@ -279,7 +266,7 @@ static void settle_stamps(Watch *watch, int64_t now_ns) {
 
 void watch_wait_for(const Watch *watch, Waiting *waiting) {
     triggers_watch(&watch->triggers, waiting, watch_now(watch));
-    recorder_watch(watch->recorder, waiting);
+    waiting_until(waiting, watch->recorder.flush_ns);
     if (watch->ended)
         return;
     if (wants_bytes(watch))
@@ -376,7 +363,7 @@ void watch_step(Watch *watch, const Waiting *ready) {
         advance(watch, ready);
     triggers_poll(&watch->triggers, watch->ended, watch_now(watch));
     inject_own_events(watch);
-    const char *stopped = recorder_poll(watch->recorder, monotonic_now_ns());
+    const char *stopped = recorder_poll(&watch->recorder, monotonic_now_ns());
     if (stopped)
         narrate_note(&watch->narrator, "%s. Watching goes on", stopped);
 }
@@ -408,11 +395,11 @@ void watch_mark(Watch *watch) {
     Stamp stamp = watch->has_clock
                       ? stamp_plus(watch->alerts_input->last_stamp, now.log_ns - watch->latest_ns)
                       : stamp_local(now.wall_ns);
-    on_own_event(watch, (OwnEvent){.edge = EDGE_EVENT,
-                                   .id = ++watch->marks,
-                                   .pid = only_process(watch),
-                                   .time_ns = now.log_ns,
-                                   .stamp = stamp});
+    VEC_PUSH(watch->triggers.own_events, (OwnEvent){.edge = EDGE_EVENT,
+                                                    .id = ++watch->marks,
+                                                    .pid = only_process(watch),
+                                                    .time_ns = now.log_ns,
+                                                    .stamp = stamp});
     inject_own_events(watch);
 }
 

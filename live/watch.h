@@ -22,7 +22,7 @@ typedef struct {
     Input *alerts_input, *verdicts_input;
     Timeline *timeline;
     Triggers triggers;
-    Recorder *recorder;
+    Recorder recorder;
     Narrator narrator;
 
     /* The log's clock: its latest stamp, and when that arrived. */
@@ -39,7 +39,6 @@ typedef struct {
     int64_t capture_end_ns; /* when watching ended, on the monotonic clock; 0 until then */
     Exits exits;
 
-    VEC(OwnEvent) own_events;     /* held until the analyses are between records */
     VEC(OwnEvent) open_samplings; /* their begins, on the clock of the log as it was written */
     uint64_t marks;
     int32_t heard_pid; /* of a record in scope; 0 until there is one */

@@ -22,6 +22,7 @@ void triggers_free(Triggers *triggers) {
     actions_free(&triggers->actions);
     free(triggers->running.at);
     free(triggers->gates.at);
+    free(triggers->own_events.at);
 }
 
 void alert_write_json(Buf *out, Redactor *redactor, const Alert *alert) {
@@ -58,11 +59,10 @@ void triggers_finish(Triggers *triggers, ActionResult result, ActionStatus statu
 void triggers_note_sampling(Triggers *triggers, const Running *running, Edge edge,
                             int64_t after_ns) {
     Stamp stamp = stamp_plus(running->result.stamp, after_ns);
-    triggers->hooks.sampling(triggers->hooks.context,
-                             (OwnEvent){.edge = edge,
-                                        .id = running->id,
-                                        .time_ns = running->times.started_ns + after_ns,
-                                        .stamp = stamp});
+    VEC_PUSH(triggers->own_events, (OwnEvent){.edge = edge,
+                                              .id = running->id,
+                                              .time_ns = running->times.started_ns + after_ns,
+                                              .stamp = stamp});
 }
 
 static char *failure_of(const Running *running) {

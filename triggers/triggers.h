@@ -11,7 +11,6 @@ typedef enum { TRIGGERS_FRESH, TRIGGERS_ALWAYS, TRIGGERS_NEVER } TriggerMode;
 typedef struct {
     void (*started)(void *context, const ActionResult *action);
     void (*finished)(void *context, const ActionResult *action);
-    void (*sampling)(void *context, OwnEvent edge);
     /* The folder for a new sample, or NULL with the cause. */
     const char *(*folder)(void *context, Buf *error);
     void *context;
@@ -27,6 +26,7 @@ typedef struct {
     VEC(Gate) gates; /* two for each rule: that of `sample`, then that of `run` */
     RunningList running;
     Actions actions;
+    VEC(OwnEvent) own_events; /* for the owner to take when its analyses are between records */
     uint64_t serial;
     bool sample_is_missing;
     bool sample_cannot_stop; /* it wrote nothing when it was stopped early */
