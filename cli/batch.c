@@ -65,7 +65,7 @@ static bool start_log(Batch *batch, const TextList *argv, const char *archive, B
 }
 
 static bool open_log(Batch *batch, const char *archive, Buf *error) {
-    LogRequest request = setup_log_request(&batch->options);
+    LogRequest request = batch->options.log;
     request.archive = archive;
     TextList argv = {0};
     bool ok = log_command_show(&request, &argv, error) && start_log(batch, &argv, archive, error);
@@ -157,7 +157,7 @@ static bool open_default(Batch *batch, Buf *error) {
     const Options *options = &batch->options;
     if (options_name_a_time(options))
         return open_log(batch, NULL, error);
-    if (options->simulator)
+    if (options->log.simulator)
         return FAIL(error, "--simulator needs a time to read back, such as --last 2m");
     if (!isatty(STDIN_FILENO))
         return open_input(batch, "-", error);
@@ -182,7 +182,7 @@ static bool slice_last(Batch *batch, Buf *error) {
     if (pipeline_find_end(&settings->import, &mappings, &settings->filter, &batch->files,
                           &end_ns)) {
         settings->filter.slice.has_start = true;
-        settings->filter.slice.start_ns = end_ns - batch->options.last_ns;
+        settings->filter.slice.start_ns = end_ns - batch->options.log.last_ns;
     }
     free(mappings.at);
     VEC_EACH (InputFile, file, batch->files)
@@ -209,7 +209,7 @@ bool batch_open(Batch *batch, const Options *options, StrList inputs, Buf *error
     VEC_EACH (const Str, path, inputs)
         if (!open_input(batch, path->p, error))
             return false;
-    return !batch->has_own_files || !batch->options.last || slice_last(batch, error);
+    return !batch->has_own_files || !batch->options.log.last || slice_last(batch, error);
 }
 
 typedef struct {

@@ -168,20 +168,19 @@ static int conclude(Terminal *terminal, const Options *options) {
 
 /* Fills `log_argv` if spwatch is to start `log` itself. */
 static bool choose_input(const Options *options, TextList *log_argv, Buf *error) {
-    bool wants_log = options->stream || options->simulator || options->program.n;
+    bool wants_log = options->stream || options->log.simulator || options->program.n;
     bool has_nothing_to_read = !options->operands.n && isatty(STDIN_FILENO);
     if (options->operands.n > 1)
         return FAIL(
             error,
             "live follows one FILE; `spwatch report` merges several, and a command goes after --");
-    if (wants_log && (options->operands.n || options->replay_speed > 0))
+    if (wants_log && (options->operands.n || options->live.replay_speed > 0))
         return FAIL(error, "give a FILE or have spwatch start `log`, not both");
-    if (has_nothing_to_read && options->replay_speed > 0)
+    if (has_nothing_to_read && options->live.replay_speed > 0)
         return FAIL(error, "--replay needs a capture: spwatch live --replay FILE");
     if (!wants_log && !has_nothing_to_read)
         return true;
-    LogRequest request = setup_log_request(options);
-    if (!log_command_stream(&request, log_argv, error))
+    if (!log_command_stream(&options->log, log_argv, error))
         return false;
     say_command(log_argv);
     return true;
@@ -194,22 +193,17 @@ static int watch(const Options *options, const TextList *log_argv) {
     VEC_EACH (const Str, word, options->words)
         argv_add(&own_command, word->p);
     Terminal terminal = {.console = console_new(options), .signal_fd = signals_catch()};
-    LivePlan plan = {
-        .rules = &options->ruleset,
-        .settings = &options->settings,
-        .log_argv = log_argv,
-        .path = options->operands.n ? options->operands.at[0].p : "-",
-        .replay_speed = options->replay_speed,
-        .program = &options->program,
-        .trigger_mode = options->trigger_mode,
-        .keeps_timeline = deliver_needs_timeline(options),
-        .labels = options->labels,
-        .recording = {.folder = options->record,
-                      .max_bytes = options->max_bytes,
-                      .own_command = &own_command,
-                      .options = &options->stored},
-        .output = {console_line, console_json, console_note, &terminal.console},
-    };
+    LivePlan plan = options->live;
+    plan.rules = &options->ruleset;
+    plan.settings = &options->settings;
+    plan.log_argv = log_argv;
+    plan.path = options->operands.n ? options->operands.at[0].p : "-";
+    plan.program = &options->program;
+    plan.keeps_timeline = deliver_needs_timeline(options);
+    plan.labels = options->labels;
+    plan.recording.own_command = &own_command;
+    plan.recording.options = &options->stored;
+    plan.output = (LiveOutput){console_line, console_json, console_note, &terminal.console};
     Buf error = {0};
     bool is_open = live_open(&terminal.live, &plan, &error);
     if (!is_open)

@@ -187,9 +187,9 @@ static int report(Options *options, const Session *session) {
 static int record_and_report(Options *options, TraceRequest request, int64_t start_limit_ns) {
     const StrList *processes = &options->settings.filter.processes;
     request.process = processes->n ? processes->at[0].p : NULL;
-    request.simulator = options->simulator;
+    request.simulator = options->log.simulator;
     /* xctrace has no such name for a simulator. */
-    request.records_host = str_is(str_of(options->simulator), "booted");
+    request.records_host = str_is(str_of(options->log.simulator), "booted");
     Session session = {.argv = &options->program,
                        .recorder = {.request = request,
                                     .start_limit_ns = start_limit_ns,
@@ -219,9 +219,9 @@ static bool check_target(const Options *options, Buf *error) {
         return FAIL(error, "trace needs an app: give --process NAME|PID, or --launch APP");
     if (processes > 1 && !options->trace.launch)
         return FAIL(error, "trace attaches to one process; give --process once");
-    if (options->trace.device && options->simulator)
+    if (options->trace.device && options->log.simulator)
         return FAIL(error, "give --device or --simulator, not both");
-    if (options->trace.launch && str_is(str_of(options->simulator), "booted"))
+    if (options->trace.launch && str_is(str_of(options->log.simulator), "booted"))
         return FAIL(error, "--launch needs the simulator's UDID; `xcrun simctl list devices "
                            "booted` prints it");
     return true;

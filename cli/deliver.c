@@ -77,7 +77,7 @@ static bool check_not_read(const char *output, const Options *options, StrList i
             return FAIL(error, "-o %s: that is part of the input %s, and would be overwritten",
                         output, input->p);
     }
-    if (options->record && is_new_manifest(output, options->record))
+    if (options->live.recording.folder && is_new_manifest(output, options->live.recording.folder))
         return FAIL(error, "-o %s: that is part of the recording, and would be overwritten",
                     output);
     if (is_rule_file(output, options->rules))

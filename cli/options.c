@@ -38,7 +38,7 @@ Options options_new(const Command *command) {
     Options options = {.command = command,
                        .settings = DEFAULT_SETTINGS,
                        .tolerance = 0.1,
-                       .max_bytes = UINT64_C(1) << 30};
+                       .live.recording.max_bytes = UINT64_C(1) << 30};
     options.settings.problems = NEW(Problems);
     time_t now = time(NULL);
     struct tm today;
@@ -96,7 +96,7 @@ static bool read_last(Given given) {
     Str value = given.value;
     char *with_unit =
         format_new("%s%s", value.p, value.n && is_digit(value.p[value.n - 1]) ? "s" : "");
-    given.options->last = value.p;
+    given.options->log.last = value.p;
     given.value = str_of(with_unit);
     bool ok = read_duration(given);
     free(with_unit);
@@ -144,7 +144,7 @@ static bool read_max_size(Given given) {
     ok = ok && (!value.n || str_eq_fold(value, STR("b")) || str_eq_fold(value, STR("ib"))) &&
          number >= 1 && number < 1e18;
     if (ok)
-        given.options->max_bytes = (uint64_t)number;
+        given.options->live.recording.max_bytes = (uint64_t)number;
     return ok || FAIL(given.expected, "a size such as 500M or 2G");
 }
 
@@ -160,7 +160,7 @@ static bool read_tolerance(Given given) {
 }
 
 static bool read_speed(Given given) {
-    double *speed = &given.options->replay_speed;
+    double *speed = &given.options->live.replay_speed;
     *speed = 1;
     return !given.value.p ||
            (eat_number(&given.value, speed) && (!given.value.n || str_is(given.value, "x")) &&
@@ -224,13 +224,13 @@ static bool read_fail_on(Given given) {
 
 static bool read_trigger_mode(Given given) {
     int index = choose(given, (const char *[]){"fresh", "always", "never", NULL});
-    given.options->trigger_mode = (TriggerMode)MAX_OF(index, 0);
+    given.options->live.trigger_mode = (TriggerMode)MAX_OF(index, 0);
     return index >= 0;
 }
 
 static bool read_level(Given given) {
     int index = choose(given, (const char *[]){"default", "info", "debug", NULL});
-    given.options->level = (Level)(LEVEL_DEFAULT + index);
+    given.options->log.level = (Level)(LEVEL_DEFAULT + index);
     return index >= 0;
 }
 
@@ -310,12 +310,12 @@ static const Option table[] = {
      .commands = READERS,
      .storage = STORED,
      .help = "keep only matching records, before pairing",
-     INTO(predicate, read_text)},
+     INTO(log.predicate, read_text)},
     {.name = "last",
      .value = "TIME",
      .commands = FILES,
      .help = "the last 30s, 2m or 1h of the input or the log",
-     INTO(last_ns, read_last)},
+     INTO(log.last_ns, read_last)},
     {.name = "start",
      .value = "DATE",
      .commands = FILES,
@@ -334,7 +334,7 @@ static const Option table[] = {
      .value = "UDID|booted",
      .commands = JUDGES | FOR_EXPORT | FOR_INIT,
      .help = "run `log`, or record a trace, in a simulator",
-     INTO(simulator, read_text)},
+     INTO(log.simulator, read_text)},
     {.name = "device",
      .value = "NAME|UDID",
      .commands = FOR_TRACE,
@@ -390,7 +390,7 @@ static const Option table[] = {
      .value = "DIR",
      .commands = FOR_LIVE,
      .help = "keep the input, findings and samples there",
-     INTO(record, read_text)},
+     INTO(live.recording.folder, read_text)},
     {.name = "max-size",
      .value = "SIZE",
      .commands = FOR_LIVE,
@@ -535,9 +535,9 @@ bool options_parse(Options *options, StrList words, Buf *error) {
     }
     if (ended && takes_program && !options->program.n)
         return FAIL(error, "a command must follow --");
-    if (options->last && options->settings.filter.slice.has_start)
+    if (options->log.last && options->settings.filter.slice.has_start)
         return FAIL(error, "give --last or --start, not both");
-    if (options->settings.redactor && options->record)
+    if (options->settings.redactor && options->live.recording.folder)
         return FAIL(error, "give --redact or --record, not both: a recording holds the raw log. "
                            "Record first, and share what `spwatch report --redact DIR` writes");
 

@@ -1,9 +1,10 @@
 /* The command line. */
 #pragma once
 
+#include "apple/log_command.h"
 #include "apple/trace_command.h"
+#include "live/plan.h"
 #include "report/formats/formats.h"
-#include "triggers/triggers.h"
 
 enum {
     FOR_REPORT = 1,
@@ -36,19 +37,19 @@ struct Options {
 
     StrList rules, sets, only, skip, outputs, during;
     Labels labels;
-    const char *format, *predicate, *last, *simulator, *record, *control;
-    TraceRequest trace; /* its path starts as that of --keep */
-    int64_t last_ns;
+    const char *format, *control;
     int64_t slow_ns; /* 0 unless it is given */
     StrList sampled;
-    Level level;
     const Zone *zone; /* of --start and --end: a recording's, or NULL */
     Settings settings;
     RuleSet ruleset; /* once setup_rules has loaded it */
     bool stream;
-    TriggerMode trigger_mode;
-    double replay_speed, tolerance;
-    uint64_t max_bytes;
+    double tolerance;
+
+    /* These have what the options say, and their commands fill in the rest. */
+    LogRequest log;
+    LivePlan live;
+    TraceRequest trace; /* its path is that of --keep */
 
     TextList stored; /* "--name=value" of those that shape verdicts, for a recording */
     Arena arena;
@@ -56,7 +57,7 @@ struct Options {
 
 static inline bool options_name_a_time(const Options *options) {
     const Slice *slice = &options->settings.filter.slice;
-    return options->last || slice->has_start || slice->has_end;
+    return options->log.last || slice->has_start || slice->has_end;
 }
 
 Options options_new(const Command *command);

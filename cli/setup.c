@@ -10,7 +10,7 @@
 
 static bool compile_predicate(Options *options, Buf *error) {
     Filter *filter = &options->settings.filter;
-    Str source = str_of(options->predicate);
+    Str source = str_of(options->log.predicate);
     ExprError problem = {0};
     const Expr *syntax = expr_parse(&options->arena, source, &problem);
     if (syntax)
@@ -95,7 +95,10 @@ bool setup_rules(Options *options, bool may_default, Buf *error) {
         !ruleset_finish(rules, &options->only, &options->skip, error))
         return false;
     add_read_keys(options->settings.redactor, rules);
-    return !options->predicate || compile_predicate(options, error);
+    options->log.rules = rules;
+    options->log.settings = &options->settings;
+    options->log.wants_hangs = options->slow_ns || !rules->files.n;
+    return !options->log.predicate || compile_predicate(options, error);
 }
 
 bool path_has_extension(const char *path, const char *extension) {
@@ -105,17 +108,6 @@ bool path_has_extension(const char *path, const char *extension) {
 bool path_is_bundle(const char *path) {
     return path_has_extension(path, ".trace") || path_has_extension(path, ".logarchive") ||
            recorded_is_one(path);
-}
-
-LogRequest setup_log_request(const Options *options) {
-    return (LogRequest){.rules = &options->ruleset,
-                        .settings = &options->settings,
-                        .predicate = options->predicate,
-                        .level = options->level,
-                        .wants_hangs = options->slow_ns || !options->ruleset.files.n,
-                        .simulator = options->simulator,
-                        .last = options->last,
-                        .last_ns = options->last_ns};
 }
 
 void say_command(const TextList *argv) {
