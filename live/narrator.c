@@ -34,7 +34,8 @@ static void send_json(Narrator *narrator, bool to_output) {
 
 /* Sends and empties narrator->text. */
 static void send_line(Narrator *narrator, Stamp stamp, Verdict verdict, const char *word) {
-    narrator->plan->output.line(narrator->plan->output.context, stamp, verdict, word, buf_str(&narrator->text));
+    narrator->plan->output.line(narrator->plan->output.context, stamp, verdict, word,
+                                buf_str(&narrator->text));
     narrator->text.n = 0;
 }
 
