@@ -24,12 +24,9 @@ typedef struct {
     const DocumentReader *documents;
     void *document_state;
     unsigned group;
+    size_t place;              /* among the streams */
+    int64_t first_ns, next_ns; /* of its first and its next record; INT64_MAX for none */
 } Stream;
-
-typedef struct {
-    int64_t time_ns; /* of the stream's next record */
-    size_t place;
-} Turn;
 
 struct Merge {
     ImportContext import_context;
@@ -37,8 +34,8 @@ struct Merge {
     Intake *intake;
     Progress progress;
     VEC(Stream *) streams;
-    size_t current; /* the stream that gave the latest record */
-    Heap turns;     /* of the others that have not ended */
+    Stream *current; /* the one that gave the latest record */
+    Heap turns;      /* of the others */
     uint64_t bytes_read;
 };
 
@@ -79,7 +76,7 @@ static Chunk next_chunk(Merge *merge, Source *source) {
 
 static Stream *add_stream(Merge *merge) {
     Stream *stream = NEW(Stream);
-    *stream = (Stream){.merge = merge, .records = QUEUE_OF(Record *)};
+    *stream = (Stream){.merge = merge, .records = QUEUE_OF(Record *), .place = merge->streams.n};
     VEC_PUSH(merge->streams, stream);
     return stream;
 }
@@ -197,29 +194,11 @@ static void join_clocks(Merge *merge) {
 }
 
 /* At equal stamps, the capture that began first goes first, however they were named. */
-static void sort_by_start(Merge *merge) {
-    Stream **streams = merge->streams.at;
-    for (size_t i = 1; i < merge->streams.n; i++) {
-        Stream *stream = streams[i];
-        size_t place = i;
-        for (; place && next_ns(streams[place - 1]) > next_ns(stream); place--)
-            streams[place] = streams[place - 1];
-        streams[place] = stream;
-    }
-}
-
-static bool turn_before(const void *left, const void *right) {
-    const Turn *a = left, *b = right;
-    return a->time_ns != b->time_ns ? a->time_ns < b->time_ns : a->place < b->place;
-}
-
-static Turn turn_of(Merge *merge, size_t place) {
-    return (Turn){.time_ns = next_ns(merge->streams.at[place]), .place = place};
-}
-
-static void wait_turn(Merge *merge, Turn turn) {
-    if (turn.time_ns != INT64_MAX)
-        heap_push(&merge->turns, &turn);
+static bool stream_before(const void *left, const void *right) {
+    const Stream *a = *(Stream *const *)left, *b = *(Stream *const *)right;
+    if (a->next_ns != b->next_ns)
+        return a->next_ns < b->next_ns;
+    return a->first_ns != b->first_ns ? a->first_ns < b->first_ns : a->place < b->place;
 }
 
 Merge *merge_new(const InputFiles *files, Clocks *clocks, Intake *intake, Progress progress) {
@@ -235,24 +214,27 @@ Merge *merge_new(const InputFiles *files, Clocks *clocks, Intake *intake, Progre
             (*stream)->documents->seal((*stream)->document_state);
     intake_note_exports(intake);
     join_clocks(merge);
-    sort_by_start(merge);
-    merge->turns = (Heap){.size = sizeof(Turn), .before = turn_before};
-    for (size_t place = 1; place < merge->streams.n; place++)
-        wait_turn(merge, turn_of(merge, place));
+    merge->turns = (Heap){.size = sizeof(Stream *), .before = stream_before};
+    VEC_EACH (Stream *, stream, merge->streams) {
+        (*stream)->first_ns = (*stream)->next_ns = next_ns(*stream);
+        if (merge->current)
+            heap_push(&merge->turns, stream);
+        else
+            merge->current = *stream;
+    }
     return merge;
 }
 
 Record *merge_next(Merge *merge) {
-    if (!merge->streams.n)
+    if (!merge->current)
         return NULL;
-    Turn turn = turn_of(merge, merge->current);
-    if (merge->turns.n && turn_before(&HEAP_AT(Turn, &merge->turns, 0), &turn)) {
-        wait_turn(merge, turn);
-        turn = HEAP_AT(Turn, &merge->turns, 0);
+    merge->current->next_ns = next_ns(merge->current);
+    if (merge->turns.n && stream_before(&HEAP_AT(Stream *, &merge->turns, 0), &merge->current)) {
+        heap_push(&merge->turns, &merge->current);
+        merge->current = HEAP_AT(Stream *, &merge->turns, 0);
         heap_pop(&merge->turns);
-        merge->current = turn.place;
     }
-    Queue *records = &merge->streams.at[turn.place]->records;
+    Queue *records = &merge->current->records;
     return records->n ? QUEUE_POP(Record *, records) : NULL;
 }
 
