@@ -11,8 +11,8 @@ struct Replay {
     DraftSink sink;
     Buf unread;
     size_t used;
-    Buf line;            /* the one that waits */
-    DraftQueues *drafts; /* what it gave */
+    Buf line;           /* the one that waits */
+    DraftQueues drafts; /* what it gave */
 
     /* Finds the time of a record that only a rule file can time. */
     Mapper mapper;
@@ -25,7 +25,7 @@ struct Replay {
 
 Replay *replay_new(double speed, const Mappings *mappings, DraftSink sink) {
     Replay *replay = NEW(Replay);
-    *replay = (Replay){.speed = speed, .sink = sink, .drafts = draft_queues_new()};
+    *replay = (Replay){.speed = speed, .sink = sink};
     replay->mapper =
         (Mapper){.mappings = mappings, .offset = &replay->offset, .input = &replay->ignored};
     return replay;
@@ -34,7 +34,7 @@ Replay *replay_new(double speed, const Mappings *mappings, DraftSink sink) {
 void replay_free(Replay *replay) {
     if (!replay)
         return;
-    draft_queues_free(replay->drafts);
+    draft_queues_free(&replay->drafts);
     mapper_free(&replay->mapper);
     buf_free(&replay->unread);
     buf_free(&replay->line);
@@ -56,12 +56,12 @@ static void set_due_time(Replay *replay, const Record *record) {
 void replay_take(void *context, Draft *draft) {
     Replay *replay = context;
     bool was_played =
-        draft->delivery == DELIVERY_AFTER_PREVIEW && draft_queues_is_empty(replay->drafts, 0);
+        draft->delivery == DELIVERY_AFTER_PREVIEW && draft_queues_is_empty(&replay->drafts, 0);
     if (was_played || !replay->line.n) {
         replay->sink.take(replay->sink.context, draft);
         return;
     }
-    draft_queues_push(replay->drafts, 0, draft);
+    draft_queues_push(&replay->drafts, 0, draft);
     mapper_apply(&replay->mapper, draft);
     set_due_time(replay, &draft->record);
 }
@@ -98,7 +98,7 @@ bool replay_play(Replay *replay, Reader *reader, Recorder *recorder, bool at_end
     while ((replay->line.n || read_line(replay, reader, at_end)) && replay->due_ns <= now_ns &&
            played < BURST_BYTES) {
         played += replay->line.n;
-        for (Draft draft; draft_queues_pop(replay->drafts, 0, &draft);)
+        for (Draft draft; draft_queues_pop(&replay->drafts, 0, &draft);)
             replay->sink.take(replay->sink.context, &draft);
         recorder_add_input(recorder, buf_str(&replay->line));
         replay->line.n = 0;

@@ -1,6 +1,5 @@
 #include "analyzer/model/draft_queues.h"
 
-#include "analyzer/base/spill.h"
 #include "analyzer/base/table.h"
 
 enum { CACHE_BYTES = 4 << 20 };
@@ -12,28 +11,11 @@ typedef struct {
     Draft draft;
 } Entry;
 
-typedef struct {
-    uint64_t oldest, newest, count;
-} Ends;
-
-struct DraftQueues {
-    Spill *spill;
-    uint64_t used, count;
-    VEC(Ends) ends;
-    FieldList popped;
-};
-
-DraftQueues *draft_queues_new(void) {
-    DraftQueues *queues = NEW(DraftQueues);
-    queues->spill = spill_new(CACHE_BYTES);
-    return queues;
-}
-
 void draft_queues_free(DraftQueues *queues) {
-    spill_free(queues->spill);
+    if (queues->spill)
+        spill_free(queues->spill);
     fields_free(&queues->popped);
     free(queues->ends.at);
-    free(queues);
 }
 
 static void append(DraftQueues *queues, Str bytes) {
@@ -42,7 +24,9 @@ static void append(DraftQueues *queues, Str bytes) {
 }
 
 void draft_queues_push(DraftQueues *queues, size_t number, const Draft *draft) {
-    Ends *ends = VEC_SLOT(queues->ends, number);
+    QueueEnds *ends = VEC_SLOT(queues->ends, number);
+    if (!queues->spill)
+        queues->spill = spill_new(CACHE_BYTES);
     if (!queues->count)
         queues->used = 0;
     if (ends->count)
@@ -67,10 +51,6 @@ void draft_queues_push(DraftQueues *queues, size_t number, const Draft *draft) {
     }
 }
 
-bool draft_queues_is_empty(const DraftQueues *queues, size_t number) {
-    return number >= queues->ends.n || !queues->ends.at[number].count;
-}
-
 static void read_on(DraftQueues *queues, uint64_t *offset, void *bytes, size_t size) {
     spill_read(queues->spill, *offset, bytes, size);
     *offset += size;
@@ -88,7 +68,7 @@ static void read_text(DraftQueues *queues, uint64_t *offset, Str *text) {
 bool draft_queues_pop(DraftQueues *queues, size_t number, Draft *draft) {
     if (draft_queues_is_empty(queues, number) || spill_error(queues->spill))
         return false;
-    Ends *ends = &queues->ends.at[number];
+    QueueEnds *ends = &queues->ends.at[number];
     uint64_t offset = ends->oldest;
     Entry entry;
     read_on(queues, &offset, &entry, sizeof entry);
@@ -112,8 +92,4 @@ bool draft_queues_pop(DraftQueues *queues, size_t number, Draft *draft) {
     if (draft->fields)
         draft->fields = &queues->popped;
     return !spill_error(queues->spill);
-}
-
-const char *draft_queues_error(DraftQueues *queues) {
-    return spill_error(queues->spill);
 }

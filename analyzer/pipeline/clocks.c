@@ -16,19 +16,24 @@ struct Clocks {
     Recent sent;
     VEC(InputClock) by_input;
     Input scouted; /* takes what the scouts would say of an input */
-    bool may_wait, is_waiting;
-    DraftQueues *waiting;          /* by input */
-    DraftQueues *in_repeated_hour; /* the same; made when it is first needed */
+    bool may_wait, has_two_clocks, is_waiting;
+    DraftQueues queues;
 };
+
+/* Each input has a queue for each thing that its drafts may wait for. */
+typedef enum { FOR_JOIN, FOR_HOUR, WAIT_COUNT } Wait;
+
+static size_t queue_of(size_t input, Wait wait) {
+    return input * WAIT_COUNT + wait;
+}
 
 Clocks *clocks_new(const Mappings *mappings, const Inputs *inputs, bool may_wait) {
     Clocks *clocks = NEW(Clocks);
     clocks->mappings = mappings;
     clocks->inputs = inputs;
     clocks->may_wait = may_wait;
-    clocks->is_waiting = may_wait && mappings_have_two_clocks(mappings);
-    if (clocks->is_waiting)
-        clocks->waiting = draft_queues_new();
+    clocks->has_two_clocks = may_wait && mappings_have_two_clocks(mappings);
+    clocks->is_waiting = clocks->has_two_clocks;
     return clocks;
 }
 
@@ -37,10 +42,7 @@ void clocks_free(Clocks *clocks) {
         mapper_free(&clock->mapper);
         mapper_free(&clock->scout);
     }
-    if (clocks->waiting)
-        draft_queues_free(clocks->waiting);
-    if (clocks->in_repeated_hour)
-        draft_queues_free(clocks->in_repeated_hour);
+    draft_queues_free(&clocks->queues);
     recent_free(&clocks->sent);
     free(clocks->by_input.at);
     free(clocks);
@@ -61,8 +63,8 @@ static InputClock *clock_of(Clocks *clocks, size_t index) {
     return clock;
 }
 
-static bool has_queued(const DraftQueues *queues, size_t input) {
-    return queues && !draft_queues_is_empty(queues, input);
+static inline bool has_queued(const Clocks *clocks, size_t input, Wait wait) {
+    return !draft_queues_is_empty(&clocks->queues, queue_of(input, wait));
 }
 
 static void place(Clocks *clocks, Draft *draft, DraftSink sink) {
@@ -74,13 +76,10 @@ static void place(Clocks *clocks, Draft *draft, DraftSink sink) {
     }
     if (clocks->may_wait && (!clock->hour.has_begun || clock->hour.is_unsure))
         repeated_hour_observe(&clock->hour, clock->mapper.input->zone, draft);
-    if (!clock->hour.is_unsure && !has_queued(clocks->in_repeated_hour, input)) {
+    if (clock->hour.is_unsure || has_queued(clocks, input, FOR_HOUR))
+        draft_queues_push(&clocks->queues, queue_of(input, FOR_HOUR), draft);
+    else
         sink.take(sink.context, draft);
-        return;
-    }
-    if (!clocks->in_repeated_hour)
-        clocks->in_repeated_hour = draft_queues_new();
-    draft_queues_push(clocks->in_repeated_hour, input, draft);
 }
 
 void clocks_take_exported(Clocks *clocks, Draft *draft, DraftSink sink) {
@@ -92,12 +91,11 @@ void clocks_take_exported(Clocks *clocks, Draft *draft, DraftSink sink) {
 
 void clocks_take(Clocks *clocks, Draft *draft, DraftSink sink) {
     size_t input = draft->record.input;
-    if (!clocks->waiting ||
-        (!clocks->is_waiting && draft_queues_is_empty(clocks->waiting, input))) {
+    if (!clocks->is_waiting && !has_queued(clocks, input, FOR_JOIN)) {
         place(clocks, draft, sink);
         return;
     }
-    draft_queues_push(clocks->waiting, input, draft);
+    draft_queues_push(&clocks->queues, queue_of(input, FOR_JOIN), draft);
     if (!clocks->is_waiting)
         return;
     mapper_apply(&clock_of(clocks, input)->scout, draft);
@@ -112,28 +110,28 @@ void clocks_stop_waiting(Clocks *clocks) {
     clocks->is_waiting = false;
 }
 
-static bool pop(const Clocks *clocks, DraftQueues *queues, size_t input, Draft *draft) {
-    if (!has_queued(queues, input))
+static bool pop(Clocks *clocks, size_t input, Wait wait, Draft *draft) {
+    if (!has_queued(clocks, input, wait))
         return false;
-    if (draft_queues_pop(queues, input, draft))
+    if (draft_queues_pop(&clocks->queues, queue_of(input, wait), draft))
         return true;
-    input_refuse(clocks->inputs->at[input], 0, "%s", draft_queues_error(queues));
+    input_refuse(clocks->inputs->at[input], 0, "%s", spill_error(clocks->queues.spill));
     return false;
 }
 
 bool clocks_release(Clocks *clocks, size_t input, bool has_ended, DraftSink sink) {
-    if (!clocks->waiting && !clocks->in_repeated_hour)
+    if (!clocks->queues.count)
         return false;
     Draft draft;
     RepeatedHour *hour = &clock_of(clocks, input)->hour;
-    if (has_ended && !has_queued(clocks->waiting, input))
+    if (has_ended && !has_queued(clocks, input, FOR_JOIN))
         hour->is_unsure = false;
-    if (!hour->is_unsure && pop(clocks, clocks->in_repeated_hour, input, &draft)) {
+    if (!hour->is_unsure && pop(clocks, input, FOR_HOUR, &draft)) {
         repeated_hour_correct(hour, &draft);
         sink.take(sink.context, &draft);
         return true;
     }
-    if (clocks->is_waiting || !pop(clocks, clocks->waiting, input, &draft))
+    if (clocks->is_waiting || !pop(clocks, input, FOR_JOIN, &draft))
         return false;
     place(clocks, &draft, sink);
     return true;
@@ -141,6 +139,6 @@ bool clocks_release(Clocks *clocks, size_t input, bool has_ended, DraftSink sink
 
 int64_t clocks_joined_ns(const Clocks *clocks, int64_t time_ns) {
     bool is_uptime = ns_to_ms(time_ns) <= EARLIEST_EPOCH_MS;
-    return clocks->waiting && clocks->offset.known && is_uptime ? time_ns + clocks->offset.ns
-                                                                : time_ns;
+    return clocks->has_two_clocks && clocks->offset.known && is_uptime ? time_ns + clocks->offset.ns
+                                                                       : time_ns;
 }
