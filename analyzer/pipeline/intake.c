@@ -162,17 +162,30 @@ static void note_left_out(Evidence *evidence, const Draft *draft, bool is_of_oth
     evidence->other_subsystem = buf_take(&text);
 }
 
-static Record *take_outside_slice(Intake *intake, Draft *draft) {
+/* The draft as a record, if its process, scope and the predicate allow it. What lies outside the
+ * slice is left out in silence. */
+static Record *keep_if_selected(Intake *intake, Draft *draft, Input *input) {
+    Evidence *evidence = intake->plan.evidence;
+    bool is_inside = draft->record.slice_side == SLICE_INSIDE;
     bool refused = false;
-    if (!(record_is_edge(&draft->record) || intake->plan.keeps_all_outside_slice) ||
-        !process_is_wanted(&intake->plan.filter->processes, &draft->record))
+    bool is_wanted = process_is_wanted(&intake->plan.filter->processes, &draft->record);
+    size_t known_topics = intake->plan.topics->all.n;
+    const Topic *topic = is_wanted ? topics_find(intake->plan.topics, draft, &refused) : NULL;
+    if (!topic) {
+        if (refused)
+            evidence_note(evidence, PROBLEM_TOO_MANY_NAMES);
+        else if (is_inside)
+            note_left_out(evidence, draft, !is_wanted);
         return NULL;
-    const Topic *topic = topics_find(intake->plan.topics, draft, &refused);
-    if (refused)
-        evidence_note(intake->plan.evidence, PROBLEM_TOO_MANY_NAMES);
-    Record *record = topic ? record_keep(draft, topic) : NULL;
-    if (!record || passes_predicate(intake, record))
+    }
+    if (topic->index >= known_topics && is_inside && has_cut_name(intake->plan.topics, draft)) {
+        input_note(input, PROBLEM_MALFORMED, draft->record.line, CUT_LAST_LINE);
+        return NULL;
+    }
+    Record *record = record_keep(draft, topic);
+    if (passes_predicate(intake, record))
         return record;
+    evidence->filtered += is_inside ? 1 : 0;
     record_unref(record);
     return NULL;
 }
@@ -202,34 +215,16 @@ Record *intake_take(Intake *intake, Draft *draft) {
     if (intake->repeats.exports.n && repeats_is_in_export(&intake->repeats, draft))
         return NULL;
     draft->record.slice_side = (uint8_t)side_of(&intake->plan.filter->slice, &draft->record);
-    if (draft->record.slice_side != SLICE_INSIDE)
-        return take_outside_slice(intake, draft);
-
-    bool refused = false;
-    bool is_wanted = process_is_wanted(&intake->plan.filter->processes, &draft->record);
-    size_t known_topics = intake->plan.topics->all.n;
-    const Topic *topic = is_wanted ? topics_find(intake->plan.topics, draft, &refused) : NULL;
-    if (!topic) {
-        if (refused)
-            evidence_note(evidence, PROBLEM_TOO_MANY_NAMES);
-        else
-            note_left_out(evidence, draft, !is_wanted);
+    bool is_inside = draft->record.slice_side == SLICE_INSIDE;
+    if (!is_inside && !record_is_edge(&draft->record) && !intake->plan.keeps_all_outside_slice)
         return NULL;
-    }
-    if (topic->index >= known_topics && has_cut_name(intake->plan.topics, draft)) {
-        input_note(input, PROBLEM_MALFORMED, draft->record.line, CUT_LAST_LINE);
-        return NULL;
-    }
-    Record *record = record_keep(draft, topic);
-    if (!passes_predicate(intake, record)) {
-        evidence->filtered++;
-        record_unref(record);
-        return NULL;
-    }
+    Record *record = keep_if_selected(intake, draft, input);
+    if (!record || !is_inside)
+        return record;
     if (hang_scope_hold_back(&intake->hang_scope, draft, record))
         return NULL;
     evidence->kept++;
-    if (topic->name.n)
+    if (record->topic->name.n)
         evidence->named++;
     else if (intake->plan.mappings->n)
         doubt_nameless(intake, draft, input);
