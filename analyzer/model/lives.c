@@ -3,19 +3,14 @@
 enum { MOST_LIVES = PID_SLOTS, MOST_NAMES = 20000, LONGEST_NAME = 256, MOST_IN_SLOT = 16 };
 
 void lives_free(Lives *lives) {
-    for (size_t i = 0; i < PID_PAGES; i++)
-        free(lives->latest[i]);
+    free(lives->latest.at);
     map_free(&lives->names, NULL);
     map_free(&lives->exits, NULL);
     free(lives->all.at);
 }
 
-static size_t page_of(int32_t pid) {
-    return (uint32_t)pid / PIDS_IN_PAGE % PID_PAGES;
-}
-
-static uint32_t *slot_of(const Lives *lives, int32_t pid) {
-    return &lives->latest[page_of(pid)][(uint32_t)pid % PIDS_IN_PAGE];
+static size_t slot_of(int32_t pid) {
+    return (uint32_t)pid % PID_SLOTS;
 }
 
 /* It reads only the end of the path, since this runs for every record. */
@@ -39,7 +34,7 @@ static void give_name(Lives *lives, Life *life, Str path) {
 }
 
 static uint32_t begin_life(Lives *lives, const Record *record) {
-    uint32_t *slot = slot_of(lives, record->pid);
+    uint32_t *slot = &lives->latest.at[slot_of(record->pid)];
     VEC_PUSH(lives->all, (Life){.pid = record->pid,
                                 .boot = record->boot,
                                 .earlier = *slot,
@@ -54,7 +49,7 @@ static uint32_t begin_life(Lives *lives, const Record *record) {
 }
 
 static uint32_t number_of(Lives *lives, const Record *record) {
-    uint32_t number = *slot_of(lives, record->pid);
+    uint32_t number = *VEC_SLOT(lives->latest, slot_of(record->pid));
     for (size_t tried = 0; number && tried < MOST_IN_SLOT; tried++) {
         const Life *life = &lives->all.at[number - 1];
         if (life->pid == record->pid && life->boot == record->boot &&
@@ -68,8 +63,6 @@ static uint32_t number_of(Lives *lives, const Record *record) {
 Life *lives_find(Lives *lives, Record *record) {
     if (record->pid == NO_PID)
         return NULL;
-    if (!lives->latest[page_of(record->pid)])
-        lives->latest[page_of(record->pid)] = mem_zeroed(PIDS_IN_PAGE, sizeof(uint32_t));
     record->life = number_of(lives, record);
     if (!record->life)
         return NULL;
@@ -84,7 +77,7 @@ void lives_note_exit(Lives *lives, int32_t pid, int64_t time_ns) {
 }
 
 static bool has_successor(const Lives *lives, const Life *life) {
-    const Life *latest = &lives->all.at[*slot_of(lives, life->pid) - 1];
+    const Life *latest = &lives->all.at[lives->latest.at[slot_of(life->pid)] - 1];
     return (latest->pid == life->pid && latest->first_ns > life->last_ns) ||
            (life->name && life->name->number > life->last_ns) ||
            (lives->boot > life->boot && lives->boot_ns > life->last_ns);

@@ -5,7 +5,6 @@
 #include "analyzer/model/record.h"
 
 enum { PID_SLOTS = 1 << 17 }; /* macOS's pids stop at 99,999 */
-enum { PIDS_IN_PAGE = 1024, PID_PAGES = PID_SLOTS / PIDS_IN_PAGE };
 
 typedef struct {
     int32_t pid;
@@ -23,10 +22,10 @@ typedef struct {
 /* Zeroed is empty. Life number N is all.at[N - 1]. */
 typedef struct {
     VEC(Life) all;
-    uint32_t *latest[PID_PAGES]; /* by pid, modulo its size; a page is made when needed */
-    Map names;                   /* when the latest life of that name began */
-    Map exits;                   /* by pid: when it was seen to be gone */
-    uint16_t boot;               /* the latest, and when its first life began */
+    VEC(uint32_t) latest; /* by pid, modulo PID_SLOTS */
+    Map names;            /* when the latest life of that name began */
+    Map exits;            /* by pid: when it was seen to be gone */
+    uint16_t boot;        /* the latest, and when its first life began */
     int64_t boot_ns;
 } Lives;
 
