@@ -3,20 +3,22 @@
 #include <inttypes.h>
 
 void evidence_free(Evidence *evidence) {
-    VEC_EACH (Input *, input, evidence->inputs)
-        input_free(*input);
-    free(evidence->inputs.at);
+
     profiles_free(&evidence->profiles);
     free(evidence->hangs_left_out.at);
     problems_free(&evidence->problems);
     free(evidence->other_subsystem);
     free(evidence->other_process);
     lives_free(&evidence->lives);
+    arena_free(&evidence->arena);
 }
 
 Input *evidence_add_input(Evidence *evidence, const char *name) {
-    Input *input = input_new(name, (uint16_t)evidence->inputs.n, &evidence->problems);
-    VEC_PUSH(evidence->inputs, input);
+    Input *input = ARENA_NEW(&evidence->arena, Input);
+    input->name = str_keep(&evidence->arena, str_of(strcmp(name, "-") ? name : "stdin")).p;
+    input->index = (uint16_t)evidence->inputs.n;
+    input->problems = &evidence->problems;
+    ARENA_PUSH(&evidence->arena, evidence->inputs, input);
     return input;
 }
 

@@ -7,6 +7,7 @@
 
 typedef struct {
 
+    Arena arena; /* for the inputs and their lists */
     Inputs inputs;
     Problems problems;
     Profiles profiles;

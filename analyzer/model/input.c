@@ -1,21 +1,5 @@
 #include "analyzer/model/input.h"
 
-Input *input_new(const char *name, uint16_t index, Problems *problems) {
-    Input *input = NEW(Input);
-    input->name = str_dup(str_of(strcmp(name, "-") ? name : "stdin"));
-    input->index = index;
-    input->problems = problems;
-    return input;
-}
-
-void input_free(Input *input) {
-
-    free(input->declared.at);
-    free(input->speakers.at);
-    free(input->name);
-    free(input);
-}
-
 void input_note(const Input *input, ProblemKind kind, uint64_t line, const char *detail) {
     if (input->problems)
         problems_note(input->problems, kind, (ProblemPlace){.input = input->name, .line = line},

@@ -34,7 +34,7 @@ typedef struct {
 } Capture;
 
 typedef struct {
-    char *name;
+    const char *name;
     uint16_t index;
     const Format *format; /* of its latest record; NULL until there is one */
     const Zone *zone;     /* of its stamps that name none */
@@ -60,9 +60,6 @@ typedef struct {
 } Input;
 
 typedef VEC(Input *) Inputs;
-
-Input *input_new(const char *name, uint16_t index, Problems *problems);
-void input_free(Input *input);
 
 /* problems_note for a place in it. */
 void input_note(const Input *input, ProblemKind kind, uint64_t line, const char *detail);

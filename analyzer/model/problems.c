@@ -4,18 +4,9 @@
 
 enum { MOST_NAMED = 5 };
 
-static void free_list(void *list) {
-    free(((ProblemList *)list)->at);
-    free(list);
-}
-
 void problems_free(Problems *problems) {
-    VEC_EACH (Problem *, problem, problems->all) {
-        free((*problem)->detail);
-        free(*problem);
-    }
-    free(problems->all.at);
-    map_free(&problems->by_owner, free_list);
+    map_free(&problems->by_owner, NULL);
+    arena_free(&problems->arena);
     *problems = (Problems){0};
 }
 
@@ -47,14 +38,17 @@ const Problem *problem_list_find(ProblemList list, Severity least, Severity most
 static Problem *add(Problems *problems, ProblemKind kind, ProblemPlace place, Str detail) {
     const char *key = owner_of(place);
     MapEntry *entry = map_put(&problems->by_owner, KEY_OF(key));
+    Arena *arena = &problems->arena;
     if (!entry->value)
-        entry->value = NEW(ProblemList);
+        entry->value = ARENA_NEW(arena, ProblemList);
     ProblemList *list = entry->value;
-    Problem *problem = NEW(Problem);
-    *problem = (Problem){
-        .kind = kind, .place = place, .detail = str_dup(detail), .order = problems->all.n};
-    VEC_PUSH(*list, problem);
-    VEC_PUSH(problems->all, problem);
+    Problem *problem = ARENA_NEW(arena, Problem);
+    *problem = (Problem){.kind = kind,
+                         .place = place,
+                         .detail = (char *)str_keep(arena, detail).p,
+                         .order = problems->all.n};
+    ARENA_PUSH(arena, *list, problem);
+    ARENA_PUSH(arena, problems->all, problem);
     return problem;
 }
 

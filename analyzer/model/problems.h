@@ -32,6 +32,7 @@ typedef VEC(Problem *) ProblemList;
 
 /* Zeroed is empty. */
 typedef struct {
+    Arena arena;
     ProblemList all;
     Map by_owner; /* of ProblemList */
     uint64_t counts[PROBLEM_KIND_COUNT];

@@ -4,14 +4,14 @@
 
 enum { LONGEST_OUTCOME = 200 };
 
-static Outcome *outcome_named(Tally *tally, Str name) {
+static Outcome *outcome_named(Arena *arena, Tally *tally, Str name) {
     VEC_EACH (Outcome, outcome, tally->outcomes)
         if (str_eq(outcome->name, name))
             return outcome;
     if (tally->outcomes.n >= MOST_OUTCOMES && !str_is(name, OTHER_OUTCOMES) &&
         !str_is(name, NO_OUTCOME))
-        return outcome_named(tally, STR(OTHER_OUTCOMES));
-    VEC_PUSH(tally->outcomes, (Outcome){.name = {str_dup(name), name.n}});
+        return outcome_named(arena, tally, STR(OTHER_OUTCOMES));
+    ARENA_PUSH(arena, tally->outcomes, (Outcome){.name = str_keep(arena, name)});
     return &tally->outcomes.at[tally->outcomes.n - 1];
 }
 
@@ -32,7 +32,7 @@ static void rank(Tally *tally, Record *interval) {
 void tables_add(Tables *tables, Record *record) {
     Tally **slot = VEC_SLOT(tables->by_topic, record->topic->index);
     if (!*slot) {
-        *slot = NEW(Tally);
+        *slot = ARENA_NEW(&tables->arena, Tally);
         (*slot)->topic = record->topic;
     }
     Tally *tally = *slot;
@@ -49,12 +49,11 @@ void tables_add(Tables *tables, Record *record) {
         return;
     }
     Str name = str_head(record_outcome(record), LONGEST_OUTCOME);
-    if (record->pairing == PAIRING_ORPHAN) {
-        outcome_named(tally, name.n ? name : STR(NO_OUTCOME))->orphans++;
-        return;
-    }
-    Outcome *outcome = outcome_named(tally, name.n ? name : STR(NO_OUTCOME));
-    outcome->count++;
+    Outcome *outcome = outcome_named(&tables->arena, tally, name.n ? name : STR(NO_OUTCOME));
+    if (record->pairing == PAIRING_ORPHAN)
+        outcome->orphans++;
+    else
+        outcome->count++;
     if (!record_has_duration(record))
         return;
     series_add(&outcome->durations_ms, record_duration_ms(record));
@@ -86,7 +85,7 @@ void tables_finish(Tables *tables) {
         VEC_SORT((*tally)->outcomes, compare_outcomes);
         VEC_EACH (Outcome, outcome, (*tally)->outcomes)
             series_merge(&(*tally)->durations_ms, &outcome->durations_ms);
-        VEC_PUSH(tables->sorted, *tally);
+        ARENA_PUSH(&tables->arena, tables->sorted, *tally);
     }
     VEC_SORT(tables->sorted, compare_tallies);
 }
@@ -96,18 +95,14 @@ void tables_free(Tables *tables) {
         Tally *tally = *each;
         if (!tally)
             continue;
-        VEC_EACH (Outcome, outcome, tally->outcomes) {
-            free((char *)outcome->name.p);
+        VEC_EACH (Outcome, outcome, tally->outcomes)
             series_free(&outcome->durations_ms);
-        }
         for (size_t i = 0; i < SLOWEST_KEPT; i++)
             record_unref(tally->slowest[i]);
         series_free(&tally->durations_ms);
-        free(tally->outcomes.at);
-        free(tally);
     }
     free(tables->by_topic.at);
-    free(tables->sorted.at);
+    arena_free(&tables->arena);
     test_metrics_free(&tables->test_metrics);
 }
 

@@ -34,6 +34,7 @@ typedef struct {
 } Busy;
 
 typedef struct {
+    Arena arena;
     VEC(Tally *) by_topic;
     VEC(Tally *) sorted; /* by name, after tables_finish */
     uint64_t too_brief;  /* intervals shorter than a millisecond clock's step */

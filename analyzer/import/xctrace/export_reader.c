@@ -237,7 +237,7 @@ static void open_in_toc(ExportReader *reader, Str tag, const char **attributes) 
     StrList *schemas = &reader->sink.runs[reader->run].schemas;
     Str schema = xml_attribute(attributes, "schema");
     if (str_is(tag, "table") && schemas->n < 1000 && !str_list_has(schemas, schema))
-        VEC_PUSH(*schemas, str_keep(reader->sink.arena, schema));
+        ARENA_PUSH(reader->sink.arena, *schemas, str_keep(reader->sink.arena, schema));
 }
 
 /* "01:02.345.678": minutes, seconds, milliseconds and microseconds. */

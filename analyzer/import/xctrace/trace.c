@@ -84,10 +84,8 @@ static void trace_free(void *reader) {
     Trace *trace = reader;
     if (trace->reader)
         export_reader_free(trace->reader);
-    for (size_t i = 0; i < MOST_RUNS; i++) {
-        free(trace->runs[i].schemas.at);
+    for (size_t i = 0; i < MOST_RUNS; i++)
         sampling_free(trace->samplings[i]);
-    }
     cells_free(&trace->cells);
     spill_free(trace->rows);
     heap_free(&trace->next);
@@ -97,7 +95,6 @@ static void trace_free(void *reader) {
     map_free(&trace->names, NULL);
     map_free(&trace->moment, NULL);
     arena_free(&trace->arena);
-    free(trace->parts.at);
     free(trace->stretches.at);
     free(trace);
 }
@@ -117,12 +114,12 @@ static void add_table(void *context, unsigned run, Str schema, const StrList *co
     if (part->table.name.n &&
         !recent_repeats(&trace->declared,
                         str_hash(part->table.name, hash_mix(part->input->index, 0))))
-        VEC_PUSH(part->input->declared, part->table.name);
+        ARENA_PUSH(&trace->evidence->arena, part->input->declared, part->table.name);
     if (trace_table_has_signposts(&part->table) || part->table.kind == TABLE_HANGS)
         part->input->supplied_names = &trace->names;
     if (part->table.kind == TABLE_HANGS)
         map_put(&trace->names, part->table.name);
-    VEC_PUSH(trace->parts, part);
+    ARENA_PUSH(&trace->arena, trace->parts, part);
 }
 
 static TraceRow row_of(Trace *trace, const Part *part, const Handle *handles) {
@@ -149,10 +146,10 @@ static void note_speaker(Trace *trace, const Part *part, const TraceRow *row) {
     Draft draft;
     draft_reset(&draft, RECORD_DATA, formats, 0);
     trace_row_fill(row, &draft);
-    VEC_PUSH(part->input->speakers,
-             (Speaker){.process = str_keep(&trace->arena, draft.record.process_path),
-                       .subsystem = str_keep(&trace->arena, draft.subsystem),
-                       .category = str_keep(&trace->arena, draft.category)});
+    ARENA_PUSH(&trace->evidence->arena, part->input->speakers,
+               (Speaker){.process = str_keep(&trace->arena, draft.record.process_path),
+                         .subsystem = str_keep(&trace->arena, draft.subsystem),
+                         .category = str_keep(&trace->arena, draft.category)});
 }
 
 static const char *survey_sample(Trace *trace, const Part *part, const TraceRow *row) {
