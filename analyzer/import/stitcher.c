@@ -21,7 +21,7 @@ struct Stitcher {
     OpenMessage message;
     HeldDrafts plain; /* these lines wait, since a footer may follow or they may be a preamble */
     Buf above_footer;
-    Finishers finishers;
+    Finishing finishing;
     uint16_t boots_passed;
     bool after_banner;
     bool has_text;   /* some line was not blank */
@@ -30,7 +30,7 @@ struct Stitcher {
 };
 
 static DraftSink way_out(Stitcher *stitcher) {
-    return (DraftSink){finishers_take, &stitcher->finishers};
+    return (DraftSink){finishers_take, &stitcher->finishing};
 }
 
 /* Whether the current line may be part of a text record's message. */
@@ -70,7 +70,7 @@ static void take_record(Stitcher *stitcher, Draft *draft) {
     if (draft->record.format->has_long_messages)
         take_text_record(stitcher, draft);
     else
-        finishers_take(&stitcher->finishers, draft);
+        finishers_take(&stitcher->finishing, draft);
 }
 
 /* Whether an importer took the line, and not as a piece of JSON within a message. */
@@ -150,7 +150,7 @@ static bool take_noise(Stitcher *stitcher, Str text, uint64_t number) {
     if (noise == NOISE_DROPPED) {
         Draft draft;
         draft_reset(&draft, RECORD_LOSS, stitcher->input->format, number);
-        finishers_take(&stitcher->finishers, &draft);
+        finishers_take(&stitcher->finishing, &draft);
     }
     return true;
 }
@@ -160,7 +160,7 @@ static void emit_plain(void *context, Draft *draft) {
     flush_pending(stitcher);
     sniffer_assume_plain(&stitcher->sniffer);
     draft->ci_stamp = stitcher->ci_stamp;
-    finishers_take(&stitcher->finishers, draft);
+    finishers_take(&stitcher->finishing, draft);
 }
 
 static void take_plain(Stitcher *stitcher, Str text, uint64_t number) {
@@ -196,7 +196,7 @@ static bool take_footer(Stitcher *stitcher, Str text, uint64_t number) {
     flush_pending(stitcher);
     stitcher->after_banner = false;
     if (sniffer_admit(&stitcher->sniffer, &draft.record))
-        finishers_take(&stitcher->finishers, &draft);
+        finishers_take(&stitcher->finishing, &draft);
     return true;
 }
 
@@ -294,7 +294,8 @@ void stitcher_take(Stitcher *stitcher, ParsedLine *line, uint64_t number) {
 }
 
 void stitcher_preview(Stitcher *stitcher) {
-    finishers_preview(&stitcher->finishers);
+    if (stitcher->finishing.finisher)
+        stitcher->finishing.finisher->preview(&stitcher->finishing);
     if (stitcher->input->format)
         held_preview(&stitcher->plain, way_out(stitcher));
     if (stitcher->message.draft)
@@ -308,7 +309,7 @@ void stitcher_finish(Stitcher *stitcher) {
     if (FORMAT_HAS(input, has_footers) && stitcher->plain.drafts.n)
         input_note(input, PROBLEM_CUT_PASTE, stitcher->plain.drafts.at[0].record.line, NULL);
     flush_pending(stitcher);
-    finishers_flush(&stitcher->finishers);
+    finishers_flush(&stitcher->finishing);
     if (stitcher->plain.drafts.n)
         sniffer_assume_plain(&stitcher->sniffer);
     bool is_empty =
@@ -336,7 +337,7 @@ Stitcher *stitcher_new(ImportContext *context, Input *input, DraftSink sink) {
                                   .sink = way_out(stitcher)};
     stitcher->damage = (Damage){.input = input, .parser = &stitcher->parser};
     stitcher->objects = (JsonObjects){.take = take_object, .context = stitcher, .input = input};
-    stitcher->finishers.plan = (Finishing){.input = input, .boots = &context->boots, .sink = sink};
+    stitcher->finishing = (Finishing){.input = input, .boots = &context->boots, .sink = sink};
     return stitcher;
 }
 
@@ -347,6 +348,7 @@ void stitcher_free(Stitcher *stitcher) {
     message_free(&stitcher->message);
     held_free(&stitcher->plain);
     buf_free(&stitcher->above_footer);
-    finishers_free(&stitcher->finishers);
+    held_free(&stitcher->finishing.held);
+    arena_free(&stitcher->finishing.arena);
     free(stitcher);
 }

@@ -74,7 +74,7 @@ typedef struct {
     void (*destroy)(void *reader);
 } DocumentReader;
 
-/* One Finisher's work on one input. */
+/* The latest Finisher's work on one input. Zeroed but for `input`, `boots` and `sink` is ready. */
 typedef struct {
     const struct Finisher *finisher;
     Input *input;

@@ -91,8 +91,7 @@ static void try_to_settle(Finishing *log, Device *device, Str origin) {
 }
 
 static void flush(Finishing *log) {
-    if (log->held.drafts.n)
-        input_note(log->input, PROBLEM_DEVICE_NAME, log->held.drafts.at[0].record.line, NULL);
+    input_note(log->input, PROBLEM_DEVICE_NAME, log->held.drafts.at[0].record.line, NULL);
     held_release(&log->held, (DraftSink){finish, log});
 }
 
