@@ -39,17 +39,7 @@ static const char *const keys[] = {
     "processImagePath", "senderImagePath", "signpostName",  "signpostID", "signpostType",
     "signpostScope",    "lossCount",       "finished",      "count",      NULL};
 
-/* One object's values, by the keys above. */
-typedef struct {
-    Str values[KEY_COUNT];
-} Picked;
-
-static Str text(const Picked *picked, int key) {
-    return picked->values[key];
-}
-
-static bool whole_number(const Picked *picked, int key, uint64_t *value) {
-    Str digits = text(picked, key);
+static bool whole_number(Str digits, uint64_t *value) {
     bool negative = str_eat(&digits, "-"); /* an id that passed through a signed integer */
     bool is_number = str_eat(&digits, "0x") ? eat_hex(&digits, value) : eat_decimal(&digits, value);
     if (!is_number || digits.n)
@@ -67,39 +57,33 @@ static uint8_t word_index(Str word, const char *const *words) {
     return 0;
 }
 
-static bool pick(LineParser *parser, Str object, Picked *picked) {
-    if (!parser->picker)
-        parser->picker = json_picker_new(keys);
-    return json_pick(parser->picker, object, parser->texts, picked->values);
-}
-
 /* Returns what is wrong with the picked record, or NULL. */
-static const char *fill(const Picked *picked, StampReader *stamps, Draft *draft) {
+static const char *fill(const Str *picked, StampReader *stamps, Draft *draft) {
     Record *record = &draft->record;
     draft->scoped = true;
-    draft->subsystem = text(picked, SUBSYSTEM);
-    draft->category = text(picked, CATEGORY);
-    record->event_type = word_index(text(picked, EVENT_TYPE), event_type_names);
-    record->level = word_index(text(picked, MESSAGE_TYPE), level_names);
-    record->message = text(picked, MESSAGE);
-    record->process_path = text(picked, PROCESS_PATH);
-    record->sender_path = text(picked, SENDER_PATH);
-    record->has_thread = whole_number(picked, THREAD, &record->thread);
+    draft->subsystem = picked[SUBSYSTEM];
+    draft->category = picked[CATEGORY];
+    record->event_type = word_index(picked[EVENT_TYPE], event_type_names);
+    record->level = word_index(picked[MESSAGE_TYPE], level_names);
+    record->message = picked[MESSAGE];
+    record->process_path = picked[PROCESS_PATH];
+    record->sender_path = picked[SENDER_PATH];
+    record->has_thread = whole_number(picked[THREAD], &record->thread);
     uint64_t number;
-    if (whole_number(picked, PID, &number) && number <= INT32_MAX)
+    if (whole_number(picked[PID], &number) && number <= INT32_MAX)
         record->pid = (int32_t)number;
 
     Stamp stamp;
-    Str when = text(picked, TIMESTAMP);
+    Str when = picked[TIMESTAMP];
     if (stamp_eat(stamps, &when, &stamp)) {
         draft_set_stamp(draft, stamp);
-        draft->boot_id = text(picked, BOOT);
-        if (whole_number(picked, TICKS, &number))
+        draft->boot_id = picked[BOOT];
+        if (whole_number(picked[TICKS], &number))
             draft->ticks = number;
     }
     if (record->event_type == EVENT_LOSS) {
         record->kind = RECORD_LOSS;
-        if (!whole_number(picked, LOSS_COUNT, &record->id))
+        if (!whole_number(picked[LOSS_COUNT], &record->id))
             record->id = 0;
         return NULL;
     }
@@ -108,10 +92,10 @@ static const char *fill(const Picked *picked, StampReader *stamps, Draft *draft)
     if (record->event_type != EVENT_SIGNPOST)
         return NULL;
     record->kind = RECORD_SIGNPOST;
-    record->edge = word_index(text(picked, EDGE), edge_names);
-    record->scope = word_index(text(picked, SCOPE), scope_names);
-    draft->name = text(picked, NAME);
-    bool has_id = whole_number(picked, ID, &record->id) || record->edge == EDGE_EVENT;
+    record->edge = word_index(picked[EDGE], edge_names);
+    record->scope = word_index(picked[SCOPE], scope_names);
+    draft->name = picked[NAME];
+    bool has_id = whole_number(picked[ID], &record->id) || record->edge == EDGE_EVENT;
     if (!has_id)
         return "a signpost whose \"signpostID\" is not a whole 64-bit number";
     return record->edge && draft->name.n
@@ -120,28 +104,31 @@ static const char *fill(const Picked *picked, StampReader *stamps, Draft *draft)
 }
 
 /* {"count":4,"finished":1} */
-static bool read_trailer(const Picked *picked, Str object, Draft *draft) {
-    return !text(picked, EVENT_TYPE).n && text(picked, FINISHED).n && object.n < 64 &&
-           whole_number(picked, TRAILER_COUNT, &draft->record.id);
+static bool read_trailer(const Str *picked, Str object, Draft *draft) {
+    return !picked[EVENT_TYPE].n && picked[FINISHED].n && object.n < 64 &&
+           whole_number(picked[TRAILER_COUNT], &draft->record.id);
 }
 
-static bool is_record(const Picked *picked) {
-    return str_ends(text(picked, EVENT_TYPE), "Event") ||
-           (text(picked, PROCESS_PATH).p && text(picked, MESSAGE).p);
+static bool is_record(const Str *picked) {
+    return str_ends(picked[EVENT_TYPE], "Event") || (picked[PROCESS_PATH].p && picked[MESSAGE].p);
 }
 
 static LineKind parse_line(LineParser *parser, Str object, Draft *draft) {
-    Picked picked;
     object = str_trim_right(object);
-    if (!str_starts(object, "{") || !str_ends(object, "}") || !pick(parser, object, &picked))
+    if (!str_starts(object, "{") || !str_ends(object, "}"))
+        return LINE_OTHER;
+    if (!parser->picker)
+        parser->picker = json_picker_new(keys);
+    Str picked[KEY_COUNT];
+    if (!json_pick(parser->picker, object, parser->texts, picked))
         return LINE_OTHER;
     bool is_indented = object.n > 1 && object.p[1] == '\n';
     draft_reset(draft, RECORD_LOG, is_indented ? &formats[JSON] : &formats[NDJSON], 0);
-    if (read_trailer(&picked, object, draft))
+    if (read_trailer(picked, object, draft))
         return LINE_TRAILER;
-    if (!is_record(&picked))
+    if (!is_record(picked))
         return LINE_OTHER;
-    parser->problem = fill(&picked, &parser->stamps, draft);
+    parser->problem = fill(picked, &parser->stamps, draft);
     if (line_stamp_is_undecided(parser, draft))
         return LINE_DEFERRED;
     return parser->problem ? LINE_BROKEN : LINE_RECORD;
