@@ -4,10 +4,6 @@
 #include "analyzer/import/generic/noise.h"
 #include "analyzer/import/importers.h"
 
-LineParser line_parser_new(const ImportSettings *settings, const Zone *zone) {
-    return (LineParser){.settings = settings, .stamps.zone = zone};
-}
-
 void line_parser_free(LineParser *parser) {
     json_picker_free(parser->picker);
     fields_free(&parser->fields);
@@ -72,7 +68,6 @@ void line_parse(LineParser *parser, Str bytes, ParsedLine *line) {
 void block_parse(Block *block, Str bytes, size_t most_lines) {
     LineParser *parser = &block->parser;
     arena_clear(&block->texts);
-    parser->texts = &block->texts;
     block->lines.n = 0;
     block->taken = 0;
     const char *end = str_chr(bytes, '\n');
@@ -93,16 +88,18 @@ void block_parse(Block *block, Str bytes, size_t most_lines) {
     block->rest = bytes;
 }
 
-void block_free(Block *block) {
+void block_free(void *state) {
+    Block *block = state;
     line_parser_free(&block->parser);
     free(block->lines.at);
     arena_free(&block->texts);
+    free(block);
 }
 
-static void *ahead_new(const ImportSettings *settings, const Zone *zone) {
-    Block *ahead = NEW(Block);
-    ahead->parser = line_parser_new(settings, zone);
-    return ahead;
+void *block_new(const ImportSettings *settings, const Zone *zone) {
+    Block *block = NEW(Block);
+    block->parser = (LineParser){.settings = settings, .stamps.zone = zone, .texts = &block->texts};
+    return block;
 }
 
 static void ahead_parse(void *state, Str bytes) {
@@ -110,10 +107,5 @@ static void ahead_parse(void *state, Str bytes) {
     block_parse(state, bytes, MOST_LINES);
 }
 
-static void ahead_free(void *state) {
-    block_free(state);
-    free(state);
-}
-
 const BlockParser line_block_parser = {
-    .create = ahead_new, .parse = ahead_parse, .destroy = ahead_free};
+    .create = block_new, .parse = ahead_parse, .destroy = block_free};

@@ -14,7 +14,7 @@ typedef struct {
     Draft draft; /* of a record; else it has only the format that took the line */
 } ParsedLine;
 
-/* It borrows from the bytes that it was parsed from. Zeroed but for `parser` is empty. */
+/* It borrows from the bytes that it was parsed from. */
 typedef struct {
     LineParser parser;
     Str head; /* through the first newline: that line may have begun in the block before */
@@ -24,13 +24,13 @@ typedef struct {
     Arena texts;
 } Block;
 
-LineParser line_parser_new(const ImportSettings *settings, const Zone *zone);
+void *block_new(const ImportSettings *settings, const Zone *zone);
 void line_parser_free(LineParser *parser);
 
 /* JSON_PADDING bytes after `bytes` must be readable, in both. */
 void line_parse(LineParser *parser, Str bytes, ParsedLine *line);
 void block_parse(Block *block, Str bytes, size_t most_lines);
-void block_free(Block *block);
+void block_free(void *state);
 
 /* Its state is a Block. */
 extern const BlockParser line_block_parser;

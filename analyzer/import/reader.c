@@ -9,7 +9,7 @@ enum { LINES_AT_ONCE = 256 };
 struct Reader {
     Input *input;
     Stitcher *stitcher;
-    Block block;
+    Block *block;
     Buf partial; /* a line whose newline has not come yet */
     uint64_t line;
 };
@@ -17,14 +17,14 @@ struct Reader {
 Reader *reader_new(ImportContext *context, Input *input, DraftSink sink) {
     Reader *reader = NEW(Reader);
     reader->input = input;
-    reader->block.parser = line_parser_new(context->settings, input->zone);
+    reader->block = block_new(context->settings, input->zone);
     reader->stitcher = stitcher_new(context, input, sink);
     return reader;
 }
 
 void reader_free(Reader *reader) {
     stitcher_free(reader->stitcher);
-    block_free(&reader->block);
+    block_free(reader->block);
     buf_free(&reader->partial);
     free(reader);
 }
@@ -66,9 +66,9 @@ bool reader_feed_block(Reader *reader, Block *block, size_t most_lines) {
 
 void reader_feed(Reader *reader, Str bytes) {
     while (!reader->input->is_refused && str_chr(bytes, '\n')) {
-        block_parse(&reader->block, bytes, LINES_AT_ONCE);
-        reader_feed_block(reader, &reader->block, LINES_AT_ONCE);
-        bytes = reader->block.rest;
+        block_parse(reader->block, bytes, LINES_AT_ONCE);
+        reader_feed_block(reader, reader->block, LINES_AT_ONCE);
+        bytes = reader->block->rest;
     }
     if (!reader->input->is_refused)
         add_partial(reader, bytes);

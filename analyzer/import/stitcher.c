@@ -327,9 +327,10 @@ Stitcher *stitcher_new(ImportContext *context, Input *input, DraftSink sink) {
     Stitcher *stitcher = NEW(Stitcher);
     stitcher->mappings = context->mappings;
     stitcher->input = input;
-    stitcher->parser = line_parser_new(context->settings, input->zone);
-    stitcher->parser.is_in_order = true;
-    stitcher->parser.texts = &stitcher->parser_texts;
+    stitcher->parser = (LineParser){.settings = context->settings,
+                                    .stamps.zone = input->zone,
+                                    .texts = &stitcher->parser_texts,
+                                    .is_in_order = true};
     stitcher->sniffer = (Sniffer){.context = context,
                                   .input = input,
                                   .parser = &stitcher->parser,
