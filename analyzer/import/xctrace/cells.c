@@ -35,6 +35,7 @@ Handle cells_add(Cells *cells, Cell cell) {
 void cells_name(Cells *cells, uint64_t id, Handle handle) {
     if (!handle)
         handle = NAMED_NULL;
+    cells->ids_used = MAX_OF(cells->ids_used, id + 1);
     spill_write(cells->by_id, id * sizeof handle, (Str){(const char *)&handle, sizeof handle});
 }
 

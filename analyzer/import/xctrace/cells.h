@@ -27,6 +27,7 @@ typedef struct {
 typedef struct {
     Spill *by_id, *texts;
     uint64_t text_bytes;
+    uint64_t ids_used; /* each document's ids are placed after those of the ones before */
 } Cells;
 
 Cells cells_new(void);

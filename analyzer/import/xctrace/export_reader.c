@@ -185,10 +185,8 @@ static void close_cell(ExportReader *reader, const char *tag) {
     }
     if (element->piece)
         use_piece(reader, element->piece, handle);
-    if (element->id != NO_ID) {
+    if (element->id != NO_ID)
         cells_name(reader->sink.cells, element->id, handle);
-        *reader->sink.ids_used = MAX_OF(*reader->sink.ids_used, element->id + 1);
-    }
     reader->scratch.n = element->fmt_at;
     if (reader->depth > XML_ROW_DEPTH + 1)
         give_to_parent(reader, element - 1, tag, handle);
@@ -313,7 +311,7 @@ static void on_open(void *context, const char *tag, const char **attributes) {
     reader->scratch.n = 0;
     if (reader->depth == 1 && !reader->resuming) {
         reader->in_toc = !strcmp(tag, "trace-toc");
-        reader->first_id = *reader->sink.ids_used;
+        reader->first_id = reader->sink.cells->ids_used;
         reader->schema.n = 0;
     }
     if (reader->in_toc)

@@ -27,8 +27,7 @@ typedef struct {
     void *context;
     Cells *cells;
     StackStore *stacks;
-    uint64_t *ids_used; /* each document's ids are placed after those of the ones before */
-    TraceRun *runs;     /* MOST_RUNS of them, by number */
+    TraceRun *runs; /* MOST_RUNS of them, by number */
     Arena *arena;
 } ExportSink;
 

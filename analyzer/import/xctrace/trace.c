@@ -35,7 +35,6 @@ typedef struct {
     Evidence *evidence;
     Arena arena;
     Cells cells;
-    uint64_t ids_used;
     TraceRun runs[MOST_RUNS];
     int64_t extent_ns[MOST_RUNS];
     Sampling *samplings[MOST_RUNS];
@@ -206,7 +205,6 @@ static void trace_open(void *reader, Input *input) {
                                               .context = trace,
                                               .cells = &trace->cells,
                                               .stacks = &trace->evidence->profiles.store,
-                                              .ids_used = &trace->ids_used,
                                               .runs = trace->runs,
                                               .arena = &trace->arena});
 }
