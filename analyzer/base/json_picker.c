@@ -83,9 +83,7 @@ static size_t plain_length(Str text) {
 
 static bool eat_integer(Str *rest, Str *value) {
     size_t sign = str_starts(*rest, "-") ? 1 : 0;
-    size_t length = sign;
-    while (length < rest->n && is_digit(rest->p[length]))
-        length++;
+    size_t length = sign + str_span(str_skip(*rest, sign), is_digit);
     *value = str_head(*rest, length);
     *rest = str_skip(*rest, length);
     return length > sign;

@@ -75,9 +75,7 @@ bool eat_unit(Str *s, bool long_units, double *value) {
         {"ms", 1, 1},   {"s", 1e3, 1}, {"us", 1, 1e3}, {"\u00b5s", 1, 1e3}, {"\u03bcs", 1, 1e3},
         {"ns", 1, 1e6}, {"m", 6e4, 1}, {"h", 36e5, 1}, {"d", 864e5, 1},
     };
-    size_t length = 0;
-    while (length < s->n && is_word(s->p[length]))
-        length++;
+    size_t length = str_span(*s, is_word);
     for (size_t i = 0; length && i < COUNT_OF(units); i++) {
         if (str_is(str_head(*s, length), units[i].name) && (long_units || units[i].times <= 1e3)) {
             /* 1.1 * 1000 is not 1100 as a double. */

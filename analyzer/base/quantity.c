@@ -40,10 +40,7 @@ static Str after_spaces(Str s) {
 }
 
 static size_t count_digits(Str s) {
-    size_t count = 0;
-    while (count < s.n && is_digit(s.p[count]))
-        count++;
-    return count;
+    return str_span(s, is_digit);
 }
 
 static Str leading_letters(Str s) {

@@ -69,11 +69,6 @@ bool redactor_has_plenty(const Redactor *redactor) {
     return !redactor || redactor->tokens.entries.n < MOST_TOKENS / 2;
 }
 
-static bool starts_with_thousands(Str text) {
-    return text.n > 3 && *text.p == ',' && is_digit(text.p[1]) && is_digit(text.p[2]) &&
-           is_digit(text.p[3]);
-}
-
 static const char *const units[] = {
     "ns",           "us",           "\u00b5s", "\u03bcs", "ms",     "s",
     "sec",          "secs",         "nanos",   "micros",  "millis", "nanoseconds",
@@ -89,7 +84,7 @@ static bool is_figure(Str text, bool needs_unit) {
     double number;
     if (str_starts(text, "+") || !eat_number(&text, &number))
         return false;
-    while (starts_with_thousands(text)) {
+    while (str_has_shape(text, STR(",000"))) {
         text = str_skip(text, 1);
         eat_number(&text, &number);
     }
@@ -196,24 +191,21 @@ static bool is_harmless(const Redactor *redactor, TextKind kind, Str text) {
     }
 }
 
-static Str after_account_name(Str text) {
-    while (text.n && (is_word(*text.p) || *text.p == '.' || *text.p == '-'))
-        text = str_skip(text, 1);
-    return text;
+static bool is_in_account_name(char c) {
+    return is_word(c) || c == '.' || c == '-';
 }
 
 /* The length of the home folder that the text starts with, or 0. */
 static size_t home_length(const Redactor *redactor, Str text) {
     Str rest = text;
-    if (redactor->home.n && str_eat(&rest, redactor->home.p) &&
-        after_account_name(rest).n == rest.n)
+    if (redactor->home.n && str_eat(&rest, redactor->home.p) && !str_span(rest, is_in_account_name))
         return redactor->home.n;
     rest = text;
     str_eat(&rest, "/System/Volumes/Data");
     if (!str_eat(&rest, "/Users/") && !str_eat(&rest, "/home/"))
         return 0;
-    Str after = after_account_name(rest);
-    return after.n < rest.n ? text.n - after.n : 0;
+    size_t name_length = str_span(rest, is_in_account_name);
+    return name_length ? text.n - rest.n + name_length : 0;
 }
 
 static Str shorten_path(const Redactor *redactor, Str path) {

@@ -75,10 +75,16 @@ static inline bool str_eat(Str *s, const char *prefix) {
 static inline const char *str_chr(Str s, char c) {
     return s.n ? memchr(s.p, c, s.n) : NULL;
 }
+/* How many of the first bytes pass the test. Only early inlining also inlines the test. */
+static inline __attribute__((always_inline)) size_t str_span(Str s, bool (*test)(char)) {
+    size_t length = 0;
+    while (length < s.n && test(s.p[length]))
+        length++;
+    return length;
+}
+
 static inline Str str_trim_left(Str s) {
-    while (s.n && is_space(*s.p))
-        s = (Str){s.p + 1, s.n - 1};
-    return s;
+    return str_skip(s, str_span(s, is_space));
 }
 static inline Str str_trim_right(Str s) {
     while (s.n && is_space(s.p[s.n - 1]))

@@ -18,8 +18,7 @@ static bool is_octal(char c) {
 static bool eat_escape(Str *text, char *byte) {
     Str rest = *text;
     int value;
-    if (rest.n >= 3 && rest.p[0] <= '3' && is_octal(rest.p[0]) && is_octal(rest.p[1]) &&
-        is_octal(rest.p[2])) {
+    if (str_span(str_head(rest, 3), is_octal) == 3 && rest.p[0] <= '3') {
         value = (rest.p[0] - '0') << 6 | (rest.p[1] - '0') << 3 | (rest.p[2] - '0');
         rest = str_skip(rest, 2);
     } else {

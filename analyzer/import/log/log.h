@@ -9,3 +9,11 @@ extern const Finisher ticks_finisher, device_log_finisher;
 
 /* The level that a word such as "Notice" or "ERROR" names, or LEVEL_NONE. */
 Level neighbours_level(Str word);
+
+static inline bool eat_pid(Str *s, Draft *draft) {
+    uint64_t pid;
+    if (!eat_decimal(s, &pid) || pid > INT32_MAX)
+        return false;
+    draft->record.pid = (int32_t)pid;
+    return true;
+}

@@ -99,18 +99,15 @@ static bool eat_yearless_stamp(StampReader *stamps, int year, Str *text, Stamp *
 static LineKind parse_device_tail(Str text, const char brackets[2], Draft *draft) {
     Record *record = &draft->record;
     Str origin, level;
-    uint64_t pid;
     if (!str_cut(&text, "] <", &origin) || !str_cut(&text, ">:", &level))
         return LINE_OTHER;
     size_t digits = origin.n;
     while (digits && is_digit(origin.p[digits - 1]))
         digits--;
-    if (!digits || !eat_decimal(&(Str){origin.p + digits, origin.n - digits}, &pid) ||
-        pid > INT32_MAX)
+    if (!digits || !eat_pid(&(Str){origin.p + digits, origin.n - digits}, draft))
         return LINE_OTHER;
     origin.n = digits - 1;
     record->level = (uint8_t)neighbours_level(level);
-    record->pid = (int32_t)pid;
     record->process_path = origin;
     const char *open = str_chr(origin, brackets[0]);
     if (open && str_end(origin)[-1] == brackets[1]) {

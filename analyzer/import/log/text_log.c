@@ -67,14 +67,6 @@ static bool eat_blanks(Str *s) {
     return s->n < before;
 }
 
-static bool eat_pid(Str *s, Draft *draft) {
-    uint64_t pid;
-    if (!eat_decimal(s, &pid) || pid > INT32_MAX)
-        return false;
-    draft->record.pid = (int32_t)pid;
-    return true;
-}
-
 /* "[spid 0x2, process, begin] ", if it is there. False if it is damaged. */
 static bool eat_signpost(Str *s, Draft *draft) {
     Record *record = &draft->record;

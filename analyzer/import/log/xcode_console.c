@@ -20,7 +20,6 @@ static bool read_timestamp(LineParser *parser, Str value, Draft *draft) {
 
 static bool read_part(LineParser *parser, int key, Str value, Draft *draft) {
     Record *record = &draft->record;
-    uint64_t pid;
     switch (key) {
     case TYPE:
         record->level = (uint8_t)neighbours_level(value);
@@ -33,11 +32,7 @@ static bool read_part(LineParser *parser, int key, Str value, Draft *draft) {
     case THREAD:
         record->has_thread = str_eat(&value, "0x") && eat_hex(&value, &record->thread);
         return record->has_thread;
-    case PID:
-        if (!eat_decimal(&value, &pid) || pid > INT32_MAX)
-            return false;
-        record->pid = (int32_t)pid;
-        return true;
+    case PID: return eat_pid(&value, draft);
     default: return false;
     }
 }
