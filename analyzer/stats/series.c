@@ -7,11 +7,13 @@
  * values of a bucket differ by under one part in 1024. */
 enum { OCTAVES = 1 << 12, BUCKETS = 1 << 10 };
 
+typedef struct {
+    uint64_t count;
+    double value; /* a real one, so that whole milliseconds stay whole */
+} Bucket;
+
 struct Octave {
-    struct {
-        uint64_t count;
-        double value; /* a real one, so that whole milliseconds stay whole */
-    } buckets[BUCKETS];
+    Bucket buckets[BUCKETS];
 };
 
 /* A key that sorts as the value does. */
@@ -30,8 +32,7 @@ static void add_to_bucket(Series *series, double value, uint64_t count) {
     (*octave)->buckets[key >> 42 & (BUCKETS - 1)].value = value;
 }
 
-static void store(void *context, double value, uint64_t count) {
-    Series *series = context;
+static void store(Series *series, double value, uint64_t count) {
     if (!series->octaves && series->values.n + count > SERIES_EXACT) {
         series->octaves = mem_zeroed(OCTAVES, sizeof(struct Octave *));
         VEC_EACH (double, each, series->values)
@@ -46,16 +47,21 @@ static void store(void *context, double value, uint64_t count) {
     series->sorted = false;
 }
 
-/* Buckets come in rising order; exact values come as they are stored. */
-static void each_value(const Series *series, void (*visit)(void *, double, uint64_t),
-                       void *context) {
-    VEC_EACH (const double, value, series->values)
-        visit(context, *value, 1);
-    for (size_t i = 0; series->octaves && i < OCTAVES; i++)
-        for (size_t j = 0; series->octaves[i] && j < BUCKETS; j++)
-            if (series->octaves[i]->buckets[j].count)
-                visit(context, series->octaves[i]->buckets[j].value,
-                      series->octaves[i]->buckets[j].count);
+/* Steps through the values from a `place` of 0. Buckets come in rising order, and exact values as
+ * they are stored. */
+static inline bool next_bucket(const Series *series, size_t *place, Bucket *bucket) {
+    if (*place < series->values.n) {
+        *bucket = (Bucket){.count = 1, .value = series->values.at[(*place)++]};
+        return true;
+    }
+    while (series->octaves && *place / BUCKETS < OCTAVES) {
+        const struct Octave *octave = series->octaves[*place / BUCKETS];
+        *bucket = octave ? octave->buckets[*place % BUCKETS] : (Bucket){0};
+        *place += octave ? 1 : BUCKETS;
+        if (bucket->count)
+            return true;
+    }
+    return false;
 }
 
 static void widen(Series *series, double min, double max) {
@@ -78,7 +84,9 @@ void series_merge(Series *series, const Series *other) {
     widen(series, other->min, other->max);
     series->count += other->count;
     series->sum += other->sum;
-    each_value(other, store, series);
+    Bucket bucket;
+    for (size_t place = 0; next_bucket(other, &place, &bucket);)
+        store(series, bucket.value, bucket.count);
 }
 
 void series_free(Series *series) {
@@ -87,18 +95,6 @@ void series_free(Series *series) {
     free(series->octaves);
     free(series->values.at);
     *series = (Series){0};
-}
-
-typedef struct {
-    uint64_t below, rank;
-    double value;
-} Search;
-
-static void count_up(void *context, double value, uint64_t count) {
-    Search *search = context;
-    if (search->below < search->rank)
-        search->value = value;
-    search->below += count;
 }
 
 static int compare_doubles(const void *a, const void *b) {
@@ -136,35 +132,27 @@ double series_percentile(Series *series, double percent) {
     if (!series->count)
         return NAN;
     uint64_t parts = (uint64_t)llround(percent / 100 * (double)whole);
-    Search search = {.rank = MAX_OF((series->count * parts + whole - 1) / whole, 1)};
+    uint64_t rank = MAX_OF((series->count * parts + whole - 1) / whole, 1);
     if (series->octaves) {
-        each_value(series, count_up, &search);
-        return search.value;
+        Bucket bucket = {0};
+        size_t place = 0;
+        for (uint64_t below = 0; below < rank && next_bucket(series, &place, &bucket);)
+            below += bucket.count;
+        return bucket.value;
     }
     if (!series->sorted)
         sort_values(series->values.at, series->values.n);
     series->sorted = true;
-    return series->values.at[search.rank - 1];
-}
-
-typedef struct {
-    double low, bins_per_log;
-    uint64_t *bins;
-    size_t count;
-} Histogram;
-
-static void add_to_bin(void *context, double value, uint64_t count) {
-    Histogram *histogram = context;
-    double bin = value > histogram->low ? log(value / histogram->low) * histogram->bins_per_log : 0;
-    histogram->bins[(size_t)fmin(bin, (double)histogram->count - 1)] += count;
+    return series->values.at[rank - 1];
 }
 
 void series_histogram(const Series *series, double low, double high, uint64_t *bins,
                       size_t bin_count) {
     memset(bins, 0, bin_count * sizeof *bins);
-    Histogram histogram = {.low = low,
-                           .bins_per_log = high > low ? (double)bin_count / log(high / low) : 0,
-                           .bins = bins,
-                           .count = bin_count};
-    each_value(series, add_to_bin, &histogram);
+    double bins_per_log = high > low ? (double)bin_count / log(high / low) : 0;
+    Bucket bucket;
+    for (size_t place = 0; next_bucket(series, &place, &bucket);) {
+        double bin = bucket.value > low ? log(bucket.value / low) * bins_per_log : 0;
+        bins[(size_t)fmin(bin, (double)bin_count - 1)] += bucket.count;
+    }
 }
