@@ -1,9 +1,7 @@
 #include "rules/engine/alert_sink.h"
 
-#include "rules/engine/judgement.h"
-
 /* A grouped rule with no `per` has its rows only when the input ends, too late for an alert. */
-static bool can_alert(const Rule *rule) {
+bool alert_sink_wants(const Rule *rule) {
     return (rule_judges(rule) || rule_acts(rule)) && (!rule->grouped || rule_has_per(rule));
 }
 
@@ -24,7 +22,7 @@ static TextList fill_arguments(const Action *action, Env *env) {
     return argv;
 }
 
-static void raise_alert(RuleState *state, Judgement *judgement) {
+void alert_sink_take(RuleState *state, const Judgement *judgement) {
     if (!deserves_alert(state, judgement))
         return;
     const Rule *rule = state->rule;
@@ -42,5 +40,3 @@ static void raise_alert(RuleState *state, Judgement *judgement) {
     text_list_free(&argv);
     row_unref(row);
 }
-
-const RowSink alert_sink = {.wants = can_alert, .take = raise_alert};

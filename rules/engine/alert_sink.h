@@ -2,6 +2,7 @@
  */
 #pragma once
 
-#include "rules/engine/sink.h"
+#include "rules/engine/judgement.h"
 
-extern const RowSink alert_sink;
+bool alert_sink_wants(const Rule *rule);
+void alert_sink_take(RuleState *state, const Judgement *judgement);

@@ -6,7 +6,6 @@
 #include "rules/engine/gaps.h"
 #include "rules/engine/name_glob.h"
 #include "rules/engine/plain_pass.h"
-#include "rules/engine/report_sink.h"
 #include "rules/engine/routes.h"
 #include "rules/engine/rule_steps.h"
 
@@ -21,12 +20,6 @@ struct Engine {
     bool has_windows, declared, clockless;
     bool has_entered_slice;
 };
-
-static const Mode reporting = {.sink = &report_sink, .fills_tables = true};
-static const Mode alerting = {.sink = &alert_sink,
-                              .decides_early = true,
-                              .inputs_are_growing = true,
-                              .records_are_unsorted = true};
 
 static bool lists_share(const StrList *a, const StrList *b) {
     VEC_EACH (const Str, name, *a)
@@ -175,7 +168,7 @@ static void doubt_lone_open(const Engine *engine, const Route *route, Record *in
 static void close_tracks(const Engine *engine, const Route *route, Record *interval) {
     VEC_EACH (const Tracker, tracker, route->trackers) {
         track_close(tracker->track, interval);
-        if (engine->shared.mode.decides_early)
+        if (engine->shared.is_alerting)
             state_wake(tracker->state);
     }
 }
@@ -206,7 +199,7 @@ static void on_whole(void *context, Record *record) {
         doubt_trackers(route, record);
     if (was_open && record_is_ours(record))
         busy_change(&engine->shared.tables->sampling, false, record->time_ns);
-    else if (record->topic->name.n && engine->shared.mode.fills_tables)
+    else if (record->topic->name.n && !engine->shared.is_alerting)
         tables_add(engine->shared.tables, record);
     if (observer->record && record->topic->name.n)
         observer->record(observer->context, record);
@@ -217,7 +210,7 @@ static void on_whole(void *context, Record *record) {
 Engine *engine_new(EnginePlan plan) {
     Engine *engine = NEW(Engine);
     SharedState *shared = &engine->shared;
-    *shared = (SharedState){.mode = plan.observer.alert ? alerting : reporting,
+    *shared = (SharedState){.is_alerting = plan.observer.alert != NULL,
                             .rules = plan.rules,
                             .evidence = plan.evidence,
                             .topics = plan.topics,
@@ -231,12 +224,12 @@ Engine *engine_new(EnginePlan plan) {
                             .due_ns = INT64_MAX};
     engine->retire_ns = shared->now_ns;
     PairingSink sink = {.opened = on_opened, .closed = on_whole, .context = engine};
-    shared->pairing = pairing_new(plan.evidence, shared->mode.records_are_unsorted, sink);
+    shared->pairing = pairing_new(plan.evidence, shared->is_alerting, sink);
     engine->causes = plan.causes;
     int64_t context_ns = 0;
     VEC_EACH (Rule *const, each, plan.rules->rules) {
         const Rule *rule = *each;
-        if (!shared->mode.sink->wants(rule))
+        if (shared->is_alerting && !alert_sink_wants(rule))
             continue;
         RuleState *state = state_new(rule, shared);
         state->order = engine->states.n;
@@ -302,7 +295,7 @@ static void advance_awake(Engine *engine) {
 static void advance_rules(Engine *engine, int64_t now_ns) {
     SharedState *shared = &engine->shared;
     shared->now_ns = now_ns;
-    if (now_ns > shared->due_ns || shared->mode.decides_early || engine->has_windows)
+    if (now_ns > shared->due_ns || shared->is_alerting || engine->has_windows)
         advance_awake(engine);
     if (now_ns < engine->retire_ns)
         return;

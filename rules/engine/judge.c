@@ -1,6 +1,8 @@
 #include "rules/engine/judge.h"
 
+#include "rules/engine/alert_sink.h"
 #include "rules/engine/gaps.h"
+#include "rules/engine/report_sink.h"
 
 enum { FEW_LABELS = 16 };
 
@@ -126,7 +128,10 @@ void judge_row(RuleState *state, Subject *subject) {
                                    .weight = weight,
                                    .serial = state->serial++,
                                    .refs = 1}};
-    state->shared->mode.sink->take(state, &judgement);
+    if (state->shared->is_alerting)
+        alert_sink_take(state, &judgement);
+    else
+        report_sink_take(state, &judgement);
     subject->env.labels = NULL;
     if (labels != few)
         free(labels);

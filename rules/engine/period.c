@@ -32,8 +32,7 @@ void period_free(RuleState *state, Period *period) {
 }
 
 int64_t input_reach_ns(const SharedState *shared, const Input *input) {
-    return shared->mode.inputs_are_growing ? MAX_OF(input->last_ns, shared->now_ns)
-                                           : input->last_ns;
+    return shared->is_alerting ? MAX_OF(input->last_ns, shared->now_ns) : input->last_ns;
 }
 
 /* What the rule sees of an input, if that holds its records. Until `from` occurs, any input may. */

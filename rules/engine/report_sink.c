@@ -1,14 +1,8 @@
 #include "rules/engine/report_sink.h"
 
 #include "rules/engine/gaps.h"
-#include "rules/engine/judgement.h"
 
 enum { MOST_MARKS = 250000 };
-
-static bool wants_every_rule(const Rule *rule) {
-    (void)rule;
-    return true;
-}
 
 static void check_incomplete(RuleState *state, Subject *subject) {
     const Rule *rule = state->rule;
@@ -88,7 +82,7 @@ static void mark_row(RuleState *state, const Judgement *judgement) {
                                             .verdict = row->verdict});
 }
 
-static void count_row(RuleState *state, Judgement *judgement) {
+void report_sink_take(RuleState *state, const Judgement *judgement) {
     RuleResult *result = &state->result;
     const Row *row = &judgement->row;
     result->counts[row->verdict == VERDICT_INFO ? VERDICT_PASS : row->verdict]++;
@@ -102,5 +96,3 @@ static void count_row(RuleState *state, Judgement *judgement) {
     if (is_shown && result_wants(result, row))
         keep_row(state, judgement);
 }
-
-const RowSink report_sink = {.wants = wants_every_rule, .take = count_row};

@@ -1,6 +1,6 @@
 /* Counts every row in its rule's RuleResult, and keeps the worst of them for the report. */
 #pragma once
 
-#include "rules/engine/sink.h"
+#include "rules/engine/judgement.h"
 
-extern const RowSink report_sink;
+void report_sink_take(RuleState *state, const Judgement *judgement);

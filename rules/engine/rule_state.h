@@ -70,7 +70,7 @@ typedef struct RuleState {
     bool from_is_late;   /* a `from` record may start long before it is known */
     Queue held;          /* of Candidate */
     Queue earliest_held; /* of int64_t: the start of each held one that no later one precedes */
-    Queue timers;        /* of Record *; only in a mode that decides early */
+    Queue timers;        /* of Record *; only for alerts */
 
     struct Period *whole; /* the groups of a rule with no `per` */
     Table groups;

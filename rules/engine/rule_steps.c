@@ -103,8 +103,7 @@ void state_take(RuleState *state, Record *record, Record *const *previous) {
 
 bool state_follows_clock(const RuleState *state) {
     const Rule *rule = state->rule;
-    return rule_joins(rule) || rule->needs.span ||
-           (rule->has_timer && state->shared->mode.decides_early);
+    return rule_joins(rule) || rule->needs.span || (rule->has_timer && state->shared->is_alerting);
 }
 
 /* Gives the moment after which there is more to do. */
@@ -112,7 +111,7 @@ static int64_t advance_rows(RuleState *state, int64_t now_ns) {
     if (state->rule->window_ns)
         windows_open(state);
     int64_t held_ns = select_release(state, now_ns);
-    if (!state->shared->mode.decides_early)
+    if (!state->shared->is_alerting)
         return held_ns;
     int64_t closing_ns = closing_advance(state);
     return MIN_OF(held_ns, closing_ns);
@@ -122,7 +121,7 @@ int64_t state_advance(RuleState *state, History *history) {
     int64_t timer_ns = state->timers.n ? timers_fire(state, history) : INT64_MAX;
     int64_t rows_ns = advance_rows(state, state->shared->now_ns);
     state->is_awake = state->timers.n || state->held.n || state->rule->window_ns ||
-                      (state->shared->mode.decides_early && state->per.closed.n);
+                      (state->shared->is_alerting && state->per.closed.n);
     return MIN_OF(timer_ns, rows_ns);
 }
 

@@ -5,24 +5,13 @@
 #include "analyzer/stats/tables.h"
 #include "rules/engine/context.h"
 #include "rules/engine/seen_names.h"
-#include "rules/engine/sink.h"
 
 typedef VEC(struct RuleState *) RuleStates;
 
-/* All that differs between an engine that reports and one that alerts. engine.c has the two. */
 typedef struct {
-    const RowSink *sink;
-    /* A timer fires, and a `per` row closes, as soon as the clock allows. Otherwise a timer waits
-     * for its interval to close and a row for the horizon, so that late records still count. */
-    bool decides_early;
-    /* The inputs have not ended: each reaches to the clock, and an open interval may yet end. */
-    bool inputs_are_growing;
-    bool records_are_unsorted; /* a begin may come after its own end */
-    bool fills_tables;
-} Mode;
-
-typedef struct {
-    Mode mode;
+    /* Rows become alerts. The inputs are then unsorted and still growing, and a timer fires or a
+     * `per` row closes as soon as the clock allows. A report waits, so that late records count. */
+    bool is_alerting;
     const RuleSet *rules;
     Evidence *evidence;
     const Topics *topics;

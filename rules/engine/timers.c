@@ -32,7 +32,7 @@ static Case case_of(const RuleState *state, const Record *interval) {
 }
 
 void timers_closed(RuleState *state, Record *interval, Record *const *previous) {
-    if (state->shared->mode.decides_early || interval->pairing == PAIRING_ORPHAN)
+    if (state->shared->is_alerting || interval->pairing == PAIRING_ORPHAN)
         return;
     Case kind = case_of(state, interval);
     bool may_be_hang = !interval->is_chain_link && rule_judges(state->rule);
@@ -43,7 +43,7 @@ void timers_closed(RuleState *state, Record *interval, Record *const *previous) 
 }
 
 void timers_opened(RuleState *state, Record *interval) {
-    if (!state->shared->mode.decides_early)
+    if (!state->shared->is_alerting)
         return;
     if (state->timers.n == MOST_HELD)
         record_unref(QUEUE_POP(Record *, &state->timers));

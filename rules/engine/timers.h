@@ -1,7 +1,7 @@
 /* `at: begin + 1s`: whether an interval outlasts its deadline.
  *
  * A report asks when the interval closes, so an end that arrives late but is stamped in time still
- * counts. An alert cannot wait for that: where the mode decides early, the interval is queued when
+ * counts. An alert cannot wait for that: for alerts, the interval is queued when
  * it opens, and fires once the clock has passed its deadline. */
 #pragma once
 
