@@ -43,25 +43,13 @@ typedef enum {
     CHANGE_REGRESSION
 } Change;
 
-/* A verdict as a number, for the test of ranks. Of two that are as common, the lower stands. */
-enum {
-    RANK_FAIL = 0,
-    RANK_WARN = 1,
-    RANK_PASS = 2,
-    RANK_UNKNOWN = 3,
-    RANK_INFO = 4,
-    RANK_COUNT = 5
-};
-/* The JSON report's word for each, ending with NULL. */
-extern const char *const rank_names[];
-
 typedef VEC(double) Numbers;
 
 typedef struct Metric {
     MetricKind kind;
     Worse worse;
     Str topic, name, part, measure; /* such as "com.example:drag", "drop", "echo", "p95" */
-    Numbers values[SIDE_COUNT];     /* one for each run; a verdict's are ranks */
+    Numbers values[SIDE_COUNT];     /* one for each run; a verdict's are Verdicts */
     const Run *last_run;            /* that gave a rule's value */
     Numbers iterations[SIDE_COUNT]; /* of a test, from all runs */
     const struct Metric *verdict;   /* of a value's rule */

@@ -186,15 +186,15 @@ static void add_rule(Comparison *comparison, const Run *run, const Json *rule) {
     Str id = json_get_text(rule, "id");
     Metric *verdict = metric_for(
         comparison, (Metric){.kind = METRIC_VERDICT, .name = id, .measure = STR("verdict")});
-    int rank = str_index(json_get_text(rule, "verdict"), rank_names);
+    int rank = str_index(json_get_text(rule, "verdict"), verdict_names);
     if (rank < 0)
-        rank = RANK_UNKNOWN;
+        rank = VERDICT_UNKNOWN;
     ARENA_PUSH(&comparison->arena, verdict->values[run->side], rank);
-    if (add_rule_values(comparison, run, verdict, rule) && rank != RANK_UNKNOWN &&
+    if (add_rule_values(comparison, run, verdict, rule) && rank != VERDICT_UNKNOWN &&
         lists_all_rows(rule))
         verdict->whole_runs[run->side]++;
     verdict->has_regress |= json_get(rule, "regress") != NULL;
-    if (rank == RANK_UNKNOWN || is_doubted(run, id))
+    if (rank == VERDICT_UNKNOWN || is_doubted(run, id))
         verdict->doubted_runs[run->side]++;
 }
 

@@ -27,6 +27,7 @@ static size_t count_equal(const Metric *metric, Side side, double value) {
     return count;
 }
 
+/* Of two that are as common, the lower stands. */
 static double commonest(const Metric *metric, Side side) {
     double best = NAN;
     VEC_EACH (const double, value, metric->values[side])
@@ -115,23 +116,23 @@ static double p_threshold(const Comparison *comparison, int which) {
     return threshold;
 }
 
-static bool is_verdict(double middle, int rank) {
-    return middle == (double)rank;
+static bool is_verdict(double middle, Verdict verdict) {
+    return middle == (double)verdict;
 }
 
 /* A rule newly fails if most new runs fail, and either no old one did or the test agrees. */
 static Change judge_verdict(const Metric *metric) {
-    size_t old_failures = count_equal(metric, SIDE_OLD, RANK_FAIL),
-           new_failures = count_equal(metric, SIDE_NEW, RANK_FAIL);
+    size_t old_failures = count_equal(metric, SIDE_OLD, VERDICT_FAIL),
+           new_failures = count_equal(metric, SIDE_NEW, VERDICT_FAIL);
     bool fails_now = new_failures * 2 > metric->values[SIDE_NEW].n;
-    if (fails_now && (!old_failures || (!is_verdict(metric->middle[SIDE_OLD], RANK_FAIL) &&
+    if (fails_now && (!old_failures || (!is_verdict(metric->middle[SIDE_OLD], VERDICT_FAIL) &&
                                         metric->p <= SIGNIFICANCE)))
         return CHANGE_REGRESSION;
     if (metric->middle[SIDE_OLD] == metric->middle[SIDE_NEW])
         return new_failures && !old_failures ? CHANGE_CHANGED : CHANGE_SAME;
-    bool was_finding = is_verdict(metric->middle[SIDE_OLD], RANK_FAIL) ||
-                       is_verdict(metric->middle[SIDE_OLD], RANK_WARN);
-    bool passes_now = is_verdict(metric->middle[SIDE_NEW], RANK_PASS);
+    bool was_finding = is_verdict(metric->middle[SIDE_OLD], VERDICT_FAIL) ||
+                       is_verdict(metric->middle[SIDE_OLD], VERDICT_WARN);
+    bool passes_now = is_verdict(metric->middle[SIDE_NEW], VERDICT_PASS);
     return was_finding && passes_now ? CHANGE_IMPROVED : CHANGE_CHANGED;
 }
 
@@ -152,7 +153,7 @@ static Change judge(const Comparison *comparison, const Metric *metric, double t
     double old = metric->middle[SIDE_OLD], new = metric->middle[SIDE_NEW];
     if (isnan(new))
         return CHANGE_VANISHED;
-    if (metric->kind == METRIC_VERDICT && (!isnan(old) || is_verdict(new, RANK_FAIL)))
+    if (metric->kind == METRIC_VERDICT && (!isnan(old) || is_verdict(new, VERDICT_FAIL)))
         return judge_verdict(metric);
     if (isnan(old))
         return CHANGE_NEW;

@@ -43,12 +43,12 @@ static bool is_lost_value(Compared subject, const Metric *verdict, const Metric 
 static void check_rule(Comparison *comparison, Compared subject) {
     const Metric *verdict = subject.at[0]->verdict ? subject.at[0]->verdict : subject.at[0];
     bool was_judged =
-        verdict->values[SIDE_OLD].n && verdict->middle[SIDE_OLD] != (double)RANK_UNKNOWN;
+        verdict->values[SIDE_OLD].n && verdict->middle[SIDE_OLD] != (double)VERDICT_UNKNOWN;
     if (was_judged && !verdict->values[SIDE_NEW].n) {
         LACK(comparison, "the new side has no rule %.*s", STR_ARG(verdict->name));
         return;
     }
-    bool is_unknown = verdict->middle[SIDE_NEW] == (double)RANK_UNKNOWN;
+    bool is_unknown = verdict->middle[SIDE_NEW] == (double)VERDICT_UNKNOWN;
     if (was_judged &&
         (is_unknown || (verdict->doubted_runs[SIDE_NEW] && !verdict->doubted_runs[SIDE_OLD]))) {
         LACK(comparison, "%.*s cannot judge all of the new side; that side's report says why",

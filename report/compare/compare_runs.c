@@ -3,11 +3,6 @@
 #include "analyzer/model/problems.h"
 #include "report/report_redaction.h"
 
-const char *const rank_names[] = {
-    [RANK_FAIL] = "fail",       [RANK_WARN] = "warn", [RANK_PASS] = "pass",
-    [RANK_UNKNOWN] = "unknown", [RANK_INFO] = "info", [RANK_COUNT] = NULL,
-};
-
 static int by_key(const void *a, const void *b) {
     return str_compare((*(const Json *const *)a)->key, (*(const Json *const *)b)->key);
 }

@@ -62,7 +62,7 @@ static void add_notes(Document *document, const Comparison *comparison) {
     write_unguarded(&text, comparison);
     document_add_text(document, ENTRY_NOTE, NULL, &text);
     VEC_EACH (Metric *const, metric, comparison->metrics) {
-        if (!(*metric)->has_regress || (*metric)->middle[SIDE_NEW] != (double)RANK_UNKNOWN)
+        if (!(*metric)->has_regress || (*metric)->middle[SIDE_NEW] != (double)VERDICT_UNKNOWN)
             continue;
         buf_adds(&text,
                  text.n ? ", " : "these rules are unknown, so their `regress` gates nothing: ");
@@ -87,7 +87,7 @@ static void write_value(Buf *out, const Metric *metric, Side side) {
     if (isnan(value))
         buf_addc(out, '-');
     else if (metric->kind == METRIC_VERDICT)
-        buf_adds(out, rank_names[(int)value]);
+        buf_adds(out, verdict_names[(int)value]);
     else if (metric->kind == METRIC_PERCENTILE)
         write_measured(out, value, ms_to_ns(metric->resolution));
     else if (metric->kind == METRIC_SHARE)

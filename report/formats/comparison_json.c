@@ -17,7 +17,7 @@ static void write_metric(JsonOut *json, const Comparison *comparison, const Metr
     for (Side side = 0; side < SIDE_COUNT; side++) {
         const char *key = side == SIDE_OLD ? "old" : "new";
         if (metric->kind == METRIC_VERDICT && !isnan(metric->middle[side]))
-            json_string(json, key, rank_names[(int)metric->middle[side]]);
+            json_string(json, key, verdict_names[(int)metric->middle[side]]);
         else
             json_number(json, key, metric->middle[side]);
     }
