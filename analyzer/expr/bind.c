@@ -118,6 +118,7 @@ static Expr *bind_field(Place place, const Expr *syntax, Str name) {
 static Expr *bind_slot(Place place, const Expr *syntax, Op op, NamedList list, size_t slot) {
     Expr *expr = make(place, syntax, op, NULL, 0);
     expr->slot = slot;
+    expr->name = list.at[slot].name;
     expr->time_power = list.at[slot].expr->time_power;
     return expr;
 }

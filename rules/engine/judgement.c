@@ -175,7 +175,7 @@ Row *judgement_to_row(const RuleState *state, const Judgement *judgement) {
     if (row_is_finding(row) && judgement->decider && judgement->decider->expr->op != OP_CONSTANT) {
         Buf compared_values = {0};
         Env env = subject->env;
-        compared_values_write(&compared_values, state->rule, judgement->decider->expr, &env);
+        compared_values_write(&compared_values, judgement->decider->expr, &env);
         row->condition = judgement->decider->text;
         row->compared_values = buf_take(&compared_values);
     }

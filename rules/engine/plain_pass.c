@@ -12,7 +12,7 @@ static double false_below_ms(const Expr *condition) {
     const Expr *limit = condition->args[1];
     bool is_duration =
         measured->op == OP_FIELD && measured->detail == BUILTIN_DURATION && !measured->of_begin;
-    double limit_ms = is_duration && expr_is_constant(limit) ? expr_number(limit, &(Env){0}) : NAN;
+    double limit_ms = is_duration ? expr_constant_number(limit) : NAN;
     return isnan(limit_ms) ? -INFINITY : limit_ms;
 }
 
