@@ -34,7 +34,7 @@ Analysis *analysis_new(const RuleSet *rules, const Settings *settings, Observer 
     results->causes.finder = (StretchFinder){.classifier = &results->causes.classifier,
                                              .evidence = &results->evidence,
                                              .processes = &analysis->settings.filter.processes};
-    analysis->engine = engine_new((EnginePlan){
+    analysis->engine = engine_new((SharedState){
         .rules = rules,
         .evidence = &results->evidence,
         .topics = &analysis->topics,

@@ -10,6 +10,7 @@
 #include "analyzer/pipeline/pipeline.h"
 #include "driver/results.h"
 #include "driver/settings.h"
+#include "rules/engine/engine.h"
 
 typedef struct {
     Results results; /* inputs, stack reports and exits may be added to its evidence */

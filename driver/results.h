@@ -1,10 +1,10 @@
 /* What an analysis found. Every report is written from this and nothing else. */
 #pragma once
 
+#include "analyzer/explain/causes.h"
 #include "analyzer/stats/tables.h"
 #include "driver/hitch_time.h"
 #include "driver/status.h"
-#include "rules/engine/engine.h"
 
 typedef struct {
     const RuleSet *rules;

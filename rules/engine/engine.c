@@ -11,7 +11,7 @@
 
 struct Engine {
     SharedState shared;
-    Causes *causes;
+
     RuleStates states, clocked; /* those that follow the clock are in both */
     Derivers derivers;
     Routes routes;
@@ -190,7 +190,7 @@ static void on_whole(void *context, Record *record) {
     }
     const Observer *observer = &engine->shared.observer;
     if (was_open && engine->shared.evidence->profiles.sets.n)
-        causes_add(engine->causes, record);
+        causes_add(engine->shared.causes, record);
     if (was_open && observer->closed.take)
         observer->closed.take(observer->closed.context, record);
     if (record->pairing == PAIRING_OPEN)
@@ -207,25 +207,17 @@ static void on_whole(void *context, Record *record) {
         deliver(engine, route, record, PHASE_RECORD);
 }
 
-Engine *engine_new(EnginePlan plan) {
+Engine *engine_new(SharedState plan) {
     Engine *engine = NEW(Engine);
     SharedState *shared = &engine->shared;
-    *shared = (SharedState){.is_alerting = plan.observer.alert != NULL,
-                            .rules = plan.rules,
-                            .evidence = plan.evidence,
-                            .topics = plan.topics,
-                            .tables = plan.tables,
-                            .observer = plan.observer,
-                            .horizon_ns = plan.horizon_ns,
-                            .span_ns = plan.span_ns,
-
-                            .keeps_passing_rows = plan.keeps_passing_rows,
-                            .now_ns = -2 * TIME_LIMIT_NS,
-                            .due_ns = INT64_MAX};
+    *shared = plan;
+    shared->is_alerting = plan.observer.alert != NULL;
+    shared->now_ns = -2 * TIME_LIMIT_NS;
+    shared->due_ns = INT64_MAX;
     engine->retire_ns = shared->now_ns;
     PairingSink sink = {.opened = on_opened, .closed = on_whole, .context = engine};
     shared->pairing = pairing_new(plan.evidence, shared->is_alerting, sink);
-    engine->causes = plan.causes;
+
     int64_t context_ns = 0;
     VEC_EACH (Rule *const, each, plan.rules->rules) {
         const Rule *rule = *each;

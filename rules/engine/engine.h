@@ -1,27 +1,11 @@
 /* Takes records in time order, pairs them, and hands each to the rules that name it. */
 #pragma once
 
-#include "analyzer/explain/causes.h"
-#include "analyzer/model/evidence.h"
-#include "analyzer/stats/tables.h"
-#include "rules/engine/result.h"
-
-typedef struct {
-    const RuleSet *rules;
-    Evidence *evidence;
-    Topics *topics;
-    Tables *tables;
-    Causes *causes;
-    /* With an `alert` function, rows go to it as soon as they can be known, and none is kept. */
-    Observer observer;
-    int64_t horizon_ns, span_ns;
-    bool keeps_passing_rows; /* of one-record rules too, for tests of their values */
-} EnginePlan;
-
-typedef VEC(const RuleResult *) RuleResults;
+#include "rules/engine/shared_state.h"
 typedef struct Engine Engine;
 
-Engine *engine_new(EnginePlan plan);
+/* `plan` is zeroed but for the members that its caller gives. */
+Engine *engine_new(SharedState plan);
 void engine_free(Engine *engine);
 
 void engine_take(Engine *engine, Record *record);

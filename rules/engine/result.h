@@ -67,6 +67,7 @@ typedef struct {
     VEC(RowMark) marks;    /* only where an observer takes the records */
     VEC(bool) lacks_marks; /* by topic: some rows did not pass and have no mark */
 } RuleResult;
+typedef VEC(const RuleResult *) RuleResults;
 
 RuleResult result_new(const Rule *rule, const Problems *problems);
 void result_forget_extremes(RuleResult *result);

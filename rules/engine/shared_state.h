@@ -1,6 +1,7 @@
 /* What all rules of one engine share. */
 #pragma once
 
+#include "analyzer/explain/causes.h"
 #include "analyzer/pipeline/pairing.h"
 #include "analyzer/stats/tables.h"
 #include "rules/engine/context.h"
@@ -9,18 +10,22 @@
 typedef VEC(struct RuleState *) RuleStates;
 
 typedef struct {
-    /* Rows become alerts. The inputs are then unsorted and still growing, and a timer fires or a
-     * `per` row closes as soon as the clock allows. A report waits, so that late records count. */
-    bool is_alerting;
+    /* The engine's caller gives these. */
     const RuleSet *rules;
     Evidence *evidence;
-    const Topics *topics;
+    Topics *topics;
     Tables *tables;
-    Pairing *pairing;
-    Context context;
+    Causes *causes;
     Observer observer;
     int64_t horizon_ns, span_ns;
-    bool keeps_passing_rows;
+    bool keeps_passing_rows; /* of one-record rules too, for tests of their values */
+
+    /* The observer has `alert`, so rows go to it and none is kept. The inputs are then unsorted and
+     * still growing, and a timer fires or a `per` row closes as soon as the clock allows. A report
+     * waits, so that late records count. */
+    bool is_alerting;
+    Pairing *pairing;
+    Context context;
 
     int64_t now_ns, due_ns; /* the log's clock, and when some rule next has work to do */
     RuleStates awake;       /* those that may have such work, in the order of their rules */
