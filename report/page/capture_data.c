@@ -239,7 +239,7 @@ static void write_extent(Writer *writer) {
         json_tagged(json, NULL, TEXT_INPUT, str_of((*input)->name));
     json_close(json, ']');
     json_open(json, "whole", '[');
-    VEC_EACH (const Surrounding, each, writer->thinned.whole) {
+    VEC_EACH (const Range, each, writer->thinned.whole) {
         json_open(json, NULL, '[');
         write_moment(writer, NULL, each->from_ns);
         write_moment(writer, NULL, each->to_ns);

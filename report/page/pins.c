@@ -11,8 +11,8 @@ static Identity identity_of(Str name, int64_t start_ns, uint64_t line) {
 
 size_t pins_add(Pins *pins, Occurrence occurrence) {
     Identity identity = identity_of(occurrence.name, occurrence.start_ns, occurrence.line);
-    if (map_place(&pins->firsts, KEY_OF(identity)) == pins->first_by_place.n)
-        VEC_PUSH(pins->first_by_place, pins->all.n);
+    if (!map_find(&pins->firsts, KEY_OF(identity)))
+        map_put(&pins->firsts, KEY_OF(identity))->number = (int64_t)pins->all.n;
     VEC_PUSH(pins->all, (Pin){.occurrence = occurrence});
     return pins->all.n - 1;
 }
@@ -31,11 +31,10 @@ size_t pins_add_finding(Pins *pins, const Row *row, bool is_listed) {
 size_t pins_find(const Pins *pins, Str name, int64_t start_ns, uint64_t line) {
     Identity identity = identity_of(name, start_ns, line);
     const MapEntry *entry = map_find(&pins->firsts, KEY_OF(identity));
-    return entry ? pins->first_by_place.at[entry->place] : NO_PIN;
+    return entry ? (size_t)entry->number : NO_PIN;
 }
 
 void pins_free(Pins *pins) {
     map_free(&pins->firsts, NULL);
-    free(pins->first_by_place.at);
     free(pins->all.at);
 }

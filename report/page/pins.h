@@ -13,8 +13,7 @@ typedef struct {
 /* Zeroed is empty. */
 typedef struct {
     VEC(Pin) all; /* the most wanted first */
-    Map firsts;   /* by what they point at */
-    VEC(size_t) first_by_place;
+    Map firsts;   /* by what they point at: the first one's index */
 } Pins;
 
 #define NO_PIN SIZE_MAX

@@ -3,6 +3,7 @@
 #define LEAST_MARGIN_NS (100 * NS_PER_MS)
 
 typedef VEC(int64_t) Moments;
+typedef VEC(Range) Wanted; /* the most wanted first; they may overlap */
 
 /* How many items started, and how many ended, before a moment. */
 typedef struct {
@@ -44,22 +45,22 @@ static Census *take_census(const Timeline *timeline, const Moments *moments) {
 }
 
 /* As much on either side as the page shows when the finding is selected. */
-static Surrounding around(const Occurrence *finding) {
+static Range around(const Occurrence *finding) {
     int64_t length_ns = MIN_OF(finding->end_ns - finding->start_ns, LONGEST_NS);
     int64_t margin_ns = MAX_OF(length_ns, LEAST_MARGIN_NS);
-    return (Surrounding){finding->start_ns - margin_ns, finding->end_ns + margin_ns};
+    return (Range){finding->start_ns - margin_ns, finding->end_ns + margin_ns};
 }
 
-static void drop_crowded(Surroundings *wanted, const Timeline *timeline, uint64_t room) {
+static void drop_crowded(Wanted *wanted, const Timeline *timeline, uint64_t room) {
     Moments moments = {0};
-    VEC_EACH (const Surrounding, each, *wanted) {
+    VEC_EACH (const Range, each, *wanted) {
         VEC_PUSH(moments, each->to_ns + 1);
         VEC_PUSH(moments, each->from_ns);
     }
     VEC_SORT(moments, by_time);
     Census *census = take_census(timeline, &moments);
     size_t kept = 0;
-    VEC_EACH (const Surrounding, each, *wanted) {
+    VEC_EACH (const Range, each, *wanted) {
         uint64_t inside = census[moments_up_to(&moments, each->to_ns + 1)].started -
                           census[moments_up_to(&moments, each->from_ns)].ended;
         if (inside > room)
@@ -72,51 +73,38 @@ static void drop_crowded(Surroundings *wanted, const Timeline *timeline, uint64_
     free(census);
 }
 
-static int by_start(const void *a, const void *b) {
-    return COMPARE(((const Surrounding *)a)->from_ns, ((const Surrounding *)b)->from_ns);
-}
-
-static void merge(Surroundings *all) {
-    VEC_SORT(*all, by_start);
-    size_t kept = 0;
-    VEC_EACH (const Surrounding, each, *all) {
-        if (kept && each->from_ns <= all->at[kept - 1].to_ns)
-            all->at[kept - 1].to_ns = MAX_OF(all->at[kept - 1].to_ns, each->to_ns);
-        else
-            all->at[kept++] = *each;
-    }
-    all->n = kept;
-}
-
-Surroundings surroundings_choose(const Timeline *timeline, const Pins *pins, uint64_t most_items) {
-    Surroundings wanted = {0};
+Ranges surroundings_choose(const Timeline *timeline, const Pins *pins, uint64_t most_items) {
+    Wanted wanted = {0};
+    Ranges chosen = {0};
     VEC_EACH (const Pin, pin, pins->all)
         if (pin->is_listed)
             VEC_PUSH(wanted, around(&pin->occurrence));
     if (timeline->count > most_items)
         drop_crowded(&wanted, timeline, most_items);
-    merge(&wanted);
-    return wanted;
+    VEC_EACH (const Range, each, wanted)
+        ranges_add(&chosen, each->from_ns, each->to_ns);
+    free(wanted.at);
+    return chosen;
 }
 
-Surroundings surroundings_inside(const Pins *pins) {
-    Surroundings insides = {0};
+Ranges surroundings_inside(const Pins *pins) {
+    Ranges insides = {0};
     VEC_EACH (const Pin, pin, pins->all)
-        if (pin->is_listed)
-            VEC_PUSH(insides, (Surrounding){pin->occurrence.start_ns, pin->occurrence.end_ns});
-    merge(&insides);
+        if (pin->is_listed) /* an event has no length, and a range needs one */
+            ranges_add(&insides, pin->occurrence.start_ns,
+                       MAX_OF(pin->occurrence.end_ns, pin->occurrence.start_ns + 1));
     return insides;
 }
 
 static int compare_with_item(const void *key, const void *element) {
     const TimelineItem *item = key;
-    const Surrounding *surrounding = element;
+    const Range *surrounding = element;
     if (item->start_ns > surrounding->to_ns)
         return 1;
     return item->start_ns + item->length_ns < surrounding->from_ns ? -1 : 0;
 }
 
-bool surroundings_touch(const Surroundings *surroundings, const TimelineItem *item) {
+bool surroundings_touch(const Ranges *surroundings, const TimelineItem *item) {
     return surroundings->n && bsearch(item, surroundings->at, surroundings->n,
                                       sizeof *surroundings->at, compare_with_item);
 }

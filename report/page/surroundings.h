@@ -3,15 +3,11 @@
 
 #include "report/page/pins.h"
 #include "report/timeline.h"
+#include "rules/engine/ranges.h"
 
-typedef struct {
-    int64_t from_ns, to_ns; /* both included */
-} Surrounding;
-typedef VEC(Surrounding) Surroundings;
-
-/* Takes those of the listed findings in turn, if each still fits in `most_items`. They come back in
- * order and apart. Free `at`. */
-Surroundings surroundings_choose(const Timeline *timeline, const Pins *pins, uint64_t most_items);
-/* The listed findings themselves, with no margin, in order and apart. Free `at`. */
-Surroundings surroundings_inside(const Pins *pins);
-bool surroundings_touch(const Surroundings *surroundings, const TimelineItem *item);
+/* Takes those of the listed findings in turn, if each still fits in `most_items`. Free `at`. */
+Ranges surroundings_choose(const Timeline *timeline, const Pins *pins, uint64_t most_items);
+/* The listed findings themselves, with no margin. Free `at`. */
+Ranges surroundings_inside(const Pins *pins);
+/* Sharing an end is enough. */
+bool surroundings_touch(const Ranges *surroundings, const TimelineItem *item);

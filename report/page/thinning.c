@@ -215,7 +215,7 @@ static void sift(Thinned *thinned, bool *is_kept, Sieves *sieves, const Source *
 
 /* The room that the surroundings left goes to the inside of findings that were too crowded. */
 static void fill_findings(Thinned *thinned, bool *is_kept, const Source *source, const Pins *pins) {
-    Surroundings insides = surroundings_inside(pins);
+    Ranges insides = surroundings_inside(pins);
     Sieve sieve = {.share = MOST_NEAR, .slowest = {.size = sizeof(KeptItem), .before = is_shorter}};
     VEC_EACH (const KeptItem, each, thinned->kept)
         if (each->is_near && sieve.share)

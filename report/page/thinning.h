@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     VEC(KeptItem) kept; /* the most wanted first */
-    Surroundings whole;
+    Ranges whole;
     bool *has_lane;     /* by series */
     uint64_t off_clock; /* items of inputs that have no clock, where others have one */
     int64_t origin_ns, end_ns;
