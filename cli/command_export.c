@@ -25,7 +25,8 @@ static void take_record(void *context, Record *record) {
     Destination *to = context;
     if (to->error.n)
         return;
-    export_record(&to->export, record);
+    to->export.count++;
+    to->export.writer->record(&to->export, record);
     if (to->export.out.n >= FLUSH_BYTES)
         flush(to);
 }
@@ -50,9 +51,11 @@ static int export_all(Batch *batch) {
                           .evidence = &analysis_results(batch->analysis)->evidence,
                           .labels = batch->options.labels,
                           .redactor = batch->options.settings.redactor};
-    export_start(&to->export);
+    if (to->export.writer->start)
+        to->export.writer->start(&to->export);
     batch_read(batch);
-    export_finish(&to->export);
+    if (to->export.writer->finish)
+        to->export.writer->finish(&to->export);
     flush(to);
     bool has_records = to->export.count > 0;
     export_free(&to->export);

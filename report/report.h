@@ -27,10 +27,6 @@ typedef struct {
 /* Call it once, when the analysis and the actions have finished. */
 Report report_of(const Results *results, Actions *actions);
 
-static inline CauseGroups report_causes(const Report *report) {
-    return report->causes;
-}
-
 /* NULL if its interval has none. */
 static inline const Cause *report_cause_of(const Report *report, const Row *row) {
     return row->cause ? row->cause : actions_find_cause(report->actions, row->interval_id);

@@ -42,7 +42,7 @@ static void add_cause(ReportBuilder *builder, const CauseGroup *group) {
 
 /* Those that explain a finding, then the others; within each, the largest total first. */
 void report_add_causes(ReportBuilder *builder) {
-    CauseGroups groups = report_causes(builder->report);
+    CauseGroups groups = builder->report->causes;
     size_t most = builder->document->room.lines;
     ShownCauses others = {0};
     VEC_EACH (const CauseGroup, group, groups) {

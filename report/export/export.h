@@ -24,10 +24,11 @@ struct Export {
     Buf out, scratch;
     JsonOut trace;
     Map named_pids;
-    uint64_t count;
+    uint64_t count; /* of records, which the caller keeps: it includes the one being written */
 };
 
-void export_start(Export *export);
-void export_record(Export *export, Record *record);
-void export_finish(Export *export);
-void export_free(Export *export);
+static inline void export_free(Export *export) {
+    buf_free(&export->out);
+    buf_free(&export->scratch);
+    map_free(&export->named_pids, NULL);
+}

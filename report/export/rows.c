@@ -16,16 +16,8 @@ typedef struct {
 
 enum { COLUMN_COUNT = 14 };
 
-static Str or_null(Str text) {
-    return text.n ? text : (Str){0};
-}
-
-static Column text_column(const char *name, Str text) {
-    return (Column){.name = name, .kind = TEXT_NAME, .text = text};
-}
-
-static Column tagged_column(const char *name, TextKind kind, Str text) {
-    return (Column){.name = name, .kind = kind, .text = or_null(text)};
+static Column text_column(const char *name, TextKind kind, Str text) {
+    return (Column){.name = name, .kind = kind, .text = text.n ? text : (Str){0}};
 }
 
 static Column number_column(const char *name, double number) {
@@ -42,20 +34,21 @@ static void fill_columns(Export *export, Record *record, Column *columns) {
     evidence_write_source(scratch, export->evidence, record);
     bool has_start = record->stamp.kind != STAMP_NONE && record->pairing != PAIRING_ORPHAN;
     const Column filled[COLUMN_COUNT] = {
-        text_column("type", str_of(is_interval ? "interval" : "event")),
-        text_column("subsystem", or_null(record->topic->subsystem)),
-        text_column("category", or_null(record->topic->category)),
-        text_column("name", record->topic->name),
-        text_column("time", or_null(str_head(buf_str(scratch), source_at))),
+        text_column("type", TEXT_NAME, str_of(is_interval ? "interval" : "event")),
+        text_column("subsystem", TEXT_NAME, record->topic->subsystem),
+        text_column("category", TEXT_NAME, record->topic->category),
+        text_column("name", TEXT_NAME, record->topic->name),
+        text_column("time", TEXT_NAME, str_head(buf_str(scratch), source_at)),
         number_column("startMs", has_start ? ns_to_ms(record->start_ns) : NAN),
         number_column("durationMs", record_has_duration(record) ? record_duration_ms(record) : NAN),
-        tagged_column("outcome", TEXT_WORD, record_outcome(record)),
-        text_column("pairing", str_of(is_interval ? pairing_names[record->pairing] : NULL)),
-        tagged_column("process", record_process_kind(record), str_basename(record->process_path)),
+        text_column("outcome", TEXT_WORD, record_outcome(record)),
+        text_column("pairing", TEXT_NAME,
+                    str_of(is_interval ? pairing_names[record->pairing] : NULL)),
+        text_column("process", record_process_kind(record), str_basename(record->process_path)),
         number_column("pid", record->pid != NO_PID ? (double)record->pid : NAN),
         number_column("thread", record->has_thread ? (double)record->thread : NAN),
-        tagged_column("message", record_message_kind(record), record->message),
-        text_column("source", or_null(str_skip(buf_str(scratch), source_at))),
+        text_column("message", record_message_kind(record), record->message),
+        text_column("source", TEXT_NAME, str_skip(buf_str(scratch), source_at)),
     };
     memcpy(columns, filled, sizeof filled);
 }

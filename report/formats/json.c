@@ -65,7 +65,7 @@ static void write_slowest(JsonOut *json, const Report *report, const Tally *tall
 }
 
 static void write_causes(JsonOut *json, const Report *report) {
-    CauseGroups groups = report_causes(report);
+    CauseGroups groups = report->causes;
     json_open(json, "causes", '[');
     VEC_EACH (const CauseGroup, group, groups) {
         const Occurrence *worst = &group->worst;
