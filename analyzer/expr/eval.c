@@ -281,11 +281,9 @@ Value expr_eval(const Expr *expr, Env *env) {
 }
 
 static bool is_flag(Value value) {
-    static const char *const words[] = {"true", "false", "yes", "no", "1", "0"};
-    for (size_t i = 0; value.kind == VALUE_TEXT && i < COUNT_OF(words); i++)
-        if (str_eq_fold(value.text, str_of(words[i])))
-            return true;
-    return value.kind == VALUE_BOOL;
+    static const char *const words[] = {"true", "false", "yes", "no", "1", "0", NULL};
+    return value.kind == VALUE_TEXT ? str_index_fold(value.text, words) >= 0
+                                    : value.kind == VALUE_BOOL;
 }
 
 static bool are_equal(Value a, Value b) {

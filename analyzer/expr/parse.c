@@ -245,15 +245,13 @@ static const Operator *accept_operator(Parser *parser, Precedence loosest, Prece
 
 /* "[c]", "[d]" or "[cd]" */
 static int parse_modifiers(Parser *parser) {
-    static const struct {
-        const char *text;
-        int fold;
-    } forms[] = {{"c", FOLD_CASE}, {"d", FOLD_ACCENTS}, {"cd", FOLD_CASE | FOLD_ACCENTS}};
+    static const char *const forms[] = {
+        [FOLD_CASE] = "c", [FOLD_ACCENTS] = "d", [FOLD_CASE | FOLD_ACCENTS] = "cd"};
     Str before = parser->rest;
     bool has_bracket = accept(parser, "[");
-    for (size_t i = 0; has_bracket && i < COUNT_OF(forms); i++)
-        if (accept(parser, forms[i].text) && accept(parser, "]"))
-            return forms[i].fold;
+    for (int fold = FOLD_CASE; has_bracket && fold < (int)COUNT_OF(forms); fold++)
+        if (accept(parser, forms[fold]) && accept(parser, "]"))
+            return fold;
     parser->rest = before;
     return 0;
 }

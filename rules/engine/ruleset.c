@@ -12,21 +12,16 @@ void ruleset_free(RuleSet *set) {
 
 void ruleset_add_derived(RuleSet *set, Derived *derived) {
     MapEntry *entry = map_put(&set->derived_by_name, derived->name);
-    if (!entry->value)
-        entry->value = ARENA_NEW(&set->arena, DerivedList);
-    DerivedList *namesakes = entry->value;
-    ARENA_PUSH(&set->arena, *namesakes, derived);
+    derived->namesake = entry->value;
+    entry->value = derived;
     ARENA_PUSH(&set->arena, set->derived, derived);
 }
 
 const Derived *ruleset_derived(const RuleSet *set, size_t file, Str name) {
-    const DerivedList *namesakes = map_get(&set->derived_by_name, name);
-    if (!namesakes)
-        return NULL;
-    VEC_EACH (Derived *const, derived, *namesakes)
-        if ((*derived)->file == file)
-            return *derived;
-    return namesakes->at[0];
+    const Derived *derived = map_get(&set->derived_by_name, name);
+    while (derived && derived->file != file && derived->namesake)
+        derived = derived->namesake;
+    return derived;
 }
 
 const StackClasses *ruleset_classes(const RuleSet *set) {

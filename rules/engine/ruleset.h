@@ -36,16 +36,16 @@ typedef struct {
     bool edges;
 } IntervalCondition;
 
-typedef struct {
+typedef struct Derived {
     Str name;
     size_t file;
-    IntervalCondition begin, end; /* `around` is a `begin` with no `end` */
+    const struct Derived *namesake; /* in an earlier file; or NULL */
+    IntervalCondition begin, end;   /* `around` is a `begin` with no `end` */
     int64_t before_ns, after_ns;
     NamedList key;
     Expr *outcome; /* of the record that ends it; may be NULL */
     Needs needs;
 } Derived;
-typedef VEC(Derived *) DerivedList;
 
 typedef struct {
     int64_t sample_ns, sample_interval_ns; /* 0: no sample; the tool's own interval */
@@ -154,8 +154,8 @@ typedef struct {
     Arena arena;
     VEC(Override) overrides;
     VEC(RuleFile *) files;
-    DerivedList derived;
-    Map derived_by_name; /* of DerivedList */
+    VEC(Derived *) derived;
+    Map derived_by_name; /* the last of each */
     VEC(Rule *) rules;
     StrList names; /* of the records that rules ask for */
     Map name_set;  /* the same */
