@@ -146,8 +146,6 @@ static bool fits(const Probe *probe, const Span *span) {
 
 static size_t first_filed_from(const Queue *closed, int64_t time_ns) {
     size_t low = 0, high = closed->n;
-    if (high && QUEUE_AT(Span *, closed, high - 1)->filed_ns < time_ns)
-        return high; /* the usual case */
     while (low < high) {
         size_t middle = (low + high) / 2;
         if (QUEUE_AT(Span *, closed, middle)->filed_ns < time_ns)
@@ -183,8 +181,6 @@ static bool find_open(const Track *track, const Probe *probe, uint64_t key) {
 
 bool track_find(Track *track, Record *record, int64_t from_ns, int64_t to_ns, SpanVisit *visit,
                 void *context) {
-    if (!track_size(track))
-        return false;
     Probe probe = {.from_ns = from_ns,
                    .to_ns = to_ns,
                    .has_key = record && is_keyed(track),
