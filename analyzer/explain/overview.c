@@ -120,11 +120,10 @@ static void take_blame(StackOverview *overview, const Diagnosis *diagnosis) {
 static void find_blocker(StackOverview *overview, const Profile *main_work) {
     const Sighting *longest = NULL;
     VEC_EACH (const Sighting, sighting, main_work->sightings)
-        if (sighting->blocked_by.n &&
-            (!longest || sighting->amount.weight > longest->amount.weight))
+        if (sighting->blocker && (!longest || sighting->amount.weight > longest->amount.weight))
             longest = sighting;
     if (longest && longest->amount.weight * LEAST_PART >= overview->main.weight)
-        overview->blocked_by = str_keep(&overview->arena, longest->blocked_by);
+        overview->blocked_by = str_keep(&overview->arena, longest->blocker->words);
 }
 
 /* With no class to go by: the own thread's work or, if that is too little, any thread's. */

@@ -6,7 +6,7 @@
 
 void profile_add(Profile *profile, const Sighting *sighting) {
     const uint64_t key[] = {(uintptr_t)sighting->thread, sighting->stack->index,
-                            str_hash(sighting->blocked_by, sighting->is_blocked)};
+                            (uintptr_t)sighting->blocker + sighting->is_blocked};
     size_t place = places_put(&profile->places, str_hash(KEY_OF(key), 0));
     if (place == profile->sightings.n)
         VEC_PUSH(profile->sightings, *sighting);

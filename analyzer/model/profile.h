@@ -4,14 +4,16 @@
 #include "analyzer/model/stack.h"
 
 typedef struct {
-    Str name;        /* empty if it is not known */
-    int32_t pid;     /* NO_PID if it is not known */
-    bool is_subject; /* the one that its report is about */
+    Str name;           /* empty if it is not known */
+    int32_t pid;        /* NO_PID if it is not known */
+    bool is_subject;    /* its report says that it is about this one */
+    bool has_full_pool; /* its report says that dispatch may start no more threads */
 } Process;
 
 typedef struct {
     const Process *process;
     Str title;   /* tagged */
+    Str queue;   /* the label of its dispatch queue, tagged; empty if it is not known */
     uint64_t id; /* 0 if it is not known */
     bool is_main;
 } Thread;
@@ -30,11 +32,19 @@ static inline void amount_add(Amount *sum, Amount more) {
     sum->weight = saturating_sum(sum->weight, more.weight);
 }
 
+/* What the kernel says that a thread waits for. */
+typedef struct {
+    Str words;          /* a spindump's own, tagged */
+    Str process;        /* the owner's name; empty if they name none */
+    int32_t pid;        /* NO_PID if they name none */
+    uint64_t thread_id; /* 0 if they name none */
+} Blocker;
+
 typedef struct {
     const Thread *thread;
     const Stack *stack;
-    bool is_blocked; /* the input says so; a stack may show it too */
-    Str blocked_by;  /* a spindump's words, tagged, or empty */
+    bool is_blocked;        /* the input says so; a stack may show it too */
+    const Blocker *blocker; /* NULL if there is none; equal ones are the same pointer */
     Amount amount;
 } Sighting;
 

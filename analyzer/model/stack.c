@@ -22,6 +22,7 @@ void stack_store_free(StackStore *store) {
     map_free(&store->functions, NULL);
     map_free(&store->files, NULL);
     map_free(&store->frames, NULL);
+    map_free(&store->copies, NULL);
     places_free(&store->stack_places);
     free(store->stacks.at);
     map_free(&store->matchers, matcher_free);
@@ -44,6 +45,15 @@ Image *stack_store_image(StackStore *store, Str name) {
         *image = (Image){.name = entry->key};
         entry->value = image;
     }
+    return entry->value;
+}
+
+const void *stack_store_copy(StackStore *store, const void *object, size_t size) {
+    if (!size)
+        return NULL;
+    MapEntry *entry = put(store, &store->copies, (Str){object, size});
+    if (!entry->value)
+        entry->value = memcpy(arena_alloc(&store->arena, size), object, size);
     return entry->value;
 }
 

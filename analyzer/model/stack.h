@@ -68,7 +68,7 @@ bool stack_lacks_names(const Stack *stack);
 /* Zeroed is empty. */
 typedef struct {
     Arena arena;
-    Map images, functions, files, frames, matchers;
+    Map images, functions, files, frames, matchers, copies;
     VEC(const Stack *) stacks;
     Places stack_places; /* by the hash of their frames */
     FrameTable *frame_table;
@@ -96,6 +96,9 @@ Function *stack_store_offset(StackStore *store, Image *image, uint64_t offset);
 /* Its function is a namesake of `function` if that is in another file. */
 const Frame *stack_store_frame(StackStore *store, Function *function, SourcePlace place);
 const Stack *stack_store_stack(StackStore *store, const FrameList *frames);
+
+/* A copy of any object that lives as long as the store. Equal bytes give the same copy. */
+const void *stack_store_copy(StackStore *store, const void *object, size_t size);
 
 /* The first path and UUID that an image is given stay. Either may be empty. */
 void stack_store_locate(StackStore *store, Image *image, Str path, Str uuid);
