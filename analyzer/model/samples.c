@@ -83,7 +83,7 @@ const SampledProcess *sample_set_subject(const SampleSet *set) {
     VEC_EACH (MapEntry *const, entry, set->processes.entries)
         if (((const SampledProcess *)(*entry)->value)->process->is_subject)
             return (*entry)->value;
-    return NULL;
+    return set->processes.entries.n ? set->processes.entries.at[0]->value : NULL;
 }
 
 uint64_t sample_set_main_weight(const SampleSet *set) {

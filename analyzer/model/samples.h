@@ -64,7 +64,7 @@ void sample_set_place(SampleSet *set, int64_t from_ns, int64_t to_ns);
 /* The weight of the main thread of the process that a report is about. */
 uint64_t sample_set_main_weight(const SampleSet *set);
 
-/* The one that a report is about; NULL if there is none. */
+/* The one that a report says it is about, or else the first; NULL if the set is empty. */
 const SampledProcess *sample_set_subject(const SampleSet *set);
 /* Each gives NULL if it has no such samples. */
 const SampledProcess *sample_set_process(const SampleSet *set, int32_t pid);

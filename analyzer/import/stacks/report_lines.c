@@ -1,5 +1,7 @@
 #include "analyzer/import/stacks/report_lines.h"
 
+#include "analyzer/model/stack.h"
+
 bool counted_line_of(Str line, CountedLine *counted) {
     size_t column = 0;
     while (column < line.n && line.p[column] && strchr(" +!:|*", line.p[column]))
@@ -26,11 +28,12 @@ static bool cut_last(Str *s, const char *separator, Str *after) {
     return false;
 }
 
-/* "File.swift:31", or with a column, "File.swift:31,1". */
+/* "File.swift:31", or with a column, "File.swift:31,1". Generated code may have no line. */
 static void read_source(FrameText *frame, Str text) {
     Str digits;
     text = str_trim(text);
-    if (cut_last(&text, ":", &digits) && eat_decimal(&digits, &frame->line))
+    if (str_ends(text, GENERATED_FILE) ||
+        (cut_last(&text, ":", &digits) && eat_decimal(&digits, &frame->line)))
         frame->file = text;
 }
 
@@ -48,6 +51,10 @@ static FrameText sample_frame(Str rest) {
     if (str_is(frame.symbol, "???") && str_cut(&after, " + 0x", &ignored) &&
         eat_hex(&after, &frame.offset))
         frame.symbol = (Str){0};
+    else
+        eat_decimal(&after, &frame.past_symbol);
+    if (str_cut(&after, "[0x", &ignored))
+        eat_hex(&after, &frame.address);
     if (str_cut(&after, "]  ", &ignored))
         read_source(&frame, after);
     return frame;
@@ -73,7 +80,9 @@ static FrameText spindump_frame(Str rest) {
     FrameText frame = {.symbol = rest};
     Str after = rest, place, digits, ignored;
     bool has_address = str_cut(&after, " [0x", &frame.symbol);
-    if (!has_address && str_starts(rest, "<") && str_cut(&after, ">", &frame.symbol))
+    if (has_address)
+        eat_hex(&after, &frame.address);
+    else if (str_starts(rest, "<") && str_cut(&after, ">", &frame.symbol))
         frame.symbol.n++;
     if (str_cut(&after, "blocked by ", &ignored) && cut_last(&after, ")", &ignored))
         frame.blocked_by = after;
@@ -88,17 +97,31 @@ static FrameText spindump_frame(Str rest) {
         frame.image = place;
     if (str_is(frame.symbol, "???"))
         frame.symbol = (Str){0};
-    else
-        cut_last(&frame.symbol, " + ", &digits);
+    else if (cut_last(&frame.symbol, " + ", &digits))
+        eat_decimal(&digits, &frame.past_symbol);
     return frame;
 }
 
+/* A symbol may be in angle brackets too, but then an image or an address follows it. */
+static FrameKind frame_kind_of(Str rest) {
+    Str inside;
+    if (str_starts(rest, "<callstack in another call tree"))
+        return FRAME_CROSS_REFERENCE;
+    bool is_remark = str_eat(&rest, "<") && str_cut(&rest, ">", &inside) && str_chr(inside, ' ') &&
+                     !str_chr(inside, '<') && (!rest.n || str_starts(rest, " ")) &&
+                     !str_has(rest, " [0x") && !str_has(rest, " (in ");
+    return is_remark ? FRAME_REMARK : FRAME_CODE;
+}
+
 FrameText frame_text_of(ReportKind kind, Str rest) {
-    return kind == REPORT_SAMPLE ? sample_frame(rest) : spindump_frame(rest);
+    FrameText frame = kind == REPORT_SAMPLE ? sample_frame(rest) : spindump_frame(rest);
+    frame.kind = frame_kind_of(rest);
+    return frame;
 }
 
 bool is_sample_thread(Str rest) {
-    return str_starts(rest, "Thread_") && !str_has(rest, "  (in ");
+    return str_eat(&rest, "Thread_") && rest.n && (is_digit(*rest.p) || *rest.p == '<') &&
+           !str_has(rest, "  (in ");
 }
 
 bool spindump_thread_of(Str line, Str *title, uint64_t *samples) {
@@ -132,6 +155,17 @@ bool is_main_thread_title(Str title) {
            str_ends(title, "DispatchQueue 1");
 }
 
+Str queue_label_of(Str title) {
+    Str label, ignored;
+    if (str_cut(&title, "DispatchQueue \"", &ignored))
+        return str_cut(&title, "\"(", &label) || str_cut(&title, "\"", &label) ? label : title;
+    if (!str_cut(&title, "DispatchQueue_", &ignored) || !str_cut(&title, ": ", &ignored))
+        return (Str){0};
+    if (str_ends(title, "(serial)") || str_ends(title, "(concurrent)"))
+        cut_parenthesised(&title, &ignored);
+    return str_trim(title);
+}
+
 void process_text_of(Str text, Str *name, int32_t *pid) {
     uint64_t number;
     Str digits, ignored;
@@ -142,17 +176,38 @@ void process_text_of(Str text, Str *name, int32_t *pid) {
     *pid = has_pid ? (int32_t)number : -1;
 }
 
-Str image_path_of(Str line) {
-    Str before;
-    if (!str_has(line, "0x") || !str_cut(&line, "> ", &before))
-        return (Str){0};
-    line = str_trim(line);
-    return str_starts(line, "/") ? line : (Str){0};
+/* "+App (1.0 - 1)" or "App 1.0 (1)" */
+static Str without_version(Str name) {
+    Str version;
+    if (!str_eat(&name, "+"))
+        str_eat(&name, "*");
+    if (!cut_parenthesised(&name, &version))
+        return name;
+    Str shorter = name;
+    bool has_number = cut_last(&shorter, " ", &version) && version.n && is_digit(*version.p);
+    return has_number && str_chr(version, '.') ? shorter : name;
 }
 
-Str image_uuid_of(Str line) {
-    Str before, uuid;
-    return str_cut(&line, "<", &before) && str_cut(&line, ">", &uuid) ? uuid : (Str){0};
+/* "0x1000 - 0x1fff  App (1.0) <UUID>  /Applications/App.app/Contents/MacOS/App" */
+bool image_text_of(Str line, ImageText *image) {
+    Str name, ignored;
+    *image = (ImageText){0};
+    if (!str_cut(&line, "0x", &ignored) || !eat_hex(&line, &image->load_address) ||
+        !str_cut(&line, "<", &name) || !str_cut(&line, ">", &image->uuid))
+        return false;
+    line = str_trim(line);
+    if (str_starts(line, "/")) {
+        image->path = line;
+        image->name = str_basename(line);
+        return true;
+    }
+    str_cut(&name, "-", &ignored);
+    name = str_trim(name);
+    str_next(&name, ' '); /* the last address */
+    image->name = without_version(str_trim(name));
+    if (!image->name.n || str_is(image->name, "???"))
+        image->name = str_between(image->uuid.p - 1, str_end(image->uuid) + 1);
+    return true;
 }
 
 /* "2026-03-02 14:02:19.021 +0100", or "2026-03-02 2:02:19.021 PM +0100" */

@@ -15,10 +15,18 @@ typedef struct {
 
 bool counted_line_of(Str line, CountedLine *counted);
 
+typedef enum {
+    FRAME_CODE,
+    FRAME_REMARK,         /* "<truncated backtrace>", "<User mode>" */
+    FRAME_CROSS_REFERENCE /* to samples that another tree counts */
+} FrameKind;
+
+/* A number that is not given is 0. */
 typedef struct {
+    FrameKind kind;
     Str symbol; /* empty if it has only an offset */
     Str image, file;
-    uint64_t offset, line;
+    uint64_t address, offset, past_symbol, line;
     Str blocked_by;
 } FrameText;
 
@@ -33,11 +41,20 @@ bool spindump_thread_of(Str line, Str *title, uint64_t *samples);
 bool is_main_thread_title(Str title);
 /* 0 if the title gives none, or several. */
 uint64_t thread_id_of(Str title);
+/* Empty if the title gives no label. */
+Str queue_label_of(Str title);
 
 /* "App [7]", after "Process:". The pid is -1 if there is none. */
 void process_text_of(Str text, Str *name, int32_t *pid);
-/* Each gives that part of a line under "Binary Images:", or nothing. */
-Str image_path_of(Str line);
-Str image_uuid_of(Str line);
+
+/* A line under "Binary Images:". */
+typedef struct {
+    Str name;       /* as frames give it */
+    Str path, uuid; /* the path may be empty */
+    uint64_t load_address;
+} ImageText;
+
+bool image_text_of(Str line, ImageText *image);
+
 /* After "Date/Time:". STAMP_NONE if it is no date. */
 Stamp report_date_of(Str text);

@@ -3,10 +3,12 @@
 #include "analyzer/base/file.h"
 #include "analyzer/base/quantity.h"
 #include "analyzer/import/generic/noise.h"
+#include "analyzer/import/stacks/blockers.h"
+#include "analyzer/import/stacks/report_head.h"
 #include "analyzer/import/stacks/report_lines.h"
-#include "analyzer/import/stacks/thread_tree.h"
+#include "analyzer/import/stacks/stripped_images.h"
 
-enum { LARGEST_REPORT = 256 << 20, LONGEST_PERIOD_MS = 1000 };
+enum { LARGEST_REPORT = 256 << 20, LONGEST_PERIOD_MS = 1000, LAST_VERSION_WITHOUT_QUEUES = 18 };
 #define SAMPLE_PERIOD_NS NS_PER_MS
 #define SPINDUMP_PERIOD_NS (10 * NS_PER_MS)
 
@@ -16,10 +18,9 @@ typedef struct {
     SampleSet *samples; /* NULL until a process has ended */
     Stamp date;
     int64_t period_ns;    /* 0 until it is given */
-    Str command;          /* the process that a spindump is about, if it says */
-    Process *process;     /* whose threads follow */
-    Process *subject;     /* so far */
-    bool subject_is_sure; /* and not only the first */
+    ReportHead head;
+    bool lists_main_first;
+    Process *process; /* whose threads follow */
     Thread *main_thread;  /* of this process, if one says that it is */
     Thread *rooted_at_start;
     bool has_tree, is_closed;
@@ -34,8 +35,8 @@ typedef struct {
 
     Report report;
     VEC(Thread *) blocks; /* of this process; a spindump gives a thread one for each queue */
-    Profile profile;      /* of this process */
-    ThreadTree tree;
+    CallTrees trees; /* of this process */
+    Map load_addresses; /* of this process, by image */
     size_t root_column; /* of a thread's outermost frames; 0 until one is seen */
     bool in_images;
 } ReportReader;
@@ -49,8 +50,8 @@ static void *reader_new(const ImportSettings *settings, Evidence *evidence) {
 
 static void reader_free(void *state) {
     ReportReader *reader = state;
-    thread_tree_free(&reader->tree);
-    profile_free(&reader->profile);
+    call_trees_free(&reader->trees);
+    map_free(&reader->load_addresses, NULL);
     free(reader->blocks.at);
     buf_free(&reader->partial);
     buf_free(&reader->plain);
@@ -65,29 +66,40 @@ static void reader_open(void *state, Input *input) {
     reader->has_any_tree = false;
 }
 
-static void end_thread(ReportReader *reader) {
-    const Report *report = &reader->report;
-    int64_t usual_ns = report->kind == REPORT_SAMPLE ? SAMPLE_PERIOD_NS : SPINDUMP_PERIOD_NS;
-    thread_tree_finish(&reader->tree, report->period_ns ? report->period_ns : usual_ns,
-                       &reader->profiles->store, &reader->profile);
-}
-
 /* The main thread is the one that says so, or else the one rooted at `start`. */
-static void end_process(ReportReader *reader) {
-    Report *report = &reader->report;
-    end_thread(reader);
+static void mark_main_thread(ReportReader *reader) {
+    const Report *report = &reader->report;
     const Thread *first = report->main_thread ? report->main_thread : report->rooted_at_start;
+    if (!first && report->kind == REPORT_SPINDUMP && report->lists_main_first && reader->blocks.n)
+        first = reader->blocks.at[0];
     VEC_EACH (Thread *, block, reader->blocks)
         if (first && (*block == first || (first->id && (*block)->id == first->id)))
             (*block)->is_main = true;
-    if (reader->profile.sightings.n && !report->samples) {
-        report->samples = sample_set_new(&reader->profiles->store, false);
+}
+
+static void keep_samples(ReportReader *reader) {
+    Report *report = &reader->report;
+    StackStore *store = &reader->profiles->store;
+    int64_t usual_ns = report->kind == REPORT_SAMPLE ? SAMPLE_PERIOD_NS : SPINDUMP_PERIOD_NS;
+    Profile profile = {0};
+    drop_false_names(&reader->trees.nodes, &reader->load_addresses, store);
+    call_trees_finish(&reader->trees, report->period_ns ? report->period_ns : usual_ns, store,
+                      &profile);
+    if (profile.sightings.n && !report->samples) {
+        report->samples = sample_set_new(store, false);
         report->samples->date = report->date;
         profiles_add(reader->profiles, report->samples);
     }
-    if (reader->profile.sightings.n)
-        sample_set_add_untimed(report->samples, report->process, &reader->profile);
-    profile_free(&reader->profile);
+    if (profile.sightings.n)
+        sample_set_add_untimed(report->samples, report->process, &profile);
+    profile_free(&profile);
+}
+
+static void end_process(ReportReader *reader) {
+    Report *report = &reader->report;
+    mark_main_thread(reader);
+    keep_samples(reader);
+    map_free(&reader->load_addresses, NULL);
     reader->blocks.n = 0;
     report->rooted_at_start = NULL;
     report->main_thread = NULL;
@@ -98,8 +110,8 @@ static void end_process(ReportReader *reader) {
 static void end_report(ReportReader *reader) {
     const Report *report = &reader->report;
     end_process(reader);
-    if (report->subject)
-        report->subject->is_subject = true;
+    if (report->samples)
+        report_head_mark(&report->head, report->samples);
     if (report->has_tree && !report->is_closed && !reader->input->is_refused)
         input_note(reader->input, PROBLEM_CUT_STACKS, reader->line, NULL);
     reader->report = (Report){0};
@@ -115,25 +127,22 @@ static void start_process(ReportReader *reader, Str name, int32_t pid) {
     Report *report = &reader->report;
     end_process(reader);
     report->process = process_new(&reader->profiles->store, name, pid);
-    bool is_command = report->command.n && str_eq(name, report->command);
-    if (report->subject_is_sure || (report->subject && report->has_tree && !is_command))
-        return;
-    report->subject = report->process;
-    report->subject_is_sure = is_command;
 }
 
 static void start_thread(ReportReader *reader, ReportKind kind, Str title, uint64_t samples) {
     Report *report = &reader->report;
     if (report->has_tree && (kind != report->kind || (kind == REPORT_SAMPLE && report->is_closed)))
         end_report(reader);
-    end_thread(reader);
     if (!report->process)
         start_process(reader, (Str){0}, NO_PID);
     Thread *thread = thread_new(&reader->profiles->store, report->process, title);
     thread->is_main = is_main_thread_title(title);
     thread->id = thread_id_of(title);
+    Str queue = queue_label_of(title);
+    if (queue.n)
+        thread->queue = str_keep_tagged(&reader->profiles->store.arena, TEXT_SECRET, queue);
     VEC_PUSH(reader->blocks, thread);
-    thread_tree_start(&reader->tree, thread, samples);
+    call_trees_start_thread(&reader->trees, thread, samples);
     report->kind = kind;
     if (thread->is_main)
         report->main_thread = thread;
@@ -164,20 +173,34 @@ static void read_title(ReportReader *reader, Str text) {
     Str name, ignored;
     uint64_t pid;
     end_report(reader);
-    if (str_cut(&text, " (pid ", &name) && eat_decimal(&text, &pid) && pid <= INT32_MAX)
+    if (str_cut(&text, " (pid ", &name) && eat_decimal(&text, &pid) && pid <= INT32_MAX) {
         start_process(reader, name, (int32_t)pid);
+        reader->report.head =
+            (ReportHead){.name = reader->report.process->name, .has_pid = true, .pid = pid};
+    }
     if (str_cut(&text, ") every ", &ignored))
         read_period(&reader->report, text);
 }
 
-static void read_image(ReportReader *reader, Str path, Str uuid) {
+static void read_executable(StackStore *store, Str path) {
+    if (!str_starts(path, "/"))
+        return;
+    Image *image = stack_store_image(store, str_basename(path));
+    stack_store_locate(store, image, path, (Str){0});
+    image->is_named_like_a_process = true;
+}
+
+static void read_image(ReportReader *reader, Str line) {
     StackStore *store = &reader->profiles->store;
-    if (str_starts(path, "/"))
-        stack_store_locate(store, stack_store_image(store, str_basename(path)), path, uuid);
+    ImageText text;
+    if (!image_text_of(line, &text))
+        return;
+    stack_store_locate(store, stack_store_image(store, text.name), text.path, text.uuid);
+    map_put(&reader->load_addresses, text.name)->number = (int64_t)text.load_address;
 }
 
 static void close_trees(ReportReader *reader) {
-    end_thread(reader);
+    reader->trees.thread = NULL;
     reader->report.is_closed = true;
 }
 
@@ -185,6 +208,7 @@ static void close_trees(ReportReader *reader) {
 static bool read_heading(ReportReader *reader, Str line) {
     Str ignored;
     Report *report = &reader->report;
+    StackStore *store = &reader->profiles->store;
     if (str_eat(&line, "Analysis of sampling ")) {
         read_title(reader, line);
     } else if (str_eat(&line, "Date/Time:")) {
@@ -193,28 +217,33 @@ static bool read_heading(ReportReader *reader, Str line) {
     } else if (str_starts(line, "Call graph:")) {
         start_report_if_read(reader);
     } else if (str_eat(&line, "Command:") && !report->has_tree) {
-        report->command = str_keep(&reader->profiles->store.arena, str_trim(line));
+        report->head.name = str_keep(&store->arena, str_trim(line));
+    } else if (str_eat(&line, "PID:") && !report->has_tree) {
+        line = str_trim(line);
+        report->head.has_pid = eat_decimal(&line, &report->head.pid);
+    } else if (str_eat(&line, "Report Version:")) {
+        report->lists_main_first = number_in(str_trim(line)) <= (double)LAST_VERSION_WITHOUT_QUEUES;
     } else if (str_starts(line, "Steps:") && str_cut(&line, "(", &ignored)) {
         read_period(report, line);
     } else if (str_eat(&line, "Process:")) {
         read_process(reader, line);
     } else if (str_eat(&line, "Path:")) {
-        read_image(reader, str_trim(line), (Str){0});
+        read_executable(store, str_trim(line));
     } else if (str_eat(&line, "Powerstats for:")) {
         /* A microstackshot report has one tree for all threads. */
         report->kind = REPORT_SPINDUMP;
         read_process(reader, line);
         start_thread(reader, REPORT_SPINDUMP, STR("all threads"), 0);
-        reader->tree.thread->is_main = true;
+        reader->trees.thread->is_main = true;
     } else if (str_starts(line, "Binary Images")) {
         close_trees(reader);
         reader->in_images = true;
     } else if (str_starts(line, "Total number in stack") || str_starts(line, "Sort by top")) {
         close_trees(reader);
     } else if (str_starts(line, "Heaviest stack for")) {
-        end_thread(reader);
+        reader->trees.thread = NULL;
     } else {
-        return false;
+        return report_head_read_pool(&report->head, line, report->process, &store->arena);
     }
     return true;
 }
@@ -236,17 +265,20 @@ static void read_frame(ReportReader *reader, const CountedLine *counted) {
     FrameText text = frame_text_of(report->kind, counted->rest);
     size_t depth = (counted->column - reader->root_column) / 2 + 1;
     /* The kernel's frames are left out, so that a stack ends as it does in the other formats. */
-    const char *problem =
-        counted->is_in_kernel
-            ? NULL
-            : thread_tree_add(&reader->tree, frame_of(store, &text), depth, counted->samples);
+    bool is_function = text.kind == FRAME_CODE && !counted->is_in_kernel;
+    TreeNode node = {.frame = is_function ? frame_of(store, &text) : NULL,
+                     .blocker = blocker_of(store, text.blocked_by, reader->trees.thread),
+                     .own = counted->samples,
+                     .is_counted_elsewhere = text.kind == FRAME_CROSS_REFERENCE,
+                     .address = text.address,
+                     .offset = text.offset,
+                     .past_symbol = text.past_symbol,
+                     .depth = depth};
+    const char *problem = call_trees_add(&reader->trees, node);
     if (problem)
         input_refuse(reader->input, reader->line, "%s", problem);
-    if (text.blocked_by.n)
-        thread_tree_note_blocked(&reader->tree,
-                                 str_keep_tagged(&store->arena, TEXT_SECRET, text.blocked_by));
     if (depth == 1 && str_is(text.symbol, "start") && !report->rooted_at_start)
-        report->rooted_at_start = reader->tree.thread;
+        report->rooted_at_start = reader->trees.thread;
     if (report->kind == REPORT_SPINDUMP)
         report->is_closed = true; /* it need have no closing section */
 }
@@ -259,13 +291,13 @@ static void read_plain_line(ReportReader *reader, Str line) {
         if (is_sample_thread(counted.rest)) {
             start_thread(reader, REPORT_SAMPLE, counted.rest, counted.samples);
             reader->root_column = counted.column + 2;
-        } else if (reader->tree.thread) {
+        } else if (reader->trees.thread) {
             read_frame(reader, &counted);
         }
     } else if (spindump_thread_of(line, &title, &samples)) {
         start_thread(reader, REPORT_SPINDUMP, title, samples);
     } else if (!read_heading(reader, str_trim_left(line)) && reader->in_images) {
-        read_image(reader, image_path_of(line), image_uuid_of(line));
+        read_image(reader, line);
     }
 }
 
@@ -299,24 +331,18 @@ static void reader_feed(void *state, Str bytes, void *parsed) {
                      LONGEST_LINE >> 20);
 }
 
-/* Whether the thread's frames fall short of its count. One of the kernel's own has none to count.
- */
-static bool lacks_frames(const ReportReader *reader) {
-    return !reader->root_column || (reader->tree.nodes.n > 1 && reader->tree.nodes.at[0].own);
-}
-
 static uint64_t reader_finish(void *state) {
     ReportReader *reader = state;
     Report *report = &reader->report;
     CountedLine counted;
     Str last = buf_str(&reader->partial);
     /* Half of a frame's name would be another function's. */
-    bool ends_in_half_a_frame = reader->tree.thread && counted_line_of(last, &counted) &&
+    bool ends_in_half_a_frame = reader->trees.thread && counted_line_of(last, &counted) &&
                                 !str_has(last, "  (in ") && !str_has(last, " [0x");
     if (last.n && !reader->input->is_refused && !ends_in_half_a_frame)
         read_line(reader, last);
-    if (report->kind == REPORT_SPINDUMP && reader->tree.thread &&
-        (ends_in_half_a_frame || lacks_frames(reader)))
+    if (report->kind == REPORT_SPINDUMP && reader->trees.thread &&
+        (ends_in_half_a_frame || call_trees_lack_frames(&reader->trees)))
         report->is_closed = false;
     end_report(reader);
     if (stack_store_is_full(&reader->profiles->store))
