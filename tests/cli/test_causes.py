@@ -348,9 +348,10 @@ class Join(Traces):
             (cause,) = self.report(*paths)["causes"]
             self.assertEqual(pick(cause, "function", "functionMs"), ("Cache.lock()", 80))
 
-    def test_rows_further_apart_than_they_weigh_count_for_their_spacing(self):
+    def test_light_rows_count_for_their_spacing_where_waits_are_recorded(self):
         trace = stall(SAVE, period=5)
         trace.samples = [sample._replace(weight=1) for sample in trace.samples]
+        trace.wait(0, 300, traces.PARKED, WORKER)
         self.assertEqual(pick(self.cause(trace), "function", "functionMs"), ("Writer.save()", 100))
 
     def test_a_long_trace_keeps_its_early_and_its_long_intervals(self):

@@ -77,13 +77,9 @@ static Function *function_named(StackStore *store, Str name, const Cell *binary)
 
 static Cell close_frame(Backtraces *backtraces) {
     Function *function = function_named(backtraces->store, backtraces->name, &backtraces->binary);
-    Str file = str_trim(backtraces->source.text);
-    /* A profile gives that file to the odd instruction of a function that a person wrote, too. */
-    if (str_ends(file, GENERATED_FILE) && !str_starts(function->symbol, "specialized "))
-        file = (Str){0};
     const Cell *binary = &backtraces->binary;
     bool is_inside = binary->has_number && backtraces->address >= binary->number;
-    SourcePlace place = {.file = file,
+    SourcePlace place = {.file = str_trim(backtraces->source.text),
                          .line = backtraces->source.number,
                          .offset = is_inside ? backtraces->address - binary->number : 0};
     const Frame *frame = stack_store_frame(backtraces->store, function, place);

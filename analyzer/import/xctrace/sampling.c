@@ -19,6 +19,8 @@ typedef struct {
 
 typedef struct {
     bool is_in_cycles;
+    bool has_blocked_row;
+    uint64_t most_weight;
     Places weight_places;
     VEC(WeightCount) weights;
     uint64_t gaps[GAP_STEPS], gap_count; /* between a thread's rows */
@@ -113,6 +115,8 @@ void sampling_survey(Sampling *sampling, const SampleRow *row) {
     Share *share = share_of(sampling, lane, row);
     TableFacts *table = &sampling->tables.at[share->table];
     count_weight(table, row->weight);
+    table->has_blocked_row |= row->is_blocked;
+    table->most_weight = MAX_OF(table->most_weight, row->weight);
     if (row->time_ns > share->previous_ns) {
         int64_t step = (row->time_ns - share->previous_ns + GAP_STEP_NS / 2) / GAP_STEP_NS;
         table->gaps[MIN_OF(step, GAP_STEPS - 1)]++;
@@ -138,6 +142,12 @@ static int64_t steady_gap_ns(const TableFacts *table) {
     return is_steady && median < GAP_STEPS - 1 ? median * GAP_STEP_NS : 0;
 }
 
+/* Where waits have rows of their own, a gap is time that the thread ran. In any other table it is
+ * time that the thread was idle, however steady: a timer or an animation wakes it like that. */
+static bool records_waits(const TableFacts *table, int64_t gap_ns) {
+    return table->has_blocked_row || table->most_weight > (uint64_t)(PERIODS_IN_A_WAIT * gap_ns);
+}
+
 static void settle_period(TableFacts *table) {
     WeightCount commonest = {.weight = USUAL_PERIOD_NS};
     VEC_EACH (const WeightCount, count, table->weights)
@@ -146,7 +156,8 @@ static void settle_period(TableFacts *table) {
             commonest = *count;
     table->weight_ns = (int64_t)commonest.weight;
     int64_t gap_ns = table->is_in_cycles ? 0 : steady_gap_ns(table);
-    table->period_ns = gap_ns >= 2 * table->weight_ns ? gap_ns : table->weight_ns;
+    bool is_underweight = gap_ns >= 2 * table->weight_ns && records_waits(table, gap_ns);
+    table->period_ns = is_underweight ? gap_ns : table->weight_ns;
 }
 
 static int heavier_first(const void *left, const void *right) {
