@@ -15,6 +15,7 @@ int run_expr_tests(void);
 int run_picker_tests(void);
 int run_statistics_tests(void);
 int run_split_tests(void);
+int run_stack_report_tests(void);
 
 /* Seeded, and the same on every system. */
 static inline uint64_t next_random(uint64_t *state) {

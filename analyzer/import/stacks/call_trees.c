@@ -34,13 +34,14 @@ bool call_trees_lack_frames(const CallTrees *trees) {
 
 void call_trees_finish(CallTrees *trees, int64_t period_ns, StackStore *store, Profile *profile) {
     FrameList frames = {0};
-    VEC(size_t) frames_by_depth = {0}; /* how many there are down to each node of the path */
+    VEC(size_t) frames_by_depth = {0}; /* how many there are above each depth */
+    VEC_PUSH(frames_by_depth, 0);
     for (size_t i = 0; i < trees->nodes.n && !stack_store_is_full(store); i++) {
         const TreeNode *node = &trees->nodes.at[i];
-        frames.n = node->depth ? frames_by_depth.at[node->depth - 1] : 0;
+        frames.n = frames_by_depth.at[node->depth];
         if (node->frame)
             VEC_PUSH(frames, node->frame->index);
-        frames_by_depth.n = node->depth;
+        frames_by_depth.n = node->depth + 1;
         VEC_PUSH(frames_by_depth, frames.n);
         if (!node->own || node->is_counted_elsewhere)
             continue;

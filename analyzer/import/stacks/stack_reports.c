@@ -17,11 +17,11 @@ typedef struct {
     ReportKind kind;
     SampleSet *samples; /* NULL until a process has ended */
     Stamp date;
-    int64_t period_ns;    /* 0 until it is given */
+    int64_t period_ns; /* 0 until it is given */
     ReportHead head;
     bool lists_main_first;
-    Process *process; /* whose threads follow */
-    Thread *main_thread;  /* of this process, if one says that it is */
+    Process *process;    /* whose threads follow */
+    Thread *main_thread; /* of this process, if one says that it is */
     Thread *rooted_at_start;
     bool has_tree, is_closed;
 } Report;
@@ -35,9 +35,9 @@ typedef struct {
 
     Report report;
     VEC(Thread *) blocks; /* of this process; a spindump gives a thread one for each queue */
-    CallTrees trees; /* of this process */
-    Map load_addresses; /* of this process, by image */
-    size_t root_column; /* of a thread's outermost frames; 0 until one is seen */
+    CallTrees trees;      /* of this process */
+    Map load_addresses;   /* of this process, by image */
+    size_t root_column;   /* of a thread's outermost frames; 0 until one is seen */
     bool in_images;
 } ReportReader;
 
