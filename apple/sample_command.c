@@ -22,9 +22,9 @@ TextList sample_command(const Action *action, int32_t pid, const char *file) {
     if (action->sample_interval_ns)
         VEC_PUSH(argv, format_new("%lld", rounded_up(action->sample_interval_ns, NS_PER_MS)));
     argv_add(&argv, "-mayDie");
-    argv_add(&argv, "-fullPaths");
     argv_add(&argv, "-file");
     argv_add(&argv, file);
+    argv_add(&argv, "-fullPaths");
     return argv;
 }
 

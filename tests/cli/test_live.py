@@ -81,7 +81,7 @@ class Sampling(LiveCase):
         live.send(begin[:40])
         live.send(begin[40:])
         (call,) = self.until(lambda: self.calls("sample"))
-        self.assertRegex(call, r"^7 3 -mayDie -fullPaths -file .*/spwatch-\w+/sample-001-7.txt$")
+        self.assertRegex(call, r"^7 3 -mayDie -file .*/spwatch-\w+/sample-001-7.txt -fullPaths$")
         live.awaits("finding", rule="still-frozen")
         live.send(self.pause(1840, "end", "outcome=timeout"))
         self.assertEqual(

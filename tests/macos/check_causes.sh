@@ -29,7 +29,7 @@ check_sample_date() {
 }
 
 check_sample() {
-    drive time_sample "$work/sample.txt" "$sample" "$ticker" 1 -mayDie -fullPaths -file "$work/sample.report"
+    drive time_sample "$work/sample.txt" "$sample" "$ticker" 1 -mayDie -file "$work/sample.report" -fullPaths
     if [ ! -s "$work/sample.ms" ]; then
         note sample-attach "not tried" "it did not finish: $(sed -n 1p "$work/sample.txt" | cut -c1-80)"
         return
@@ -38,7 +38,7 @@ check_sample() {
     echo "$attach_ms ms after its launch" > "$work/sample.time"
     judge sample-attach "$attach_ms ms" "$attach_ms ms" [ "$attach_ms" -le 2000 ]
     check_sample_date
-    drive let_it_sample "$work/stopped.txt" "$sample" "$ticker" 120 -mayDie -fullPaths -file "$work/stopped.report"
+    drive let_it_sample "$work/stopped.txt" "$sample" "$ticker" 120 -mayDie -file "$work/stopped.report" -fullPaths
     judge sample-stop "it wrote its report on SIGINT" "it wrote no report within 30 s of SIGINT" \
         has 'Call graph' "$work/stopped.report"
 }
