@@ -148,7 +148,7 @@ class Endings(Gate):
             "    5 Thread_1   DispatchQueue_1: com.apple.main-thread  (serial)\n"
             "      5 main  (in App) + 4  [0x1000]\n"
         )
-        self.stand_in("sample", 'for last; do :; done; cat stacks > "$last"')
+        self.stand_in("sample", 'cat stacks > "$5"')
         rules = self.write("rules.yaml", "rules: {catch: {from: tap, sample: 1s}}")
         for folder, end, status in (("whole", "\nBinary Images:\n", 0), ("cut", "", 3)):
             self.write("stacks", start + end)

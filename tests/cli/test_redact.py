@@ -149,7 +149,7 @@ class Redacting(RedactCase):
 
     def test_actions_live_and_in_a_recording(self):
         self.put("s.txt", SAMPLE)
-        self.stand_in("sample", 'for last; do :; done; cp zqfolder/s.txt "$last"')
+        self.stand_in("sample", 'cp zqfolder/s.txt "$5"')
         tell = self.script("zqfolder/tell", 'echo "$1" > told; echo zqsaid; exit "$2"')
         self.write(
             "acts.yaml",

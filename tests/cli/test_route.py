@@ -62,7 +62,7 @@ class Sampled(Case):
     def sample_by_pid(self, **reports):
         for pid, text in reports.items():
             self.write(f"{pid[3:]}.txt", text)
-        self.stand_in("sample", 'for file; do :; done; cp "$1.txt" "$file"')
+        self.stand_in("sample", 'cp "$1.txt" "$5"')
 
     def watch(self, log, *words, rules=SAMPLES):
         words = ["--triggers=always", *words]
