@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 
+#include "analyzer/base/escape.h"
 #include "analyzer/base/file.h"
 #include "cli/say.h"
 #include "live/recorded.h"

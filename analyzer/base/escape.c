@@ -237,3 +237,15 @@ void escape_shell(Buf *out, Str text) {
     if (!plain)
         buf_addc(out, '\'');
 }
+
+void write_caret(Buf *out, Str line, size_t at) {
+    enum { REACH = 100 };
+    size_t skipped = at > REACH ? at - REACH / 2 : 0;
+    line = str_head(str_skip(line, skipped), (size_t)2 * REACH);
+    Buf before = {0};
+    escape_terminal(&before, str_head(line, at - skipped));
+    buf_adds(out, "\n    ");
+    escape_terminal(out, line);
+    buf_printf(out, "\n    %*s^", (int)utf8_width(buf_str(&before)), "");
+    buf_free(&before);
+}

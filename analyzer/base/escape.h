@@ -32,3 +32,6 @@ size_t utf8_width(Str s);
 Str utf8_fit(Str s, size_t width);
 /* The longest start of `s` that has at most so many bytes, and splits no character. */
 Str utf8_head(Str s, size_t bytes);
+
+/* Appends the line, and under it a caret at byte `at`. */
+void write_caret(Buf *out, Str line, size_t at);

@@ -117,5 +117,3 @@ bool expr_same(const Expr *a, const Expr *b);
 bool expr_is_name(Str text);
 /* As a string literal, which `log` reads the same way. */
 void expr_write_string(Buf *out, Str text);
-/* Appends the line, and under it a caret at byte `at`. */
-void write_caret(Buf *out, Str line, size_t at);

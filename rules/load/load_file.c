@@ -1,5 +1,6 @@
 #include "rules/load/load_file.h"
 
+#include "analyzer/base/escape.h"
 #include "analyzer/base/quantity.h"
 #include "rules/load/load_rule.h"
 #include "rules/load/load_test.h"

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "rules/engine/ruleset.h"
-#include "rules/load/yaml_tree.h"
+#include "analyzer/import/generic/yaml_tree.h"
 
 enum { MOST_ENTRIES = 2000 };
 

@@ -1,4 +1,5 @@
 /* Expressions: parsed, bound, and run on an interval. */
+#include "analyzer/base/escape.h"
 #include "analyzer/expr/eval.h"
 #include "tests/fuzz/harness.h"
 

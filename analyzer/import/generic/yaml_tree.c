@@ -1,10 +1,9 @@
-#include "rules/load/yaml_tree.h"
+#include "analyzer/import/generic/yaml_tree.h"
 
 #include <yaml.h>
 
 #include "analyzer/base/escape.h"
 #include "analyzer/base/table.h"
-#include "analyzer/expr/expr.h"
 #include "analyzer/import/generic/noise.h"
 
 #define QUOTE_IT "put the whole value in single quotes"
