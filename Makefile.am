@@ -35,9 +35,12 @@ PAGE = \
 	report/page/page.css report/page/page.html report/page/report.css report/page/report.js \
 	report/page/samples.js report/page/selection.js report/page/timeline.js report/page/view.js \
 	report/page/wording.js
-nodist_libspwatch_a_SOURCES = pack_files.c page_files.c
-CLEANFILES = pack_files.c page_files.c
+KNOWLEDGE = analyzer/explain/knowledge.yaml
+nodist_libspwatch_a_SOURCES = knowledge_files.c pack_files.c page_files.c
+CLEANFILES = $(nodist_libspwatch_a_SOURCES)
 
+knowledge_files.c: $(KNOWLEDGE) build-aux/embed.sh
+	$(AM_V_GEN)(cd "$(srcdir)" && $(SHELL) build-aux/embed.sh knowledge_files $(KNOWLEDGE)) > $@.tmp && mv $@.tmp $@
 pack_files.c: $(PACKS) build-aux/embed.sh
 	$(AM_V_GEN)(cd "$(srcdir)" && $(SHELL) build-aux/embed.sh pack_files $(PACKS)) > $@.tmp && mv $@.tmp $@
 page_files.c: $(PAGE) build-aux/embed.sh
@@ -51,7 +54,7 @@ dist_zsh_DATA = completions/_spwatch
 bashdir = $(datadir)/bash-completion/completions
 dist_bash_DATA = completions/spwatch.bash
 
-EXTRA_DIST = $(PACKS) $(PAGE) CHANGELOG.md README.md bootstrap build-aux/embed.sh \
+EXTRA_DIST = $(KNOWLEDGE) $(PACKS) $(PAGE) CHANGELOG.md README.md bootstrap build-aux/embed.sh \
 	docs fixtures packaging tests
 
 dist-hook:

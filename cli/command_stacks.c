@@ -18,9 +18,12 @@ static void note_interval(void *context, Record *record) {
         !str_list_has(&during->batch->options.during, record->topic->name))
         return;
     during->has_occurred = true;
-    if (explanation)
-        VEC_PUSH(during->stretches, stretch_of(explanation->process, explanation->own,
-                                               record->start_ns, record->time_ns));
+    if (!explanation)
+        return;
+    Stretch stretch =
+        stretch_of(explanation->process, explanation->own, record->start_ns, record->time_ns);
+    stretch.is_async = explanation->is_async;
+    VEC_PUSH(during->stretches, stretch);
 }
 
 static bool refuse_during(const Results *results, Str name, Buf *error) {

@@ -29,8 +29,7 @@ Analysis *analysis_new(const RuleSet *rules, const Settings *settings, Observer 
     analysis->sampling = topics_add(&analysis->topics, STR(SAMPLING), OWNER_SPWATCH);
     analysis->mark = topics_add(&analysis->topics, STR(MARK), OWNER_SPWATCH);
     results->causes.classifier = (Classifier){.store = &results->evidence.profiles.store,
-                                              .classes = ruleset_classes(rules),
-                                              .app_images = &analysis->settings.app_images};
+                                              .guide = ruleset_guide(rules, settings->app_images)};
     results->causes.finder = (StretchFinder){.classifier = &results->causes.classifier,
                                              .evidence = &results->evidence,
                                              .processes = &analysis->settings.filter.processes};

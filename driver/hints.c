@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "analyzer/model/cause_text.h"
 #include "analyzer/model/record_text.h"
 #include "rules/load/option_rules.h"
 

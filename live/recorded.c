@@ -137,7 +137,7 @@ static void replay_line(const Recorded *recorded, size_t number, const Json *lin
         free(action.file);
         action.file = moved;
         if (moved && actions_want_calls(actions, &action))
-            action.calls = sample_read_calls(moved, analysis_classifier(analysis));
+            action.calls = sample_read_calls(moved, analysis_classifier(analysis)->guide);
 
         actions_add(actions, action);
     }

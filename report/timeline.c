@@ -1,6 +1,7 @@
 #include "report/timeline.h"
 
 #include "analyzer/base/escape.h"
+#include "analyzer/model/cause_text.h"
 #include "analyzer/model/fields.h"
 #include "analyzer/model/record_text.h"
 #include "analyzer/stats/tables.h"

@@ -2,6 +2,7 @@
  * findings are known. What does not fit in memory goes to a temporary file. */
 #pragma once
 
+#include "analyzer/base/redact.h"
 #include "analyzer/base/spill.h"
 #include "analyzer/model/cause.h"
 #include "analyzer/model/record.h"

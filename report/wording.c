@@ -2,6 +2,7 @@
 
 #include "analyzer/base/child.h"
 #include "analyzer/base/escape.h"
+#include "analyzer/model/cause_text.h"
 
 const char *verdict_shout(Verdict verdict) {
     static const char *const words[] = {
@@ -73,6 +74,10 @@ void action_describe(Buf *out, const ActionResult *action) {
         write_command(out, &action->argv);
         write_start_of_output(out, action->output);
     }
+    TextList details = action_cause(action) ? cause_details(action_cause(action)) : (TextList){0};
+    VEC_EACH (char *, detail, details)
+        buf_printf(out, "; %s", *detail);
+    text_list_free(&details);
     buf_adds(out, action->file ? "  " : "");
     write_tagged(out, TEXT_PATH, str_of(action->file));
 }

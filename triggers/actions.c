@@ -1,6 +1,7 @@
 #include "triggers/actions.h"
 
 #include "analyzer/explain/overview_text.h"
+#include "analyzer/model/cause_text.h"
 
 const char *const action_status_names[] = {
     [ACTION_OK] = "ok",
@@ -18,7 +19,7 @@ static bool found_nothing(const ActionResult *action) {
 
 const char *action_label(const ActionResult *action) {
     if (action_has_cause(action))
-        return action->cause ? cause_label(&action->cause->cause) : "CAUSE";
+        return action_cause(action) ? cause_label(action_cause(action)) : "CAUSE";
     if (action->missed_ms > 0)
         return "missed";
     return found_nothing(action) ? "no cause" : action_status_names[action->status];
@@ -100,6 +101,8 @@ void action_write_json(JsonOut *json, const ActionResult *action) {
         json_open(json, "cause", '{');
         sampled_cause_write_json(json, action->cause);
         json_close(json, '}');
+    } else if (action_cause(action)) {
+        cause_write_member(json, action_cause(action));
     }
     json_close(json, '}');
 }
@@ -146,10 +149,10 @@ ActionResult action_from_json(const Json *object, const Zone *zone) {
         action.interval_ms = json_get_number(stacks, "intervalMs");
         action.sampled_ms = json_get_number(stacks, "sampledMs");
     }
-    if (action.stacks && json_get(stacks, "cause")) {
-        action.cause = ARENA_NEW(&action.stacks->arena, SampledCause);
-        *action.cause = sampled_cause_from_json(json_get(stacks, "cause"), zone);
-        sampled_cause_move_to(action.cause, &action.stacks->arena);
+    if (action.stacks && json_get(json_get(stacks, "cause"), "name")) {
+        Arena *arena = &action.stacks->arena;
+        action.cause = ARENA_NEW(arena, SampledCause);
+        *action.cause = sampled_cause_from_json(json_get(stacks, "cause"), zone, arena);
     }
     return action;
 }

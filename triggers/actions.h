@@ -62,6 +62,13 @@ static inline bool action_has_cause(const ActionResult *action) {
     return action->stacks && (action->stacks->winner || blame_has_culprit(&action->stacks->blame));
 }
 
+/* Of its interval or, if it is about none, of all that it sampled. May be NULL. */
+static inline const Cause *action_cause(const ActionResult *action) {
+    if (action->cause)
+        return &action->cause->cause;
+    return action_has_cause(action) ? action->stacks->cause : NULL;
+}
+
 /* Its status, or for a sample what it found. */
 const char *action_label(const ActionResult *action);
 

@@ -5,6 +5,7 @@
 #include "analyzer/explain/overrun.h"
 #include "analyzer/explain/overview_text.h"
 #include "analyzer/import/stacks/stack_reports.h"
+#include "analyzer/model/cause_text.h"
 #include "apple/sample_command.h"
 
 /* A report may be dated when `sample` was launched, and not when it attached. Such a date is too
@@ -94,7 +95,7 @@ static char *message_of(const SampleReading *reading) {
     if (blame_has_culprit(&overview->blame)) {
         bool is_elsewhere = action->cause && action->cause->cause.thread == CAUSE_OTHER;
         buf_adds(&message, is_elsewhere ? "; meanwhile " : "; culprit ");
-        blame_describe_culprit(&message, &overview->blame);
+        overview_describe_blame(&message, overview);
     }
     if (reading->interval.name.n) {
         buf_adds(&message, "; sampled ");
@@ -143,12 +144,10 @@ void sample_reading_free(SampleReading *reading) {
     *reading = (SampleReading){0};
 }
 
-CallTree sample_read_calls(const char *file, const Classifier *like) {
+CallTree sample_read_calls(const char *file, Guide guide) {
     Evidence evidence = {0};
     stack_reports_read_file(&evidence, file);
-    Classifier classifier = {.store = &evidence.profiles.store,
-                             .classes = like->classes,
-                             .app_images = like->app_images};
+    Classifier classifier = {.store = &evidence.profiles.store, .guide = guide};
     Profile profile = {0};
     if (samples_of(&evidence)) {
         Stretch whole = stretch_of_whole_set(sample_set_subject(samples_of(&evidence)));

@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     /* For sample_read. */
     const char *file;
-    Classifier classifier; /* its classes and app images */
+    Classifier classifier; /* only its guide */
     SampleTimes times;
 
     Evidence evidence;
@@ -40,4 +40,4 @@ void sample_reading_free(SampleReading *reading);
 
 /* The call tree of a report that was read before; empty if it is gone. `like` lends its classes and
  * app images. */
-CallTree sample_read_calls(const char *file, const Classifier *like);
+CallTree sample_read_calls(const char *file, Guide guide);

@@ -1,35 +1,37 @@
 #include "analyzer/explain/app_code.h"
 
-static bool starts_with_any(Str text, const char *const *prefixes) {
-    for (; *prefixes; prefixes++)
-        if (str_starts(text, *prefixes))
-            return true;
-    return false;
+static bool is_system(const Knowledge *knowledge, const Function *function) {
+    const Image *image = function->image;
+    bool is_own = image->is_named_like_a_process || function->file.n;
+    if (knowledge_says(knowledge, ROLE_HIDDEN_PATH, function))
+        return !is_own;
+    if (image->path.n)
+        return knowledge_says(knowledge, ROLE_SYSTEM_PATH, function);
+    if (!image->name.n)
+        return !is_own;
+    return !image->is_named_like_a_process &&
+           knowledge_says(knowledge, ROLE_SYSTEM_IMAGE, function);
 }
 
-/* An app in a simulator has Library/Developer/CoreSimulator in its path too, but not at the start.
- */
-static bool is_system_path(Str path) {
-    static const char *const folders[] = {"/usr/lib/",
-                                          "/usr/bin/",
-                                          "/usr/sbin/",
-                                          "/usr/libexec/",
-                                          "/bin/",
-                                          "/sbin/",
-                                          "/Library/Apple/",
-                                          "/System/",
-                                          "/Developer/",
-                                          "/Library/Developer/",
-                                          "/private/preboot/",
-                                          NULL};
-    if (str_starts(path, "/System/Volumes/Data/"))
-        return false;
-    return starts_with_any(path, folders) || str_has(path, ".simruntime/") ||
-           (str_starts(path, "/Applications/Xcode") && str_has(path, ".app/Contents/"));
+static bool is_from_elsewhere(const Knowledge *knowledge, const Function *function) {
+    return knowledge_says(knowledge, ROLE_DEPENDENCY, function) ||
+           knowledge_says(knowledge, ROLE_RUNTIME, function);
 }
 
-static bool is_named_by_user(const Image *image, const StrList *app_images) {
-    VEC_EACH (const Str, name, *app_images) {
+AppTraits app_traits_of(const Guide *guide, const StackStore *store) {
+    AppTraits traits = {0};
+    for (size_t i = 0; store->frame_table && i < store->frame_table->n; i++) {
+        const Frame *frame = stack_store_frame_at(store, i);
+        traits.has_executable |= frame->function->image->is_named_like_a_process;
+        traits.has_source_lines = traits.has_source_lines ||
+                                  (frame->line && !is_system(guide->knowledge, frame->function) &&
+                                   !is_from_elsewhere(guide->knowledge, frame->function));
+    }
+    return traits;
+}
+
+static bool is_named_by_user(const Image *image, StrList app_images) {
+    VEC_EACH (const Str, name, app_images) {
         Str rest = image->name;
         if (str_eat(&rest, name->p) &&
             (!rest.n || str_is(rest, ".debug.dylib") || str_is(rest, ".dylib")))
@@ -38,69 +40,106 @@ static bool is_named_by_user(const Image *image, const StrList *app_images) {
     return false;
 }
 
-bool function_is_apps(const Function *function, const StrList *app_images) {
-    const Image *image = function->image;
-    if (app_images->n)
-        return is_named_by_user(image, app_images);
-    /* `sample` hides the middle of such a path, which may be a simulator's or the user's own disk.
-     */
-    bool path_is_hidden = str_starts(image->path, "/Volumes/*/");
-    if (image->path.n && !path_is_hidden)
-        return !is_system_path(image->path);
-    return image->is_named_like_a_process || function->file.n;
+static bool any_matches(RegexList patterns, const Function *function) {
+    const Str texts[] = {function->symbol, function->image->name, function->file};
+    VEC_EACH (Regex *const, pattern, patterns)
+        for (size_t i = 0; i < COUNT_OF(texts); i++)
+            if (texts[i].n && regex_match(*pattern, texts[i]) == REGEX_YES)
+                return true;
+    return false;
 }
 
-static bool is_entry_point(const Function *function) {
-    static const char *const names[] = {"main", "_main", "start", "start_sim", "async_Main", NULL};
-    Str symbol = function->symbol, module = function->image->name;
-    if (str_index(symbol, names) >= 0 || str_starts(symbol, "__debug_main") ||
-        str_has(symbol, "$main()") || (str_has(symbol, "static ") && str_ends(symbol, ".main()")))
-        return true;
-    /* Swift's is named after the module, in which any odd character of the app's name is "_". */
-    module = str_next(&module, '.');
+/* Swift names it after the module, in which any odd character of the app's name is "_". */
+static bool is_swift_entry_point(const Function *function) {
+    Str symbol = function->symbol;
+    Str image = function->image->name;
+    Str module = str_next(&image, '.');
     return str_ends(symbol, "_main") && symbol.n == module.n + strlen("_main") &&
            *symbol.p == *module.p;
 }
 
-Str symbol_as_written(Str symbol) {
-    str_eat(&symbol, "merged ");
-    str_eat(&symbol, "specialized ");
-    return symbol;
+static bool is_plumbing(const Knowledge *knowledge, const Function *function) {
+    return (function->is_generated && !function->file.n) || is_swift_entry_point(function) ||
+           knowledge_says(knowledge, ROLE_PLUMBING, function) ||
+           knowledge_says(knowledge, ROLE_LOOP, function);
 }
 
-bool function_is_plumbing(const Function *function) {
-    static const char *const prefixes[] = {"thunk for ",
-                                           "reabstraction thunk ",
-                                           "dispatch thunk of ",
-                                           "vtable thunk for ",
-                                           "non-virtual thunk to ",
-                                           "virtual thunk to ",
-                                           "partial apply ",
-                                           "protocol witness for ",
-                                           "@objc ",
-                                           "@nonobjc ",
-                                           "DYLD-STUB$$",
-                                           "objc_msgSend$",
-                                           "outlined ",
-                                           "OUTLINED_FUNCTION_",
-                                           "_OUTLINED_FUNCTION_",
-                                           "__swift_",
-                                           "__copy_helper_block",
-                                           "__destroy_helper_block",
-                                           "type metadata ",
-                                           "lazy protocol witness ",
-                                           "initializeWithCopy for ",
-                                           "initializeWithTake for ",
-                                           "assignWithCopy for ",
-                                           "assignWithTake for ",
-                                           "destroy for ",
-                                           "getEnumTagSinglePayload ",
-                                           "storeEnumTagSinglePayload ",
-                                           "<deduplicated_symbol>",
-                                           "???",
-                                           NULL};
-    if (function->is_generated && !function->file.n)
-        return true;
-    return starts_with_any(symbol_as_written(function->symbol), prefixes) ||
-           is_entry_point(function);
+/* An image that is only a UUID could be anybody's, and the app's are the ones that lack names. */
+static bool is_in_other_image(AppTraits traits, const Function *function) {
+    const Image *image = function->image;
+    if (function->file.n || image->is_named_like_a_process || str_starts(image->name, "<"))
+        return false;
+    return traits.has_source_lines || (!image->path.n && traits.has_executable);
+}
+
+CodeKind function_code(const Guide *guide, AppTraits traits, const Function *function) {
+    const Knowledge *knowledge = guide->knowledge;
+    bool is_said_app = any_matches(guide->app, function);
+    bool is_in_named_image = is_named_by_user(function->image, guide->app_images);
+    bool is_said_library = !is_said_app && any_matches(guide->library, function);
+    if (!is_said_app && !is_in_named_image && !is_said_library && is_system(knowledge, function))
+        return CODE_SYSTEM;
+    if (is_plumbing(knowledge, function))
+        return CODE_PLUMBING;
+    if (is_said_app || is_said_library)
+        return is_said_app ? CODE_APP : CODE_LIBRARY;
+    if (knowledge_says(knowledge, ROLE_HELPER, function))
+        return CODE_PLUMBING;
+    if (guide->app_images.n)
+        return is_in_named_image ? CODE_APP : CODE_LIBRARY;
+    return is_from_elsewhere(knowledge, function) || is_in_other_image(traits, function)
+               ? CODE_LIBRARY
+               : CODE_APP;
+}
+
+Str function_dependency(const Knowledge *knowledge, const Function *function) {
+    if (knowledge_says(knowledge, ROLE_RUNTIME, function))
+        return (Str){0};
+    if (knowledge_says(knowledge, ROLE_DEPENDENCY, function))
+        return regex_group_text(knowledge->roles[ROLE_DEPENDENCY].files, 0);
+    return function->image->is_named_like_a_process ? (Str){0} : function->image->name;
+}
+
+/* What precedes the last `separator` that is outside angle brackets; empty if there is none. */
+static Str before_last(Str name, const char *separator) {
+    size_t end = 0;
+    int depth = 0;
+    for (size_t i = 0; i < name.n; i++) {
+        depth += (name.p[i] == '<') - (name.p[i] == '>');
+        if (depth <= 0 && str_starts(str_skip(name, i), separator))
+            end = i;
+    }
+    return str_head(name, end);
+}
+
+/* Of C++ or Rust, whose hashes and closures are further parts of the name. */
+static Str namespace_of(Str name) {
+    enum { HASH_LENGTH = sizeof "::h0123456789abcdef" - 1 };
+    Str outer;
+    if (name.n > HASH_LENGTH && str_starts(str_skip(name, name.n - HASH_LENGTH), "::h"))
+        name.n -= HASH_LENGTH;
+    if (str_cut(&name, "::{", &outer) || str_cut(&name, "::_$u7b$", &outer))
+        name = outer;
+    return before_last(name, "::");
+}
+
+Str symbol_type(Str symbol) {
+    static const char *const accessors[] = {".getter", ".setter", ".modify",
+                                            ".read",   ".didset", ".willset"};
+    Str before;
+    if (str_cut(&symbol, "-[", &before) || str_cut(&symbol, "+[", &before)) {
+        Str class = str_next(&symbol, ' ');
+        return str_next(&class, '(');
+    }
+    while (str_cut(&symbol, " in ", &before))
+        continue;
+    symbol = symbol_as_written(symbol);
+    str_eat(&symbol, "static ");
+    Str name = str_next(&symbol, '(');
+    if (str_has(name, "::"))
+        return namespace_of(name);
+    for (size_t i = 0; i < COUNT_OF(accessors); i++)
+        if (str_ends(name, accessors[i]))
+            name = before_last(name, ".");
+    return before_last(name, ".");
 }

@@ -1,11 +1,27 @@
-/* Which functions are the app's, and which of those can be blamed. */
+/* Whose code a function is. */
 #pragma once
 
-#include "analyzer/model/stack.h"
+#include "analyzer/explain/knowledge.h"
+#include "analyzer/model/cause.h"
 
-/* `app_images` are those that the user named, in place of the guess; there may be none. */
-bool function_is_apps(const Function *function, const StrList *app_images);
-/* Whether it is an entry point, a thunk, a stub, or a helper that the compiler made. */
-bool function_is_plumbing(const Function *function);
-/* Without the words that the optimiser puts first, which can change with any build. */
-Str symbol_as_written(Str symbol);
+/* All that spwatch and its user know of the app, apart from its samples. It borrows. */
+typedef struct {
+    Knowledge *knowledge;
+    StackClasses classes;   /* a rule file's; if there are none, the built-in ones apply */
+    RegexList app, library; /* a rule file's `code` */
+    StrList app_images;     /* --app */
+} Guide;
+
+/* What the samples as a whole say of the app's code. */
+typedef struct {
+    bool has_source_lines;
+    bool has_executable; /* some frame is in an image that is named like a process */
+} AppTraits;
+
+/* The guide's knowledge must be loaded. */
+AppTraits app_traits_of(const Guide *guide, const StackStore *store);
+CodeKind function_code(const Guide *guide, AppTraits traits, const Function *function);
+/* The package, or else the image, of a library's function; empty for a language's runtime. */
+Str function_dependency(const Knowledge *knowledge, const Function *function);
+/* "Store" for "closure #1 in Store.save()" and for "-[Store save]"; empty if it is in no type. */
+Str symbol_type(Str symbol);

@@ -197,7 +197,7 @@ static void grow_outline(Growth *growth, Classifier *classifier, const Sighting 
         if (code == CODE_APP) {
             place = grow_line(growth, place, stack_frame(stack, depth), sighting->amount, CODE_APP);
             call = NULL;
-        } else if (code == CODE_SYSTEM && (!call || place == root)) {
+        } else if (code != CODE_PLUMBING && (!call || place == root)) {
             call = stack_frame(stack, depth);
         }
     }

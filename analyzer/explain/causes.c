@@ -10,6 +10,16 @@ static void keep_if_among_longest(CauseGroup *group, const Occurrence *interval)
     group->longest.n = MIN_OF(group->longest.n, (size_t)MOST_OCCURRENCES);
 }
 
+/* A group tells of the other threads what its longest interval does. */
+static void take_what_is_not_added_up(Cause *sum, const Cause *longest) {
+    sum->waits_for = longest->waits_for;
+    sum->is_deadlock = longest->is_deadlock;
+    sum->full_pool = longest->full_pool;
+    sum->is_async = longest->is_async;
+    sum->other_count = longest->other_count;
+    memcpy(sum->others, longest->others, sizeof sum->others);
+}
+
 /* Counts the interval in the group of those like it. `kind` keeps apart what cannot be added up. */
 static CauseGroup *count_in_group(CauseTally *tally, const Occurrence *interval, const Cause *cause,
                                   int kind) {
@@ -28,6 +38,8 @@ static CauseGroup *count_in_group(CauseTally *tally, const Occurrence *interval,
     group->has_open |= interval->is_open;
     group->total_ns =
         MIN_OF(group->total_ns + interval->end_ns - interval->start_ns, TIME_LIMIT_NS);
+    if (group->count > 1 && occurrence_ms(interval) > occurrence_ms(&group->worst))
+        take_what_is_not_added_up(&group->cause, cause);
     keep_if_among_longest(group, interval);
     group->worst = group->longest.at[0];
     return group;
@@ -39,6 +51,7 @@ static void add_samples(CauseSamples *sum, const CauseSamples *more) {
     sum->is_in_cycles = more->is_in_cycles;
     sum->class_weight = saturating_sum(sum->class_weight, more->class_weight);
     sum->whole_weight = saturating_sum(sum->whole_weight, more->whole_weight);
+    sum->idle_weight = saturating_sum(sum->idle_weight, more->idle_weight);
     profile_add_all(&sum->profile, &more->profile);
 }
 
@@ -59,7 +72,8 @@ static Explanation *explanation_new(const Stretch *stretch, const Diagnosis *dia
                       .knows_own_time = is_measured(work) && (sampled_ns || !only_waited),
                       .is_mostly_unsampled = only_waited && sampled_ns * 2 < work->length_ns,
                       .own = stretch->own,
-                      .process = stretch->process};
+                      .process = stretch->process,
+                      .is_async = stretch->is_async};
     return explanation;
 }
 

@@ -1,105 +1,131 @@
 #include "analyzer/explain/classifier.h"
 
-#include "analyzer/explain/app_code.h"
-
 void classifier_free(Classifier *classifier) {
     free(classifier->by_stack.at);
     free(classifier->by_frame.at);
+    free(classifier->by_function.at);
 }
 
-CodeKind classifier_code(Classifier *classifier, const Frame *frame) {
-    const Function *function = frame->function;
-    uint8_t *kind = VEC_SLOT(classifier->by_frame, frame->index);
-    if (*kind != CODE_UNTRIED)
-        return (CodeKind)*kind;
-    if (!function_is_apps(function, classifier->app_images))
-        *kind = CODE_SYSTEM;
-    else
-        *kind = function_is_plumbing(function) ? CODE_PLUMBING : CODE_APP;
-    return (CodeKind)*kind;
-}
-
-static Str symbol_at(const Stack *stack, size_t depth) {
-    return stack_function(stack, depth)->symbol;
-}
-
-static Str leaf_of(const Stack *stack) {
-    return stack->depth ? symbol_at(stack, stack->depth - 1) : (Str){0};
-}
-
-static bool is_mach_wait(Str symbol) {
-    return str_is(symbol, "mach_msg2_trap") || str_is(symbol, "mach_msg_trap");
-}
-
-static bool is_wait_for_a_job(Str symbol) {
-    return str_is(symbol, "__workq_kernreturn") || str_is(symbol, "start_wqthread");
-}
-
-static bool is_wait(Str symbol) {
-    static const char *const waits[] = {"__psynch_cvwait",
-                                        "__psynch_mutexwait",
-                                        "__psynch_rw_rdlock",
-                                        "__psynch_rw_wrlock",
-                                        "__ulock_wait",
-                                        "__ulock_wait2",
-                                        "semaphore_wait_trap",
-                                        "semaphore_timedwait_trap",
-                                        "semaphore_wait_signal_trap",
-                                        "__semwait_signal",
-                                        "__semwait_signal_nocancel",
-                                        "kevent",
-                                        "kevent64",
-                                        "kevent_id",
-                                        "kevent_qos",
-                                        "__select",
-                                        "__pselect",
-                                        "poll",
-                                        "__sigsuspend",
-                                        "__sigsuspend_nocancel",
-                                        "__sigwait",
-                                        "mach_wait_until",
-                                        "__wait4",
-                                        "__wait4_nocancel",
-                                        "__accept",
-                                        "__connect",
-                                        "__recvfrom",
-                                        "__recvmsg",
-                                        "flock",
-                                        "iokit_user_client_trap",
-                                        NULL};
-    return is_mach_wait(symbol) || is_wait_for_a_job(symbol) || str_index(symbol, waits) >= 0;
-}
-
-static bool is_run_loop_wait(const Stack *stack) {
-    if (!is_mach_wait(leaf_of(stack)))
-        return false;
-    size_t depth = stack->depth - 1;
-    while (depth && str_starts(symbol_at(stack, depth), "mach_msg"))
-        depth--;
-    return str_is(symbol_at(stack, depth), "__CFRunLoopServiceMachPort");
-}
-
-/* AppKit handles an event after its run loop has returned, so a loop that a click starts has no
- * other above it. */
-static bool is_in_nested_run_loop(const Stack *stack) {
-    static const char *const work[] = {"__CFRUNLOOP_IS_",
-                                       " sendEvent:", " sendAction:", "waitUntilExit", " runModal"};
-    size_t loops = 0;
-    for (size_t depth = 0; depth < stack->depth; depth++) {
-        Str symbol = symbol_at(stack, depth);
-        if (str_is(symbol, "__CFRunLoopRun"))
-            loops++;
-        for (size_t i = 0; i < COUNT_OF(work); i++)
-            if (str_has(symbol, work[i]))
-                return true;
+const Knowledge *classifier_knowledge(Classifier *classifier) {
+    if (!classifier->is_ready) {
+        knowledge_load(classifier->guide.knowledge);
+        classifier->traits = app_traits_of(&classifier->guide, classifier->store);
+        classifier->is_ready = true;
     }
-    return loops > 1;
+    return classifier->guide.knowledge;
 }
 
-/* It may be file work or a wait, so it cannot be called plain running. */
-static bool is_in_unnamed_system_call(const Stack *stack) {
-    const Function *leaf = stack_function(stack, stack->depth - 1);
-    return leaf->lacks_symbol && str_starts(leaf->image->name, "libsystem_kernel");
+const StackClasses *classifier_classes(Classifier *classifier) {
+    return classifier->guide.classes.n ? &classifier->guide.classes
+                                       : &classifier_knowledge(classifier)->stack_classes;
+}
+
+static FrameFacts facts_of_function(Classifier *classifier, const Function *function) {
+    const Knowledge *knowledge = classifier_knowledge(classifier);
+    FrameFacts facts = {
+        .code = (uint8_t)function_code(&classifier->guide, classifier->traits, function)};
+    for (Role role = 0; role <= ROLE_ITERATOR; role++)
+        facts.roles |= (uint16_t)(knowledge_says(knowledge, role, function) << role);
+    for (size_t i = 0; i < knowledge->classes.n; i++)
+        facts.classes |= (uint16_t)(pattern_fits(&knowledge->classes.at[i].pattern, function) << i);
+    for (size_t i = knowledge->waits.n; i--;) {
+        const Known *wait = &knowledge->waits.at[i];
+        bool blocks = pattern_fits(&wait->pattern, function);
+        facts.blocks |= blocks;
+        if (blocks || pattern_fits(&wait->under, function))
+            facts.wait = (uint8_t)(i + 1);
+    }
+    return facts;
+}
+
+FrameFacts classifier_learn_frame(Classifier *classifier, const Frame *frame) {
+    FrameFacts *facts = VEC_SLOT(classifier->by_function, frame->function->index);
+    if (facts->code == CODE_UNTRIED)
+        *facts = facts_of_function(classifier, frame->function);
+    *VEC_SLOT(classifier->by_frame, frame->index) = *facts;
+    return *facts;
+}
+
+/* What waits for the main thread does much else too, so it counts only right above a wait. */
+static bool is_of_wait(Classifier *classifier, const Stack *stack, size_t depth) {
+    FrameFacts frame = classifier_frame(classifier, stack, depth);
+    if (!frame.wait || frame.blocks)
+        return frame.blocks;
+    return depth + 1 < stack->depth &&
+           (!classifier_knowledge(classifier)->waits.at[frame.wait - 1].is_for_main ||
+            classifier_frame(classifier, stack, depth + 1).wait);
+}
+
+/* With no names, a thread that went straight from its entry to a wait for messages, and all in one
+ * image, is in that image's own event loop. */
+static bool is_nameless_loop(const Stack *stack, size_t caller) {
+    const Function *last = stack_function(stack, caller);
+    while (caller && stack_function(stack, caller)->lacks_symbol &&
+           stack_function(stack, caller)->image == last->image)
+        caller--;
+    return last->lacks_symbol && last->image->name.n && caller < 2 &&
+           !stack_function(stack, caller)->lacks_symbol;
+}
+
+/* Looks at the frames below the app's innermost, and below any call out of a loop or a queue. */
+static void find_wait(Classifier *classifier, const Stack *stack, StackFacts *facts) {
+    size_t depth = stack->depth;
+    while (depth > 1 && is_unnamed_system_call(stack_function(stack, depth - 1)))
+        depth--;
+    facts->is_waiting = classifier_frame(classifier, stack, depth - 1).blocks;
+    size_t caller = depth - 1;
+    while (caller && frame_has_role(classifier_frame(classifier, stack, caller), ROLE_MESSAGE))
+        caller--;
+    facts->is_loop_wait =
+        caller + 1 < stack->depth && (facts->is_waiting || depth < stack->depth) &&
+        (frame_has_role(classifier_frame(classifier, stack, caller), ROLE_LOOP_WAIT) ||
+         (depth == stack->depth && is_nameless_loop(stack, caller)));
+    facts->is_waiting |= facts->is_loop_wait;
+    while (depth--) {
+        FrameFacts frame = classifier_frame(classifier, stack, depth);
+        if (is_of_wait(classifier, stack, depth) && (!facts->wait || frame.wait < facts->wait))
+            facts->wait = frame.wait;
+        facts->is_parked |= facts->is_waiting && frame_has_role(frame, ROLE_PARKED);
+        facts->is_idle |= facts->is_waiting && frame_has_role(frame, ROLE_DONE);
+        if (!frame.wait && (frame.code == CODE_APP || frame_has_role(frame, ROLE_CALLOUT)))
+            break;
+    }
+}
+
+/* The frame under `start` is an entry point, unless it has a name and nothing below could have the
+ * blame. */
+static size_t count_entry_frames(Classifier *classifier, const Stack *stack) {
+    if (!stack_is_rooted_at_start(stack) || stack->depth < 3)
+        return 0;
+    bool is_entry = stack_function(stack, 1)->lacks_symbol;
+    for (size_t depth = 2; !is_entry && depth < stack->depth; depth++) {
+        FrameFacts frame = classifier_frame(classifier, stack, depth);
+        is_entry = frame.code == CODE_APP || frame_has_role(frame, ROLE_LOOP);
+    }
+    return is_entry ? 2 : 0;
+}
+
+static void find_loops(Classifier *classifier, const Stack *stack, StackFacts *facts) {
+    size_t outermost = stack->depth;
+    size_t turns = 0;
+    bool is_nested = false;
+    bool has_called_out = !facts->is_loop_wait;
+    for (size_t depth = 0; depth < stack->depth; depth++) {
+        FrameFacts frame = classifier_frame(classifier, stack, depth);
+        facts->classes |= frame.classes;
+        facts->is_in_pool |= frame_has_role(frame, ROLE_POOL);
+        turns += frame_has_role(frame, ROLE_LOOP_TURN);
+        bool nests = turns > 1 || frame_has_role(frame, ROLE_CALLOUT);
+        is_nested |= nests;
+        has_called_out |= nests && depth > outermost;
+        if (frame_has_role(frame, ROLE_LOOP) && !is_nested)
+            outermost = MIN_OF(outermost, depth);
+    }
+    facts->is_idle |= facts->is_loop_wait && !is_nested;
+    facts->is_idle |= facts->is_in_pool && stack->depth == 1; /* it has yet to get a job */
+    facts->is_in_loop = outermost < stack->depth;
+    size_t outside = facts->is_in_loop && has_called_out ? outermost : 0;
+    facts->first_named = (uint32_t)MAX_OF(outside, count_entry_frames(classifier, stack));
 }
 
 static bool frames_fit(StackStore *store, const StackClass *class, const Stack *stack) {
@@ -109,58 +135,53 @@ static bool frames_fit(StackStore *store, const StackClass *class, const Stack *
         if (from > stack->depth)
             return false;
     }
-    if (class->kind == CLASS_CPU)
-        return stack->depth > 0 && !is_in_unnamed_system_call(stack);
-    return class->kind != CLASS_IPC || !is_run_loop_wait(stack);
+    return true;
 }
 
-static const StackFacts *facts_of(Classifier *classifier, const Stack *stack) {
-    StackFacts *facts = VEC_SLOT(classifier->by_stack, stack->index);
-    if (facts->is_known)
-        return facts;
-    facts->is_known = true;
-    facts->is_waiting = is_wait(leaf_of(stack));
-    facts->is_idle = is_wait_for_a_job(leaf_of(stack)) && stack->depth <= 3;
-    if (is_run_loop_wait(stack))
-        facts->is_idle = !is_in_nested_run_loop(stack);
-    for (size_t i = 0; i < classifier->classes->n; i++)
-        if (frames_fit(classifier->store, &classifier->classes->at[i], stack))
-            facts->fitting_classes |= UINT64_C(1) << i;
-    return facts;
+const StackFacts *classifier_learn_stack(Classifier *classifier, const Stack *stack) {
+    StackFacts facts = {.is_known = true};
+    if (stack->depth) {
+        find_wait(classifier, stack, &facts);
+        find_loops(classifier, stack, &facts);
+    }
+    const StackClasses *classes = &classifier->guide.classes;
+    if (classes->n)
+        facts.classes = 0;
+    for (size_t i = 0; i < classes->n; i++)
+        facts.classes |= (uint64_t)frames_fit(classifier->store, &classes->at[i], stack) << i;
+    StackFacts *kept = VEC_SLOT(classifier->by_stack, stack->index);
+    *kept = facts;
+    return kept;
 }
 
 bool classifier_is_idle(Classifier *classifier, const Sighting *sighting) {
-    return facts_of(classifier, sighting->stack)->is_idle;
+    const StackFacts *facts = classifier_stack(classifier, sighting->stack);
+    return facts->is_idle || (facts->is_parked && !sighting->thread->is_main);
 }
 
 bool classifier_is_waiting(Classifier *classifier, const Sighting *sighting) {
-    return sighting->is_blocked || facts_of(classifier, sighting->stack)->is_waiting;
+    return sighting->is_blocked || classifier_stack(classifier, sighting->stack)->is_waiting;
 }
 
-const StackClass *classifier_class(Classifier *classifier, const Sighting *sighting,
-                                   bool tries_builtin_on_any_thread) {
-    uint64_t fitting = facts_of(classifier, sighting->stack)->fitting_classes;
-    for (size_t i = 0; i < classifier->classes->n; i++) {
-        const StackClass *class = &classifier->classes->at[i];
-        bool fits_thread = stack_class_fits_thread(class, sighting->thread->is_main) ||
-                           (tries_builtin_on_any_thread && class->kind != CLASS_OF_RULE_FILE);
-        if (fits_thread && (fitting >> i & 1) &&
-            !(class->kind == CLASS_CPU && classifier_is_waiting(classifier, sighting)))
-            return class;
-    }
-    return NULL;
-}
-
-bool classifier_has_class_for_others(const Classifier *classifier) {
-    VEC_EACH (const StackClass, class, *classifier->classes)
-        if (class->thread != THREAD_MAIN)
-            return true;
-    return false;
+const Known *classifier_wait(Classifier *classifier, const Sighting *sighting) {
+    size_t wait = classifier_stack(classifier, sighting->stack)->wait;
+    if (!wait || !classifier_is_waiting(classifier, sighting))
+        return NULL;
+    return &classifier_knowledge(classifier)->waits.at[wait - 1];
 }
 
 bool classifier_has_app_code(Classifier *classifier, const Stack *stack) {
-    for (size_t depth = 0; depth < stack->depth; depth++)
+    for (size_t depth = stack->depth; depth--;)
         if (classifier_code_at(classifier, stack, depth) == CODE_APP)
             return true;
     return false;
+}
+
+size_t classifier_find(Classifier *classifier, const Stack *stack, const Function *function) {
+    size_t first = classifier_stack(classifier, stack)->first_named;
+    for (size_t depth = stack->depth; function && depth-- > first;)
+        if (code_is_named((CodeKind)classifier_frame(classifier, stack, depth).code) &&
+            stack_function(stack, depth) == function)
+            return depth;
+    return stack->depth;
 }

@@ -19,6 +19,7 @@ typedef struct {
     const StackClass *class;
     uint64_t class_weight;
     uint64_t whole_weight; /* that shares are of */
+    uint64_t idle_weight;  /* what a whole report's own thread has beside that */
     bool is_in_cycles;
 } CauseSamples;
 
@@ -33,5 +34,5 @@ typedef struct {
 Diagnosis explain(Classifier *classifier, Stretches stretches);
 void diagnosis_free(Diagnosis *diagnosis);
 
-/* Fills in the class and the blame of a cause whose thread is set. */
+/* Fills in what the samples alone say of a cause whose thread is set. */
 void cause_draw(Cause *cause, Classifier *classifier, const CauseSamples *samples);

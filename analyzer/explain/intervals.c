@@ -54,6 +54,10 @@ static bool find_in_set(StretchFinder *finder, size_t set, Record *record, Stret
                          .is_main = is_hitch || record->is_hang || (own && own->thread->is_main),
                          .from_ns = record->start_ns,
                          .to_ns = record->time_ns};
+    const Record *end = record->end;
+    stretch->is_async = record_is_of_signposts(record) && !record->is_hang && names_thread &&
+                        stretch_is_async(finder->classifier, stretch,
+                                         end && end->has_thread && end->thread != record->thread);
     return names_thread || is_hitch || record->is_hang;
 }
 

@@ -39,16 +39,6 @@ static int64_t own_idle_ns(const Work *work) {
     return work->covered_ns + work->overrun_ns - work->own_ns;
 }
 
-/* Moves the sightings that are in the function to a profile of their own. */
-static Profile take_out(Profile *profile, const Function *function) {
-    Profile inside = {0}, outside = {0};
-    VEC_EACH (const Sighting, sighting, profile->sightings)
-        profile_add(stack_has(sighting->stack, function) ? &inside : &outside, sighting);
-    profile_free(profile);
-    *profile = outside;
-    return inside;
-}
-
 /* Splits a profile into parts of at least `least_ns`: functions from the leaf up, then the rest. */
 static void add_candidates(Candidates *candidates, const Overrun *overrun, const Profile *profile,
                            int64_t least_ns) {
@@ -60,7 +50,8 @@ static void add_candidates(Candidates *candidates, const Overrun *overrun, const
             culprit_with_at_least(overrun->classifier, &rest, (uint64_t)least_ns);
         if (!function)
             break;
-        VEC_PUSH(*candidates, (Candidate){take_out(&rest, function), function, is_of_others});
+        VEC_PUSH(*candidates,
+                 (Candidate){profile_take_out(&rest, function), function, is_of_others});
     }
     if (rest.total.weight >= (uint64_t)least_ns)
         VEC_PUSH(*candidates, (Candidate){.profile = rest, .is_of_others = is_of_others});
@@ -76,7 +67,8 @@ static void candidates_free(Candidates *candidates) {
 
 static void describe(const Overrun *overrun, const Candidate *candidate) {
     Buf *out = overrun->why_not;
-    const StackClass *class = class_with_half(overrun->classifier, &candidate->profile).class;
+    const StackClass *class =
+        class_with_half(overrun->classifier, &candidate->profile, candidate->function).class;
     if (candidate->function)
         buf_add(out, candidate->function->symbol);
     if (class)
@@ -103,7 +95,7 @@ static bool has_rival(const Overrun *overrun, const Candidate *chosen) {
     if (!chosen->function || chosen->is_of_others)
         return false;
     profile_add_all(&rest, &work->own);
-    Profile taken = take_out(&rest, chosen->function);
+    Profile taken = profile_take_out(&rest, chosen->function);
     int64_t lead_ns = (int64_t)taken.total.weight - (work->length_ns - work->covered_ns);
     add_candidates(&rivals, overrun, &rest,
                    MAX_OF(work->covered_ns / 4 + work->overrun_ns, lead_ns));
@@ -195,8 +187,7 @@ bool overrun_check(const Overrun *overrun, Cause *cause, Profile *blamed) {
 
 bool overrun_take_off(Cause *cause, double overrun_ms) {
     double sampled_ms = cause->sampled_ms - overrun_ms;
-    double share =
-        blame_has_culprit(&cause->blame) ? cause->blame.culprit.share : cause->class_share;
+    double share = cause_share(cause);
     bool stands = sampled_ms > 0 && (is_slight(overrun_ms, sampled_ms) ||
                                      fills_half(share * cause->sampled_ms, overrun_ms, sampled_ms));
     cause->function_ms *= sampled_ms / cause->sampled_ms;

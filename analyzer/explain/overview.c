@@ -7,13 +7,14 @@
 
 /* Adds up each class, and keeps the sightings of one, which may be NULL. */
 static void add_up(StackOverview *overview, Classifier *classifier, const Profile *profile,
-                   bool tries_builtin, const StackClass *kept_class, Profile *kept) {
+                   bool tries_builtin, const CauseSamples *chosen, Profile *kept) {
     VEC_EACH (const Sighting, sighting, profile->sightings) {
-        const StackClass *class = classifier_class(classifier, sighting, tries_builtin);
+        const StackClass *class =
+            classifier_class(classifier, sighting, chosen->culprit, tries_builtin);
         if (class)
-            amount_add(&overview->classes.at[class - classifier->classes->at].amount,
+            amount_add(&overview->classes.at[class - classifier_classes(classifier)->at].amount,
                        sighting->amount);
-        if (class && class == kept_class)
+        if (class && class == chosen->class)
             profile_add(kept, sighting);
     }
 }
@@ -50,6 +51,8 @@ static void write_reason(Buf *out, const StackOverview *overview, const Diagnosi
     const ClassTotal *winner = overview->winner;
     if (diagnosis->why_not.n) {
         buf_add(out, buf_str(&diagnosis->why_not));
+    } else if (!winner && diagnosis->cause.waiting_for.n) {
+        buf_printf(out, "the thread was waiting for %.*s", STR_ARG(diagnosis->cause.waiting_for));
     } else if (!winner) {
         write_why_no_class(out, overview, own, diagnosis->work.own.total);
     } else if (overview->thread == CAUSE_OTHER && !diagnosis->work.is_whole_set) {
@@ -89,16 +92,22 @@ static void find_heaviest(StackOverview *overview, const Profile *profile) {
 }
 
 /* The fullest function that the class's last pattern matches; of equals, the outermost. */
-static void find_landmark(StackOverview *overview, StackStore *store, const StackClass *class,
+static void find_landmark(StackOverview *overview, Classifier *classifier, const StackClass *class,
                           const Profile *in_class) {
-    if (!class->frames.n)
-        return;
-    FrameMatcher *matcher = stack_store_matcher(store, class->frames.at[class->frames.n - 1]);
+    size_t index = (size_t)(class - classifier_classes(classifier)->at);
+    FrameMatcher *matcher =
+        class->frames.n
+            ? stack_store_matcher(classifier->store, class->frames.at[class->frames.n - 1])
+            : NULL;
     Sums sums = {0};
     VEC_EACH (const Sighting, sighting, in_class->sightings) {
         const Stack *stack = sighting->stack;
-        for (size_t depth = 0; (depth = stack_find(stack, depth, matcher)) < stack->depth; depth++)
+        for (size_t depth = 0;
+             matcher && (depth = stack_find(stack, depth, matcher)) < stack->depth; depth++)
             sums_add(&sums, stack_function(stack, depth), sighting);
+        for (size_t depth = 0; !matcher && depth < stack->depth; depth++)
+            if (classifier_frame(classifier, stack, depth).classes >> index & 1)
+                sums_add(&sums, stack_function(stack, depth), sighting);
     }
     Sum fullest = sums_heaviest(&sums);
     if (fullest.key)
@@ -115,6 +124,10 @@ static void take_blame(StackOverview *overview, const Diagnosis *diagnosis) {
     if (diagnosis->work.has_times && blame_has_culprit(&overview->blame))
         culprit->share = share_of(culprit->amount.weight, overview->blamed.weight);
     blame_move_to(&overview->blame, &overview->arena);
+    Cause *cause = ARENA_NEW(&overview->arena, Cause);
+    *cause = diagnosis->cause;
+    cause_move_to(cause, &overview->arena);
+    overview->cause = cause;
 }
 
 static void find_blocker(StackOverview *overview, const Profile *main_work) {
@@ -149,7 +162,7 @@ StackOverview *overview_of(Classifier *classifier, const Diagnosis *diagnosis,
     Amount own = work->own.total;
     amount_add(&own, work->idle.total);
     overview->is_complete = is_complete;
-    VEC_EACH (const StackClass, each, *classifier->classes)
+    VEC_EACH (const StackClass, each, *classifier_classes(classifier))
         ARENA_PUSH(
             &overview->arena, overview->classes,
             (ClassTotal){.name = str_keep(&overview->arena, each->name), .thread = each->thread});
@@ -157,15 +170,16 @@ StackOverview *overview_of(Classifier *classifier, const Diagnosis *diagnosis,
     overview->idle = work->idle.total;
     overview->is_main = work->is_main;
     overview->thread = diagnosis->cause.thread;
-    add_up(overview, classifier, &work->own, true, class, &in_class);
+    add_up(overview, classifier, &work->own, true, &diagnosis->samples, &in_class);
     if (overview->thread == CAUSE_OTHER || work->is_whole_set)
-        add_up(overview, classifier, &work->others, !work->is_whole_set, class, &in_class);
+        add_up(overview, classifier, &work->others, !work->is_whole_set, &diagnosis->samples,
+               &in_class);
     VEC_EACH (ClassTotal, total, overview->classes)
         total->share = own.weight ? (double)total->amount.weight / (double)own.weight : NAN;
     bool is_too_small = work->is_whole_set && in_class.total.weight * LEAST_PART < own.weight;
     if (class && !is_too_small) {
-        overview->winner = &overview->classes.at[class - classifier->classes->at];
-        find_landmark(overview, classifier->store, class, &in_class);
+        overview->winner = &overview->classes.at[class - classifier_classes(classifier)->at];
+        find_landmark(overview, classifier, class, &in_class);
     }
     if (overview->winner && in_class.sightings.n)
         find_heaviest(overview, &in_class);
@@ -190,6 +204,7 @@ void overview_free(StackOverview *overview) {
 
 void overview_withdraw(StackOverview *overview, const char *reason) {
     overview->winner = NULL;
+    overview->cause = NULL;
     overview->blame = (Blame){0};
     overview->reason = str_of(reason);
 }

@@ -23,6 +23,7 @@ typedef struct {
     Str reason;
     Str landmark; /* the frame that best shows where the winner was; may be empty */
     uint64_t landmark_samples;
+    const Cause *cause; /* NULL if there is none */
     Blame blame;
     Amount blamed; /* the samples that the blame is drawn from, and its shares are of */
     Str blocked_by;

@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+#include "analyzer/model/cause_json.h"
+#include "analyzer/model/cause_text.h"
+
 void overview_describe(Buf *out, const StackOverview *overview) {
     static const char *const threads[] = {[THREAD_MAIN] = "the main thread",
                                           [THREAD_OTHER] = "another thread",
@@ -28,9 +31,10 @@ void overview_describe(Buf *out, const StackOverview *overview) {
 void overview_describe_blame(Buf *out, const StackOverview *overview) {
     const Blame *blame = &overview->blame;
     if (blame_has_culprit(blame)) {
-        blame_describe_culprit(out, blame);
-    } else if (blame->nearest_count) {
-        buf_adds(out, NO_CULPRIT);
+        blame_describe_culprit(out, blame,
+                               overview->cause ? overview->cause->waiting_for : (Str){0});
+    } else if (overview->blamed.samples) {
+        buf_adds(out, blame_excuse(blame));
         blame_describe_nearest(out, blame);
     }
 }
@@ -78,8 +82,13 @@ StackOverview *overview_from_json(const Json *object) {
     const Json *complete = json_get(object, "complete");
     overview->reason = str_keep(arena, json_get_text(object, "reason"));
     overview->is_complete = !complete || str_is(complete->text, "true");
-    overview->blame = blame_from_json(json_get(object, "culprit"));
-    blame_move_to(&overview->blame, arena);
+    overview->blame = blame_from_json(json_get(object, "culprit"), arena);
+    const Json *stored = json_get(object, "cause");
+    if (stored && stored->kind == JSON_OBJECT) {
+        Cause *cause = ARENA_NEW(arena, Cause);
+        *cause = cause_from_json(stored, arena);
+        overview->cause = cause;
+    }
     overview->blocked_by = str_keep_tagged(arena, TEXT_SECRET, json_get_text(object, "blockedBy"));
     overview->main.samples = json_get_count(json_get(object, "main"), "samples");
     overview->idle.samples = json_get_count(json_get(object, "main"), "idle");

@@ -1,6 +1,7 @@
 /* A StackOverview in words and in JSON. */
 #pragma once
 
+#include "analyzer/base/json_out.h"
 #include "analyzer/base/json_tree.h"
 #include "analyzer/explain/overview.h"
 

@@ -24,27 +24,60 @@ uint64_t sampled_process_app_weight(Classifier *classifier, const SampledProcess
     return weight;
 }
 
-/* The one with the most time in app code or, if none has any, with the most time. */
-static const SampledProcess *busiest_process(Classifier *classifier, const SampleSet *set) {
-    const SampledProcess *busiest = NULL;
-    uint64_t most_in_app = 0, most = 0;
-    VEC_EACH (MapEntry *const, entry, set->processes.entries) {
-        Profile profile = all_of((*entry)->value);
-        uint64_t in_app = app_weight(classifier, &profile);
-        if (in_app > most_in_app || (!most_in_app && profile.total.weight > most)) {
-            busiest = (*entry)->value;
-            most_in_app = in_app;
-            most = profile.total.weight;
-        }
-        profile_free(&profile);
+/* What makes a process worth explaining; the first that differs decides. */
+typedef struct {
+    uint64_t main_in_app; /* its main thread's work in the app's code, or for an event loop */
+    uint64_t in_app, main, all;
+} Busyness;
+
+static Busyness busyness_of(Classifier *classifier, const SampledProcess *process) {
+    Profile profile = all_of(process);
+    Busyness busyness = {.in_app = app_weight(classifier, &profile), .all = profile.total.weight};
+    VEC_EACH (const Sighting, sighting, profile.sightings) {
+        if (!sighting->thread->is_main || classifier_is_idle(classifier, sighting))
+            continue;
+        busyness.main = saturating_sum(busyness.main, sighting->amount.weight);
+        bool is_in_loop =
+            classifier_stack(classifier, sighting->stack)->is_in_loop && !process->set->has_times;
+        if (is_in_loop || classifier_has_app_code(classifier, sighting->stack))
+            busyness.main_in_app = saturating_sum(busyness.main_in_app, sighting->amount.weight);
     }
-    return busiest;
+    if (!process->set->has_times)
+        busyness = (Busyness){.main_in_app = busyness.main_in_app,
+                              .main = busyness.main}; /* its other threads may only wait */
+    profile_free(&profile);
+    return busyness;
+}
+
+static bool is_busier(Busyness a, Busyness b) {
+    if (a.main_in_app != b.main_in_app)
+        return a.main_in_app > b.main_in_app;
+    if (a.in_app != b.in_app)
+        return a.in_app > b.in_app;
+    return a.main != b.main ? a.main > b.main : a.all > b.all;
+}
+
+/* The one that a report is about, or else the one whose main thread is least idle. */
+static const SampledProcess *likeliest_process(Classifier *classifier, const SampleSet *set) {
+    const SampledProcess *likeliest = NULL;
+    Busyness most = {0};
+    VEC_EACH (MapEntry *const, entry, set->processes.entries) {
+        const SampledProcess *process = (*entry)->value;
+        if (process->process->is_subject || set->processes.entries.n == 1)
+            return process;
+        Busyness busyness = busyness_of(classifier, process);
+        if (!likeliest || is_busier(busyness, most)) {
+            likeliest = process;
+            most = busyness;
+        }
+    }
+    return likeliest;
 }
 
 static void add_set(Stretches *stretches, Classifier *classifier, const SampleSet *set,
                     const StrList *names) {
     const SampledProcess *likeliest =
-        set->has_times && !names->n ? busiest_process(classifier, set) : sample_set_subject(set);
+        names->n ? sample_set_subject(set) : likeliest_process(classifier, set);
     VEC_EACH (MapEntry *const, entry, set->processes.entries) {
         const SampledProcess *process = (*entry)->value;
         bool can_be_named = names->n && (set->has_times || process->process->name.n);
@@ -141,7 +174,7 @@ bool selection_of_intervals(const Profiles *profiles, const StrList *processes,
         Stretch *last = kept ? &stretches->at[kept - 1] : NULL;
         has_any = has_any || has_sample(stretch);
         if (last && last->process == stretch->process && last->own == stretch->own &&
-            last->to_ns >= stretch->from_ns)
+            last->is_async == stretch->is_async && last->to_ns >= stretch->from_ns)
             last->to_ns = MAX_OF(last->to_ns, stretch->to_ns);
         else
             stretches->at[kept++] = *stretch;

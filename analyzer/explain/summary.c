@@ -2,6 +2,14 @@
 
 StackSummary stack_summary_of(Classifier *classifier, Stretches stretches, bool is_complete) {
     StackSummary summary = {.classifier = classifier, .diagnosis = explain(classifier, stretches)};
+    const SampleSet *set = stretches.at->process->set;
+    summary.process = stretches.at->process->process;
+    VEC_EACH (MapEntry *const, entry, set->processes.entries) {
+        bool is_taken = false;
+        VEC_EACH (const Stretch, stretch, stretches)
+            is_taken |= stretch->process == (*entry)->value;
+        summary.other_processes += !is_taken;
+    }
     stretches_add_samples(stretches, &summary.profile);
     summary.overview = overview_of(classifier, &summary.diagnosis, &summary.profile, is_complete);
     summary.functions = top_functions_of(classifier, &summary.diagnosis.work);

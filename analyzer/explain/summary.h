@@ -6,6 +6,8 @@
 
 typedef struct {
     Classifier *classifier;
+    const Process *process; /* the first that it adds up */
+    size_t other_processes; /* how many more of its input's were left out */
     Diagnosis diagnosis;
     Profile profile; /* of every thread */
     StackOverview *overview;

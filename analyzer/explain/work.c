@@ -21,6 +21,58 @@ static void add_ns(int64_t *sum, int64_t more) {
     *sum = MIN_OF(*sum + more, TIME_LIMIT_NS);
 }
 
+static SampleWalk walk_of(const Stretch *stretch, const SampledThread *thread) {
+    return sample_walk(thread, stretch->from_ns, stretch->to_ns);
+}
+
+uint64_t stretch_own_weight(const Stretch *stretch) {
+    Amount all = {0};
+    for (SampleWalk walk = walk_of(stretch, stretch->own); sample_walk_next(&walk);)
+        amount_add(&all, walk.sighting.amount);
+    return all.weight;
+}
+
+/* It rests where it is idle, and in the gaps between samples, but for their jitter. */
+static bool main_thread_rested(Classifier *classifier, const Stretch *stretch) {
+    int64_t rest_ns = 0;
+    int64_t busy_until_ns = stretch->from_ns;
+    for (SampleWalk walk = walk_of(stretch, sampled_process_main_thread(stretch->process));
+         sample_walk_next(&walk);) {
+        if (classifier_is_idle(classifier, &walk.sighting))
+            continue;
+        int64_t gap_ns = walk.time_ns - busy_until_ns;
+        add_ns(&rest_ns, gap_ns > 2 * walk.thread->period_ns ? gap_ns : 0);
+        busy_until_ns = walk.time_ns + walk.length_ns;
+    }
+    int64_t last_gap_ns = stretch->to_ns - busy_until_ns;
+    add_ns(&rest_ns, last_gap_ns > 2 * stretch->process->set->period_ns ? last_gap_ns : 0);
+    return rest_ns >= (stretch->to_ns - stretch->from_ns) / 10;
+}
+
+/* Whether the outermost app function of its first sample is on under half of its samples. */
+static bool leaves_first_function(Classifier *classifier, const Stretch *stretch) {
+    SampleWalk walk = walk_of(stretch, stretch->own);
+    if (!sample_walk_next(&walk))
+        return false;
+    const Stack *stack = walk.sighting.stack;
+    size_t depth = 0;
+    while (depth < stack->depth && classifier_code_at(classifier, stack, depth) != CODE_APP)
+        depth++;
+    if (depth == stack->depth)
+        return false;
+    const Function *first = stack_function(stack, depth);
+    int64_t inside_ns = 0, outside_ns = 0;
+    do
+        add_ns(stack_has(walk.sighting.stack, first) ? &inside_ns : &outside_ns, walk.length_ns);
+    while (sample_walk_next(&walk));
+    return inside_ns < outside_ns;
+}
+
+bool stretch_is_async(Classifier *classifier, const Stretch *stretch, bool ends_on_other_thread) {
+    return stretch->process->set->has_times && main_thread_rested(classifier, stretch) &&
+           (ends_on_other_thread || leaves_first_function(classifier, stretch));
+}
+
 static void measure(Work *work, const Stretch *stretch) {
     const SampleSet *set = stretch->process->set;
     int64_t shared_ns =
@@ -36,14 +88,14 @@ static void add_own(Work *work, Classifier *classifier, const Stretch *stretch) 
     const SampleSet *set = stretch->process->set;
     const SampledThread *own = stretch->own;
     work->is_main &= stretch->is_main;
+    work->is_async &= stretch->is_async;
     work->is_whole_set |= stretch->is_whole_set;
     work->has_times &= set->has_times;
     work->is_in_cycles |= set->is_in_cycles;
     work->period_ns = own && own->period_ns ? own->period_ns : set->period_ns;
     if (!stretch->is_whole_set)
         measure(work, stretch);
-    for (SampleWalk walk = sample_walk(own, stretch->from_ns, stretch->to_ns);
-         sample_walk_next(&walk);) {
+    for (SampleWalk walk = walk_of(stretch, own); sample_walk_next(&walk);) {
         bool is_idle = classifier_is_idle(classifier, &walk.sighting);
         profile_add(is_idle ? &work->idle : &work->own, &walk.sighting);
         add_ns(is_idle ? &work->idle_ns : &work->own_ns, walk.length_ns);
@@ -51,7 +103,7 @@ static void add_own(Work *work, Classifier *classifier, const Stretch *stretch) 
 }
 
 Work work_of_own_threads(Classifier *classifier, Stretches stretches) {
-    Work work = {.is_main = true, .has_times = true};
+    Work work = {.is_main = true, .has_times = true, .is_async = true};
     VEC_EACH (const Stretch, stretch, stretches)
         add_own(&work, classifier, stretch);
     return work;
@@ -62,7 +114,7 @@ static bool is_other_work(Classifier *classifier, const SampleWalk *walk) {
     const Sighting *sighting = &walk->sighting;
     return !classifier_is_waiting(classifier, sighting) &&
            (walk->thread->set->has_times || classifier_has_app_code(classifier, sighting->stack) ||
-            classifier_class(classifier, sighting, false));
+            classifier_class(classifier, sighting, NULL, false));
 }
 
 /* Threads that run side by side count once, where there are times to tell that by. */
@@ -75,8 +127,7 @@ static void add_others(Work *work, Classifier *classifier, const Stretch *stretc
     int64_t ticks = 0, longest_ns = 0, total_ns = 0;
     VEC_EACH (SampledThread *const, thread, stretch->process->threads) {
         int64_t ran_ns = 0;
-        SampleWalk walk =
-            sample_walk(*thread == stretch->own ? NULL : *thread, stretch->from_ns, stretch->to_ns);
+        SampleWalk walk = walk_of(stretch, *thread == stretch->own ? NULL : *thread);
         while (sample_walk_next(&walk)) {
             if (!is_other_work(classifier, &walk))
                 continue;
@@ -108,7 +159,6 @@ void work_free(Work *work) {
 void stretches_add_samples(Stretches stretches, Profile *profile) {
     VEC_EACH (const Stretch, stretch, stretches)
         VEC_EACH (SampledThread *const, thread, stretch->process->threads)
-            for (SampleWalk walk = sample_walk(*thread, stretch->from_ns, stretch->to_ns);
-                 sample_walk_next(&walk);)
+            for (SampleWalk walk = walk_of(stretch, *thread); sample_walk_next(&walk);)
                 profile_add(profile, &walk.sighting);
 }

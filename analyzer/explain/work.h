@@ -1,7 +1,7 @@
 /* What the threads of a process did in some stretches of time. */
 #pragma once
 
-#include "analyzer/explain/classifier.h"
+#include "analyzer/explain/doing.h"
 #include "analyzer/model/samples.h"
 
 /* An interval, or a part of one, in a process's samples. */
@@ -11,6 +11,7 @@ typedef struct {
     bool is_main;             /* that is the main thread */
     bool is_whole_set;        /* there is no interval, and the next two are not used */
     int64_t from_ns, to_ns;
+    bool is_async; /* its thread went on to other things, so it has no privilege */
 } Stretch;
 typedef VEC(Stretch) Stretches;
 
@@ -18,6 +19,10 @@ typedef VEC(Stretch) Stretches;
 Stretch stretch_of(const SampledProcess *process, const SampledThread *own, int64_t from_ns,
                    int64_t to_ns);
 Stretch stretch_of_whole_set(const SampledProcess *process);
+/* Whether a signpost interval's stretch is asynchronous. */
+bool stretch_is_async(Classifier *classifier, const Stretch *stretch, bool ends_on_other_thread);
+/* Of all the samples of its own thread. */
+uint64_t stretch_own_weight(const Stretch *stretch);
 
 typedef struct {
     Profile own, idle; /* of the own threads: at work, and with nothing to do */
@@ -30,6 +35,7 @@ typedef struct {
     int64_t others_ns; /* for how long at least one of them worked */
     int64_t period_ns;
     bool is_main, is_whole_set, has_times, is_in_cycles;
+    bool is_async; /* all of the stretches are */
 } Work;
 
 /* Other threads are many and seldom needed, so they are a step of their own. */

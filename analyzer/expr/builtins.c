@@ -44,6 +44,8 @@ static const struct {
     {"cause.file", BUILTIN_CAUSE_FILE},
     {"cause.line", BUILTIN_CAUSE_LINE},
     {"cause.call", BUILTIN_CAUSE_CALL},
+    {"cause.activity", BUILTIN_CAUSE_ACTIVITY},
+    {"cause.certainty", BUILTIN_CAUSE_CERTAINTY},
     {"cause.thread", BUILTIN_CAUSE_THREAD},
 
 };
@@ -107,6 +109,10 @@ static Value cause_value(Builtin builtin, const Cause *cause) {
     case BUILTIN_CAUSE_CLASS: return name_or_absent(cause->class_name);
     case BUILTIN_CAUSE_FILE: return text_or_absent(culprit->file, TEXT_SOURCE_PATH);
     case BUILTIN_CAUSE_LINE: return culprit->line ? value_number(culprit->line) : value_absent();
+    case BUILTIN_CAUSE_ACTIVITY:
+        return value_text_of_kind(cause->activity.n ? cause->activity : STR(""), TEXT_NAME);
+    case BUILTIN_CAUSE_CERTAINTY:
+        return name_or_absent(str_of(certainty_names[cause_certainty(cause)]));
     case BUILTIN_CAUSE_CALL: return name_or_absent(cause->blame.call);
     default: return name_or_absent(cause_thread_name(cause->thread));
     }

@@ -1,69 +1,112 @@
 /* Whose code a set of samples was in, and what that says of an interval. */
 #pragma once
 
-#include "analyzer/base/json_out.h"
-#include "analyzer/base/json_tree.h"
 #include "analyzer/model/samples.h"
 
-enum { MOST_NEAREST = 3 };
+enum { MOST_NEAREST = 3, MOST_CALLERS = 4, MOST_OTHERS = 3, LONGEST_PATH = 8 };
+/* A share of the time that is worth a line of its own. */
+#define LEAST_OTHER_SHARE 0.25
 #define CLASS_WAITING "waiting"
-#define NO_CULPRIT "no app function has half"
-#define HOW_TO_GET_SYMBOLS                                                                     \
-    "some of the app's frames have no names; build with debug symbols, or run: xcrun xctrace " \
-    "symbolicate --input App.trace --dsym App.dSYM"
 
-/* An app function, at the line where it was most often seen. */
+/* CODE_PLUMBING is not the system's, but is never named. */
+typedef enum { CODE_UNTRIED, CODE_SYSTEM, CODE_PLUMBING, CODE_LIBRARY, CODE_APP } CodeKind;
+static inline bool code_is_named(CodeKind code) {
+    return code >= CODE_LIBRARY;
+}
+
+typedef enum { POSSIBLE, LIKELY, CERTAIN } Certainty;
+extern const char *const certainty_names[];
+
+/* A function, at the line where it was most often seen. */
 typedef struct {
     Str function, image;
     Str file;      /* empty if it is not known */
     uint32_t line; /* 0 if it is not known */
+    CodeKind code;
     bool lacks_symbol;
     Amount amount;
     double share;
 } Suspect;
 
+/* The frames that a person would quote, outermost first. */
+typedef struct {
+    const Suspect *at;
+    size_t n;
+} CallPath;
+
 /* Zeroed blames nothing. */
 typedef struct {
-    Suspect culprit; /* its function is empty if there is none */
-    Str call;        /* the system function that the culprit most often called; may be empty */
+    Suspect culprit;               /* its function is empty if there is none */
+    Str library_call;              /* the library function that it was mostly in; may be empty */
+    Str call;                      /* the system function that it most often called; may be empty */
     bool is_mostly_in_call;        /* and that has a name */
     Suspect nearest[MOST_NEAREST]; /* only with no culprit */
     size_t nearest_count;
+    Suspect callers[MOST_CALLERS]; /* the app's functions that called the culprit, with their shares
+                                      of it */
+    size_t caller_count;
+    CallPath path;
     bool lacks_names; /* symbols would say more */
 } Blame;
 
 static inline bool blame_has_culprit(const Blame *blame) {
     return blame->culprit.function.n > 0;
 }
-/* Makes it borrow only from the arena. */
-void blame_move_to(Blame *blame, Arena *arena);
 
-/* "BoardWriter.save()  BoardWriter.swift:40" */
-void suspect_describe(Buf *out, const Suspect *suspect);
-/* The same for the culprit, then "  94 %, in fsync". */
-void blame_describe_culprit(Buf *out, const Blame *blame);
-/* "; LaneView.body.getter 22 %, Card.draw() 9 %" */
-void blame_describe_nearest(Buf *out, const Blame *blame);
-/* Each writes members of a JSON object: function, image, file and line; then `call` too. */
-void suspect_write_json(JsonOut *json, const Suspect *suspect);
-void blame_write_json(JsonOut *json, const Blame *blame);
+typedef enum { HOLDER_THREAD, HOLDER_SELF, HOLDER_POOL } HolderKind;
 
-/* It borrows from the tree. */
-Blame blame_from_json(const Json *object);
+/* Who a waiting thread waits for. */
+typedef struct {
+    HolderKind kind;
+    Certainty certainty;
+    Str process;       /* empty if it is not known, as are the next */
+    bool is_elsewhere; /* that is not the waiter's */
+    Str thread, queue; /* tagged */
+    Suspect suspect;
+    Str class_name, waiting_for;
+    Str reentered_through; /* the system function, for HOLDER_SELF */
+    uint32_t threads;      /* how many of the pool's are in it, for HOLDER_POOL */
+    CallPath path;
+} Holder;
+
+typedef struct {
+    const Holder *at;
+    size_t n;
+} Holders;
 
 typedef enum { CAUSE_NO_THREAD, CAUSE_MAIN, CAUSE_OWN, CAUSE_OTHER } CauseThread;
 /* Empty for CAUSE_NO_THREAD. */
 Str cause_thread_name(CauseThread thread);
 
-/* Its texts belong to the evidence and the rules. */
+/* Work that also took a good part of the interval. */
+typedef struct {
+    CauseThread thread;
+    Suspect suspect; /* its function is empty if none of the app's has half of that work */
+    Str class_name;
+    double ms; /* NAN where samples weigh in cycles */
+} OtherWork;
+
+/* Its texts and lists belong to the evidence and the rules. */
 typedef struct {
     CauseThread thread;
     Str class_name; /* empty if no class has half */
     double class_share;
     bool class_is_elsewhere; /* most of the class's time is outside the culprit */
+    Str activity;            /* empty if none has half */
+    Str waiting_for;         /* "a lock"; empty unless it mostly waits for something known */
     Blame blame;
     double function_ms; /* NAN with no culprit, and where samples weigh in cycles */
     double waiting_ms;  /* how long its own thread did not run */
+
+    Holders waits_for;
+    bool is_deadlock;
+    Holders full_pool; /* what its workers are in, whether or not anything waits for them */
+    OtherWork others[MOST_OTHERS];
+    size_t other_count;
+
+    bool is_async;
+    bool is_minor; /* the thread was seen in it for under half of the time that was sampled */
+    bool has_few_samples;
 
     /* Only from a `sample` report; otherwise zero. */
     double sampled_ms; /* the part of the interval that was sampled, and that shares are of */
@@ -71,20 +114,17 @@ typedef struct {
     bool is_presumed; /* the sample overran, and all of this work may lie outside the interval */
 } Cause;
 
+/* Each makes it borrow only from the arena. */
+void blame_move_to(Blame *blame, Arena *arena);
+void cause_move_to(Cause *cause, Arena *arena);
+
+/* The culprit's or, with none, the class's; NAN with neither. */
+double cause_share(const Cause *cause);
 /* Whether a sample saw it for less than half of the interval, so that the rest may matter more. */
 bool cause_is_partial(const Cause *cause);
-/* "CAUSE", or a weaker word if it is partial or presumed. */
-const char *cause_label(const Cause *cause);
-/* Adds what a partial or presumed cause leaves open, after a semicolon. */
-void cause_describe_doubts(Buf *out, const Cause *cause);
-
+Certainty cause_certainty(const Cause *cause);
 /* Whether both have the same thread, class and function. */
 bool cause_is_like(const Cause *a, const Cause *b);
-/* Writes the members of its JSON object, and reads them back, borrowing from the tree. */
-void cause_write_json(JsonOut *json, const Cause *cause);
-Cause cause_from_json(const Json *object);
-/* "BoardWriter.save()  BoardWriter.swift:40  94 %, in fsync (file-io)" */
-void cause_describe(Buf *out, const Cause *cause);
 
 /* What an interval keeps of what its samples say. */
 typedef struct Explanation {
@@ -94,6 +134,7 @@ typedef struct Explanation {
     bool is_mostly_unsampled; /* it was waiting, and they show only the little that it ran */
     const SampledThread *own; /* NULL if that was never sampled */
     const SampledProcess *process;
+    bool is_async;
 } Explanation;
 
 /* Whose samples an interval's cause was drawn from. Zeroed is nobody's. */

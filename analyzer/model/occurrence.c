@@ -23,8 +23,7 @@ void sampled_cause_move_to(SampledCause *sampled, Arena *arena) {
     interval->subsystem = str_keep(arena, interval->subsystem);
     interval->category = str_keep(arena, interval->category);
     interval->name = str_keep(arena, interval->name);
-    sampled->cause.class_name = str_keep(arena, sampled->cause.class_name);
-    blame_move_to(&sampled->cause.blame, arena);
+    cause_move_to(&sampled->cause, arena);
 }
 
 void sampled_cause_write_json(JsonOut *json, const SampledCause *sampled) {
@@ -42,14 +41,14 @@ void sampled_cause_write_json(JsonOut *json, const SampledCause *sampled) {
     cause_write_json(json, &sampled->cause);
 }
 
-SampledCause sampled_cause_from_json(const Json *object, const Zone *zone) {
+SampledCause sampled_cause_from_json(const Json *object, const Zone *zone, Arena *arena) {
     SampledCause sampled = {
         .interval = {.subsystem = json_get_text(object, "subsystem"),
                      .category = json_get_text(object, "category"),
                      .name = json_get_text(object, "name"),
                      .line = json_get_count(object, "inputLine"),
                      .pid = (int32_t)(json_get_count(object, "pid") & INT32_MAX)},
-        .cause = cause_from_json(object),
+        .cause = cause_from_json(object, arena),
     };
     Occurrence *interval = &sampled.interval;
     if (!stamp_parse_in(zone, json_get_text(object, "time"), &interval->stamp))
@@ -60,5 +59,6 @@ SampledCause sampled_cause_from_json(const Json *object, const Zone *zone) {
     sampled.cause.class_share = json_get_number(object, "classShare");
     sampled.cause.class_is_elsewhere = json_get_bool(object, "classElsewhere");
     sampled.cause.blame.is_mostly_in_call = json_get_bool(object, "mostlyInCall");
+    sampled_cause_move_to(&sampled, arena);
     return sampled;
 }

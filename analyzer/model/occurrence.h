@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/base/json_tree.h"
-#include "analyzer/model/cause.h"
+#include "analyzer/model/cause_json.h"
 #include "analyzer/model/record.h"
 
 typedef struct {
@@ -32,6 +32,6 @@ typedef struct {
 
 /* Makes it borrow only from the arena. */
 void sampled_cause_move_to(SampledCause *sampled, Arena *arena);
-/* Writes the members of its JSON object, and reads them back, borrowing from the tree. */
+/* Writes the members of its JSON object, and reads them back into the arena. */
 void sampled_cause_write_json(JsonOut *json, const SampledCause *sampled);
-SampledCause sampled_cause_from_json(const Json *object, const Zone *zone);
+SampledCause sampled_cause_from_json(const Json *object, const Zone *zone, Arena *arena);

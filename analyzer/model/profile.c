@@ -20,6 +20,16 @@ void profile_add_all(Profile *profile, const Profile *other) {
         profile_add(profile, sighting);
 }
 
+Profile profile_take_out(Profile *profile, const Function *function) {
+    Profile inside = {0}, outside = {0};
+    VEC_EACH (const Sighting, sighting, profile->sightings)
+        profile_add(!function || stack_has(sighting->stack, function) ? &inside : &outside,
+                    sighting);
+    profile_free(profile);
+    *profile = outside;
+    return inside;
+}
+
 void profile_free(Profile *profile) {
     free(profile->sightings.at);
     places_free(&profile->places);

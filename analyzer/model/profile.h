@@ -58,6 +58,10 @@ typedef struct {
 void profile_add(Profile *profile, const Sighting *sighting);
 void profile_add_all(Profile *profile, const Profile *other);
 
+/* Moves the sightings that are in the function, or all if that is NULL, to a profile of their own.
+ */
+Profile profile_take_out(Profile *profile, const Function *function);
+
 /* Leaves it empty. */
 void profile_free(Profile *profile);
 

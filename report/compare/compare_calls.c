@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "analyzer/explain/app_code.h"
+#include "analyzer/explain/knowledge.h"
 #include "report/compare/compare_runs.h"
 
 enum { DEEPEST_CALL_READ = 300 };

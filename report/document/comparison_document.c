@@ -2,6 +2,7 @@
 #include <ctype.h>
 
 #include "analyzer/base/number.h"
+#include "analyzer/model/cause_text.h"
 #include "report/compare/compare_figures.h"
 #include "report/compare/compare_growth.h"
 #include "report/compare/compare_judge.h"

@@ -1,4 +1,5 @@
 /* The order of the findings, and the next step that the worst of them calls for. */
+#include "report/document/cause_parts.h"
 #include "report/document/report_parts.h"
 
 /* Every format lists so many findings of a rule, so all of them give the same step. */
@@ -34,45 +35,6 @@ RulePlaces rules_with_findings(const Results *results) {
     return places;
 }
 
-static const char *cure_of(const Cause *cause) {
-    static const struct {
-        const char *class, *cure;
-    } cures[] = {
-        {"file-io", "move the file work off the main thread"},
-        {"database", "move the query off the main thread"},
-        {"images", "decode the image off the main thread"},
-        {"locks", "find who holds the lock, and for how long"},
-        {"ipc", "make the call asynchronous"},
-        {"sleep", "replace the sleep with a timer"},
-        {"subprocess", "wait for the process off the main thread"},
-    };
-    for (size_t i = 0; i < COUNT_OF(cures) && cause->thread == CAUSE_MAIN; i++)
-        if (str_is(cause->class_name, cures[i].class))
-            return cures[i].cure;
-    return NULL;
-}
-
-static void advise_on_cause(Buf *out, const Cause *cause, Str name) {
-    if (cause->thread == CAUSE_NO_THREAD) {
-        buf_adds(out,
-                 "its thread was not running; `spwatch live --slow 250ms` sees what it waited in");
-    } else if (cause_is_partial(cause) || cause->is_presumed) {
-        buf_adds(out, "confirm it with `spwatch trace`, which samples all of the interval");
-    } else if (cause->blame.lacks_names) {
-        buf_adds(out, "build with debug symbols, so that the functions have names");
-    } else if (blame_has_culprit(&cause->blame)) {
-        buf_adds(out, "look at ");
-        suspect_describe(out, &cause->blame.culprit);
-        if (cure_of(cause) && !cause->class_is_elsewhere)
-            buf_printf(out, ", and %s", cure_of(cause));
-    } else {
-        buf_printf(out,
-                   "the time is spread over many functions; see the flame graph of %.*s in the "
-                   "HTML report",
-                   STR_ARG(name));
-    }
-}
-
 /* The rule's worst finding of that name that has a cause, or NULL. */
 static const Row *worst_explained(const Report *report, const RuleResult *result,
                                   const Topic *topic) {
@@ -89,12 +51,14 @@ static void advise_on_finding(Buf *out, const Report *report, const RuleResult *
     const Cause *cause = report_cause_of(report, row);
     const Row *explained = cause ? NULL : worst_explained(report, result, row->topic);
     if (cause) {
-        advise_on_cause(out, cause, row->topic->name);
+        cause_write_advice(out, report->results->causes.classifier.guide.knowledge, cause,
+                           row->topic->name);
     } else if (explained) {
         buf_adds(out, "the worst has no known cause; for the one at ");
         stamp_write_clock(out, explained->stamp);
         buf_adds(out, ", ");
-        advise_on_cause(out, report_cause_of(report, explained), explained->topic->name);
+        cause_write_advice(out, report->results->causes.classifier.guide.knowledge,
+                           report_cause_of(report, explained), explained->topic->name);
     } else if (row->has_length && !report->results->evidence.profiles.timed_count) {
         buf_adds(out, "to see whose code it was, reproduce it under `spwatch trace --process APP`");
     } else if (row->file && !row->rule->context_ns) {

@@ -1,4 +1,6 @@
 /* A report's causes, and what its actions found. */
+#include "analyzer/model/cause_text.h"
+#include "report/document/cause_parts.h"
 #include "report/document/report_parts.h"
 
 /* Whether a row that warns or fails is about one of the group's intervals. */
@@ -13,7 +15,7 @@ static bool explains_a_finding(const Report *report, const CauseGroup *group) {
     return false;
 }
 
-static void add_cause(ReportBuilder *builder, const CauseGroup *group) {
+static void add_cause(ReportBuilder *builder, const CauseGroup *group, bool has_details) {
     Document *document = builder->document;
     Entry entry = {.kind = ENTRY_CAUSE,
                    .verdict = VERDICT_INFO,
@@ -34,6 +36,8 @@ static void add_cause(ReportBuilder *builder, const CauseGroup *group) {
                             group->worst.line);
     }
     entry.place = document_keep(document, &text);
+    if (has_details)
+        entry_add_cause_details(document, &entry, &group->cause);
     document_add(document, entry);
     VEC_PUSH(builder->causes, group);
     VEC_EACH (const Occurrence, occurrence, group->longest)
@@ -47,17 +51,19 @@ void report_add_causes(ReportBuilder *builder) {
     ShownCauses others = {0};
     VEC_EACH (const CauseGroup, group, groups) {
         if (builder->causes.n < most && explains_a_finding(builder->report, group))
-            add_cause(builder, group);
+            add_cause(builder, group, true);
         else
             VEC_PUSH(others, group);
     }
     for (size_t i = 0; i < others.n && builder->causes.n < most; i++)
-        add_cause(builder, others.at[i]);
+        add_cause(builder, others.at[i], occurrence_ms(&others.at[i]->worst) >= STALL_MS);
     free(others.at);
     Buf text = {0};
     if (groups.n > most)
         buf_printf(&text, "and %zu smaller; --format json has them all", groups.n - most);
     document_add_text(builder->document, ENTRY_REMARK, NULL, &text);
+    VEC_EACH (const CauseGroup *const, group, builder->causes)
+        document_add_holder_stacks(builder->document, &(*group)->cause);
 }
 
 /* Not the replaced, the suppressed or the dry runs. */

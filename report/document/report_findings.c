@@ -1,4 +1,6 @@
 /* A report's findings and doubts. */
+#include "analyzer/model/cause_text.h"
+#include "report/document/cause_parts.h"
 #include "report/document/report_parts.h"
 
 /* Past MOST_LISTED, a rule lists only its worst. Those not listed still show their messages on the
@@ -39,10 +41,12 @@ static void add_cause(ReportBuilder *builder, Entry *entry, const Row *row) {
     const Cause *cause = report_cause_of(builder->report, row);
     if (!cause)
         return;
-    bool is_sure = !cause_is_partial(cause) && !cause->is_presumed;
+    static const char *const labels[] = {
+        [POSSIBLE] = "possible cause", [LIKELY] = "likely cause", [CERTAIN] = "cause"};
     Buf text = {0};
     cause_describe(&text, cause);
-    document_add_detail(builder->document, entry, is_sure ? "cause" : "possible cause", &text);
+    document_add_detail(builder->document, entry, labels[cause_certainty(cause)], &text);
+    entry_add_cause_details(builder->document, entry, cause);
 }
 
 static Entry finding_of(ReportBuilder *builder, const RuleResult *result, const Row *row,

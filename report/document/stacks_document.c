@@ -1,7 +1,9 @@
 /* The document of `stacks`. */
 #include "analyzer/base/number.h"
 #include "analyzer/explain/overview_text.h"
+#include "analyzer/model/cause_text.h"
 #include "report/document/builders.h"
+#include "report/document/cause_parts.h"
 #include "report/page/flame_data.h"
 
 enum { FRAMES_SHOWN = 12, LEAVES_SHOWN = 8, APP_FUNCTIONS_SHOWN = 8, FLAME_FRAMES = 40000 };
@@ -84,13 +86,51 @@ static Headline headline_of(Document *document, const StackOverview *overview) {
     return headline;
 }
 
+static void add_process(Document *document, const StackSummary *summary) {
+    if (!summary->other_processes)
+        return;
+    Buf text = {0};
+    buf_printf(&text, "%.*s [%d]; there %s ", STR_ARG(summary->process->name),
+               (int)summary->process->pid, summary->other_processes == 1 ? "is" : "are");
+    write_counted(&text, summary->other_processes, "other");
+    buf_adds(&text, ", which --process can pick");
+    document_add_text(document, ENTRY_NOTE, "process", &text);
+}
+
+static void add_cause(Document *document, const StackSummary *summary) {
+    static const char *const labels[] = {
+        [POSSIBLE] = "possible culprit", [LIKELY] = "likely culprit", [CERTAIN] = "culprit"};
+    const Cause *cause = summary->overview->cause;
+    Buf text = {0};
+    if (!cause || cause->thread == CAUSE_NO_THREAD)
+        full_pool_describe(&text, summary->diagnosis.cause.full_pool);
+    else
+        overview_describe_blame(&text, summary->overview);
+    if (!cause) {
+        document_add_text(document, ENTRY_NOTE, NULL, &text);
+        return;
+    }
+    if (cause->activity.n)
+        buf_printf(&text, " (%.*s)", STR_ARG(cause->activity));
+    if (cause->thread == CAUSE_NO_THREAD)
+        cause_describe(&text, cause);
+    Entry entry = {
+        .kind = ENTRY_NOTE, .verdict = VERDICT_INFO, .text = document_keep(document, &text)};
+    if (blame_has_culprit(&cause->blame))
+        entry.label = str_of(labels[cause_certainty(cause)]);
+    entry_add_cause_details(document, &entry, cause);
+    document_add(document, entry);
+    cause_write_advice(&text, summary->classifier->guide.knowledge, cause, (Str){0});
+    document_add_text(document, ENTRY_NOTE, "next", &text);
+}
+
 /* Whom it blames, and what would say more. */
 static void add_notes(Document *document, const StackSummary *summary) {
     const StackOverview *overview = summary->overview;
     bool has_culprit = blame_has_culprit(&overview->blame);
     Buf text = {0};
-    overview_describe_blame(&text, overview);
-    document_add_text(document, ENTRY_NOTE, has_culprit ? "culprit" : NULL, &text);
+    add_process(document, summary);
+    add_cause(document, summary);
     if (overview->blame.lacks_names)
         buf_adds(&text, HOW_TO_GET_SYMBOLS);
     document_add_text(document, ENTRY_NOTE, "hint", &text);
@@ -140,6 +180,8 @@ static void add_heaviest(Document *document, const StackOverview *overview) {
 void document_build_stacks(Document *document, const StackSummary *summary) {
     document->headline = headline_of(document, summary->overview);
     add_notes(document, summary);
+    if (summary->overview->cause)
+        document_add_holder_stacks(document, summary->overview->cause);
     if (document->room.has_figures)
         add_flame_graph(document, summary);
     document_start_section(document, "Functions");

@@ -2,17 +2,25 @@
 #include "analyzer/base/escape.h"
 #include "analyzer/base/table.h"
 #include "analyzer/explain/overview_text.h"
+#include "analyzer/model/cause_json.h"
 #include "report/formats/formats.h"
 
 void stacks_write_json(Buf *out, Redactor *redactor, const StackSummary *summary) {
     JsonOut json = {.out = out, .redactor = redactor, .indented_depth = 2};
     json_open(&json, NULL, '{');
     overview_write_json(&json, summary->overview);
+    json_open(&json, "process", '{');
+    json_text_or_null(&json, "name", summary->process->name.n ? summary->process->name : (Str){0});
+    json_number(&json, "pid",
+                summary->process->pid == NO_PID ? NAN : (double)summary->process->pid);
+    json_count(&json, "others", summary->other_processes);
+    json_close(&json, '}');
+    cause_write_member(&json, summary->overview->cause);
     json_open(&json, "functions", '[');
     VEC_EACH (const TopFunction, function, summary->functions) {
         json_open(&json, NULL, '{');
         suspect_write_json(&json, &function->place);
-        json_bool(&json, "app", function->code != CODE_SYSTEM);
+        json_bool(&json, "app", function->code == CODE_APP || function->code == CODE_PLUMBING);
         json_count(&json, "self", function->self.samples);
         json_count(&json, "total", function->place.amount.samples);
         json_close(&json, '}');

@@ -60,7 +60,7 @@ static void shout(const Screen *screen, Verdict verdict, Str word) {
 static size_t lead(const Screen *screen, const Entry *entry, Str label, Str name) {
     size_t indent = LABEL_WIDTH + screen->name_width + 2;
     shout(screen, entry->verdict, label);
-    pad_to(screen, LABEL_WIDTH);
+    buf_repeat(screen->out, " ", MAX_OF(LABEL_WIDTH, label.n + 1) - label.n);
     if (!entry->name.n)
         return LABEL_WIDTH;
     flow(screen, name, LABEL_WIDTH);

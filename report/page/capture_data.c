@@ -1,6 +1,7 @@
 #include "report/page/capture_data.h"
 
 #include "analyzer/base/escape.h"
+#include "analyzer/model/cause_text.h"
 #include "report/page/sample_table.h"
 #include "report/page/thinning.h"
 #include "report/wording.h"

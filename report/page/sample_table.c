@@ -11,9 +11,7 @@ enum {
 };
 
 SampleTable sample_table_new(const Classifier *like) {
-    return (SampleTable){.classifier = {.store = like->store,
-                                        .classes = like->classes,
-                                        .app_images = like->app_images}};
+    return (SampleTable){.classifier = {.store = like->store, .guide = like->guide}};
 }
 
 void sample_table_free(SampleTable *table) {

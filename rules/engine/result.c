@@ -1,5 +1,7 @@
 #include "rules/engine/result.h"
 
+#include "analyzer/model/cause_json.h"
+
 void row_unref(Row *row) {
     if (--row->refs)
         return;
@@ -31,16 +33,6 @@ static void write_values(JsonOut *json, const char *key, NamedList names, const 
     json_close(json, '}');
 }
 
-static void write_cause(JsonOut *json, const Cause *cause) {
-    if (!cause) {
-        json_raw(json, "cause", "null");
-        return;
-    }
-    json_open(json, "cause", '{');
-    cause_write_json(json, cause);
-    json_close(json, '}');
-}
-
 void row_write_json(JsonOut *json, const Row *row, const Cause *cause) {
     Buf source = {0};
     row_write_source(&source, row);
@@ -51,7 +43,7 @@ void row_write_json(JsonOut *json, const Row *row, const Cause *cause) {
     json_stamp(json, "time", row->stamp);
     json_string(json, "source", row->file ? buf_cstr(&source) : NULL);
     if (!row->rule->grouped)
-        write_cause(json, cause);
+        cause_write_member(json, cause);
     if (row->rule->context_ns)
         json_strings(json, "context", &row->context);
     buf_free(&source);

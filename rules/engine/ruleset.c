@@ -24,9 +24,13 @@ const Derived *ruleset_derived(const RuleSet *set, size_t file, Str name) {
     return derived;
 }
 
-const StackClasses *ruleset_classes(const RuleSet *set) {
-    VEC_EACH (RuleFile *const, other, set->files)
-        if ((*other)->classes.n)
-            return &(*other)->classes;
-    return &set->builtin_classes;
+Guide ruleset_guide(const RuleSet *set, StrList app_images) {
+    Guide guide = {.knowledge = set->knowledge,
+                   .app = set->app_code,
+                   .library = set->library_code,
+                   .app_images = app_images};
+    VEC_EACH (RuleFile *const, file, set->files)
+        if (!guide.classes.n)
+            guide.classes = (*file)->classes;
+    return guide;
 }

@@ -1,7 +1,7 @@
 /* Rule files, loaded and checked. Nothing here changes while records are read. */
 #pragma once
 
-#include "analyzer/explain/classes.h"
+#include "analyzer/explain/app_code.h"
 #include "analyzer/import/generic/mapping.h"
 #include "analyzer/model/topics.h"
 #include "rules/engine/template.h"
@@ -157,9 +157,10 @@ typedef struct {
     VEC(Derived *) derived;
     Map derived_by_name; /* the last of each */
     VEC(Rule *) rules;
-    StrList names; /* of the records that rules ask for */
-    Map name_set;  /* the same */
-    StackClasses builtin_classes;
+    StrList names;                    /* of the records that rules ask for */
+    Map name_set;                     /* the same */
+    RegexList app_code, library_code; /* of all the files' `code` */
+    Knowledge *knowledge;
     size_t skipped_runs; /* `run` actions left out of an untrusted file */
 } RuleSet;
 
@@ -168,5 +169,5 @@ void ruleset_add_derived(RuleSet *set, Derived *derived);
 
 /* The interval of that name as a file sees it: its own, or else another file's. May be NULL. */
 const Derived *ruleset_derived(const RuleSet *set, size_t file, Str name);
-/* The first that any file has, or else the built-in ones. */
-const StackClasses *ruleset_classes(const RuleSet *set);
+/* Its classes are the first that any file has. */
+Guide ruleset_guide(const RuleSet *set, StrList app_images);

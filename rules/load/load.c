@@ -145,6 +145,6 @@ bool ruleset_finish(RuleSet *set, const StrList *only, const StrList *skip, Buf 
         want(set, &(*derived)->begin.names);
         want(set, &(*derived)->end.names);
     }
-    set->builtin_classes = stack_classes_builtin(&set->arena);
+    set->knowledge = knowledge_new(&set->arena);
     return true;
 }

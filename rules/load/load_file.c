@@ -161,9 +161,25 @@ static void load_class(Loader *loader, const Node *node) {
     ARENA_PUSH(loader->arena, loader->file->classes, class);
 }
 
+static void load_code_patterns(Loader *loader, const Node *node, RegexList *patterns) {
+    NodeList items = load_items(loader, node);
+    VEC_EACH (const Node *const, item, items) {
+        Regex *regex = load_regex(loader, *item);
+        ARENA_PUSH(loader->arena, *patterns, regex);
+    }
+}
+
+static void load_code(Loader *loader, const Node *node) {
+    static const char *const keys[] = {"app", "library", NULL};
+    if (!node || node_is_empty(node) || !load_map(loader, node, keys))
+        return;
+    load_code_patterns(loader, node_get(node, "app"), &loader->set->app_code);
+    load_code_patterns(loader, node_get(node, "library"), &loader->set->library_code);
+}
+
 bool load_file(RuleSet *set, RuleFile *file, bool trusted, Buf *error) {
-    static const char *const keys[] = {"version", "input",  "let",   "intervals",
-                                       "rules",   "stacks", "tests", NULL};
+    static const char *const keys[] = {"version", "input", "let",   "intervals", "rules",
+                                       "stacks",  "code",  "tests", NULL};
     Loader loader = {
         .set = set,
         .file = file,
@@ -183,6 +199,7 @@ bool load_file(RuleSet *set, RuleFile *file, bool trusted, Buf *error) {
     load_each(&loader, node_get(root, "intervals"), load_interval);
     load_each(&loader, node_get(root, "rules"), load_rule);
     load_each(&loader, node_get(root, "stacks"), load_class);
+    load_code(&loader, node_get(root, "code"));
     load_each(&loader, node_get(root, "tests"), load_test);
     return !loader.yaml.failed;
 }

@@ -2,8 +2,8 @@
  * left out, and do nothing after the first error; so a caller reads on and checks `yaml.failed`. */
 #pragma once
 
-#include "rules/engine/ruleset.h"
 #include "analyzer/import/generic/yaml_tree.h"
+#include "rules/engine/ruleset.h"
 
 enum { MOST_ENTRIES = 2000 };
 

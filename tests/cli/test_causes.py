@@ -199,7 +199,15 @@ class Join(Traces):
     def test_a_cause_has_every_key(self):
         cause = self.cause(stall(SAVE, SAVE, SAVE, SORT))
         self.assertEqual(cause.pop("worst")["durationMs"], 100)
-        self.assertFalse(cause.pop("nearest", None))
+        for key in ("nearest", "waitsFor", "fullPool", "others"):
+            self.assertEqual(cause.pop(key), [])
+        path = [pick(frame, "function", "line", "kind") for frame in cause.pop("path")]
+        self.assertEqual(
+            path,
+            [("Board.drop()", 12, "app"), ("Writer.save()", 40, "app"), ("fsync", None, "system")],
+        )
+        (caller,) = cause.pop("callers")
+        self.assertEqual(pick(caller, "function", "share"), ("Board.drop()", 1))
         self.assertEqual(
             cause,
             {
@@ -210,6 +218,11 @@ class Join(Traces):
                 "totalMs": 100,
                 "thread": "main",
                 "class": "file-io",
+                "activity": None,
+                "certainty": "certain",
+                "waitingFor": None,
+                "deadlock": False,
+                "asynchronous": False,
                 "function": "Writer.save()",
                 "image": "App",
                 "file": f"{traces.SOURCES}/Writer.swift",
@@ -400,7 +413,7 @@ class Culprit(Traces):
             (f"/{simulator}/Volumes/iOS/RuntimeRoot/usr/lib/Kit", False),
             ("/System/Library/PrivateFrameworks/Kit.framework/Kit", False),
         ]:
-            cause = self.cause(stall([*DROP, Frame("crunch", Image(path))], length=10))
+            cause = self.cause(stall([*DROP, Frame("crunch", Image(path), "k.c", 3)], length=10))
             self.assertEqual(cause["function"], "crunch" if is_app else "Board.drop()", path)
 
     def test_app_replaces_the_guess(self):

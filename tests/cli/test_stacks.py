@@ -93,7 +93,7 @@ class Model(Stacks):
     def test_without_paths_app_code_is_the_process_and_what_has_a_line(self):
         kit = Frame("crunch", Image("/opt/Kit"))
         for frame, paths, words, function in [
-            (kit, True, [], "crunch"),
+            (kit, True, [], "Board.drop()"),
             (kit, False, [], "Board.drop()"),
             (kit._replace(file="kit.c", line=3), False, [], "crunch"),
             (kit._replace(image=traces.APP), False, [], "crunch"),

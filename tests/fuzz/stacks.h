@@ -25,9 +25,9 @@ static inline void read_stack_report(Str text) {
     Evidence evidence = {0};
     const RuleSet *packs = harness_packs();
     Classifier classifier = {.store = &evidence.profiles.store,
-                             .classes =
-                                 text.n % 2 ? &packs->builtin_classes : ruleset_classes(packs),
-                             .app_images = &(StrList){0}};
+                             .guide = ruleset_guide(packs, (StrList){0})};
+    if (text.n % 2)
+        classifier.guide.classes = (StackClasses){0};
     stack_reports_read_text(&evidence, "fuzz", text);
     write_stacks(&classifier, &evidence.profiles);
     classifier_free(&classifier);

@@ -81,12 +81,12 @@ static void write_report(Buf *out, const Script *script) {
     buf_adds(out, "Binary Images:\n");
 }
 
-static ActionResult play(const Script *script, const StackClasses *classes) {
+static ActionResult play(const Script *script, Knowledge *knowledge) {
     ActionResult action = {0};
     int ran_ms =
         script->stops_at_end ? script->before_ms + interval_ms(script) + 8 : window_end_ms(script);
     SampleReading reading = {
-        .classifier = {.classes = classes, .app_images = &(StrList){0}},
+        .classifier = {.guide.knowledge = knowledge},
         .times = {.ran_ns = ran_ms * NS_PER_MS,
                   .asked_ns = ASKED_MS * NS_PER_MS,
                   .was_stopped = script->stops_at_end},
@@ -118,8 +118,8 @@ typedef struct {
     size_t named, withheld, missed;
 } Counts;
 
-static void check(const Script *script, const StackClasses *classes, Counts *counts) {
-    ActionResult action = play(script, classes);
+static void check(const Script *script, Knowledge *knowledge, Counts *counts) {
+    ActionResult action = play(script, knowledge);
     int inside_ms = sampled_ms(script, script->before_ms, script->stall_ms);
     if (action_has_cause(&action)) {
         assert_true(str_is(action.cause->cause.blame.culprit.function, script->stall->function));
@@ -150,7 +150,7 @@ static void no_script_gets_a_wrong_cause(void **state) {
     static const int around[] = {0, 0, 60, 400, 1000, 3000};
     (void)state;
     Arena arena = {0};
-    StackClasses classes = stack_classes_builtin(&arena);
+    Knowledge *knowledge = knowledge_new(&arena);
     Counts counts = {0};
     uint64_t random = 13;
     for (int i = 0; i < 5000; i++) {
@@ -164,7 +164,7 @@ static void no_script_gets_a_wrong_cause(void **state) {
         script.stops_at_end = !script.before_ms && next_random(&random) % 2;
         script.is_dated = next_random(&random) % 4;
         script.is_dated_at_launch = next_random(&random) % 4 == 0;
-        check(&script, &classes, &counts);
+        check(&script, knowledge, &counts);
     }
     assert_true(counts.named > 1000 && counts.withheld > 1000 && counts.missed > 500);
     arena_free(&arena);
@@ -174,7 +174,7 @@ static void no_script_gets_a_wrong_cause(void **state) {
 static void an_idle_pause_gets_no_plain_cause(void **state) {
     (void)state;
     Arena arena = {0};
-    StackClasses classes = stack_classes_builtin(&arena);
+    Knowledge *knowledge = knowledge_new(&arena);
     size_t presumed = 0;
     for (int pause_ms = 100; pause_ms <= 3000; pause_ms += 60) {
         for (int work_ms = 100; work_ms <= 4000; work_ms += 100) {
@@ -186,7 +186,7 @@ static void an_idle_pause_gets_no_plain_cause(void **state) {
                              .after_ms = work_ms,
                              .attach_ms = 500,
                              .is_dated = true};
-            ActionResult action = play(&script, &classes);
+            ActionResult action = play(&script, knowledge);
             if (action_has_cause(&action)) {
                 assert_true(action.cause->cause.is_presumed);
                 assert_string_not_equal(action_label(&action), "CAUSE");
@@ -204,7 +204,7 @@ static void an_idle_pause_gets_no_plain_cause(void **state) {
 static void the_tail_of_a_stall_is_never_its_cause(void **state) {
     (void)state;
     Arena arena = {0};
-    StackClasses classes = stack_classes_builtin(&arena);
+    Knowledge *knowledge = knowledge_new(&arena);
     size_t partial = 0;
     for (int i = 0; i < 2 * 171 * 8; i++) {
         Script script = {.before = &idle,
@@ -217,12 +217,12 @@ static void the_tail_of_a_stall_is_never_its_cause(void **state) {
                          .stops_at_end = true,
                          .is_dated = true,
                          .is_dated_at_launch = i / 8 % 2};
-        ActionResult action = play(&script, &classes);
+        ActionResult action = play(&script, knowledge);
         int inside_ms = sampled_ms(&script, 0, interval_ms(&script));
         assert_true(action.sampled_ms <= inside_ms + 10);
         if (action_has_cause(&action) && !str_is(overview_name(action.stacks), "file-io")) {
             assert_true(inside_ms >= 250);
-            assert_string_equal(action_label(&action), "in part");
+            assert_string_equal(action_label(&action), "likely");
             assert_non_null(strstr(action.message, "under half of the whole"));
             partial++;
         }
@@ -235,7 +235,7 @@ static void the_tail_of_a_stall_is_never_its_cause(void **state) {
 static void the_two_that_went_wrong(void **state) {
     (void)state;
     Arena arena = {0};
-    StackClasses classes = stack_classes_builtin(&arena);
+    Knowledge *knowledge = knowledge_new(&arena);
     Script write_then_render = {.before = &idle,
                                 .stall = &tasks[0],
                                 .after = &tasks[1],
@@ -243,7 +243,7 @@ static void the_two_that_went_wrong(void **state) {
                                 .after_ms = 400,
                                 .attach_ms = 500,
                                 .is_dated = true};
-    ActionResult action = play(&write_then_render, &classes);
+    ActionResult action = play(&write_then_render, knowledge);
     assert_false(action_has_cause(&action));
     assert_non_null(strstr(action.message, "Writer.save() (file-io), about 300 ms"));
     assert_non_null(strstr(action.message, "Lane.body.getter (swiftui), about 400 ms"));
@@ -256,7 +256,7 @@ static void the_two_that_went_wrong(void **state) {
                             .stall_ms = 280,
                             .attach_ms = 500,
                             .is_dated = true};
-    action = play(&short_in_long, &classes);
+    action = play(&short_in_long, knowledge);
     assert_true(str_is(overview_name(action.stacks), "file-io"));
     assert_true(action.cause->cause.blame.culprit.share > 0.99);
     action_free(&action);
