@@ -76,10 +76,10 @@ check-macos: spwatch
 	$(SHELL) "$(srcdir)/tests/macos/check.sh" ./spwatch
 
 demo: spwatch
-	@echo 'The input is synthetic: an Instruments export of five drops of a card, made up for this demo.'
-	@echo '$$ spwatch report -r rules.yaml trace.xml -o demo.html    # in fixtures/demo'
+	@echo 'The input is synthetic: an Instruments export of a search field that hangs.'
+	@echo '$$ spwatch report --slow 250ms hang.xml -o demo.html    # in fixtures/demo'
 	@echo
-	@cd "$(srcdir)/fixtures/demo" && "$(abs_builddir)/spwatch" report -r rules.yaml trace.xml -o "$(abs_builddir)/demo.html"; test $$? = 1
+	@cd "$(srcdir)/fixtures/demo" && "$(abs_builddir)/spwatch" report --slow 250ms hang.xml -o "$(abs_builddir)/demo.html"
 	@echo
 	@echo "The same report as a page: $(abs_builddir)/demo.html"
 

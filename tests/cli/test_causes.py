@@ -673,16 +673,19 @@ class Formats(Traces):
 
 
 class Demo(Case):
-    def test_its_export_is_what_the_builder_writes(self):
-        self.assertEqual((FIXTURES / "demo/trace.xml").read_text("utf-8"), traces.demo())
+    def test_its_inputs_are_what_the_builder_writes(self):
+        for name, build in traces.DEMO.items():
+            self.assertEqual((FIXTURES / "demo" / name).read_text("utf-8"), build(), name)
 
     @needs("make")
-    def test_it_ends_with_the_guilty_line_and_the_page_on_one_screen(self):
+    def test_it_shows_the_hang_its_line_the_holder_and_the_page_on_one_screen(self):
         (recipe,) = re.findall(r"^demo:.*\n((?:\t.*\n)+)", (ROOT / "Makefile.am").read_text(), re.M)
         self.write("Makefile", f"srcdir={ROOT}\nabs_builddir={self.folder}/bin\ndemo:\n{recipe}")
         text = self.shell("MAKEFLAGS= make -s demo 2>&1").stdout
         self.assertLessEqual(sum(len(row) // 100 + 1 for row in text.splitlines()), 24)
-        self.assertRegex(text, r"(?s)synthetic.*FAIL.*BoardWriter\.save\(\).*BoardWriter\.swift:40")
+        self.assertRegex(text, r"(?s)synthetic.*CAUSE +hang .*Index\.lookup\(_:\)  Index\.swift:62")
+        self.assertIn("likely held by Index.rebuild()  Index.swift:171", text)
+        self.assertNotIn("Thumbnails", text)
         self.assertNotIn("UNKNOWN", text)
         self.assertTrue(text.endswith(f"{self.folder}/bin/demo.html\n"), text)
-        self.assertIn("BoardWriter.save()", self.read("bin/demo.html"))
+        self.assertIn("Index.rebuild()", self.read("bin/demo.html"))
