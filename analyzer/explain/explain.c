@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analyzer/explain/full_pool.h"
 #include "analyzer/explain/holders.h"
 #include "analyzer/explain/jobs.h"
 #include "analyzer/explain/overrun.h"

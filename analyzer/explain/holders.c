@@ -1,13 +1,15 @@
 #include "analyzer/explain/holders.h"
 
+#include "analyzer/explain/culprit.h"
+#include "analyzer/explain/full_pool.h"
 #include "analyzer/explain/kinship.h"
 #include "analyzer/explain/path.h"
+#include "analyzer/explain/reentry.h"
 #include "analyzer/explain/sums.h"
+#include "analyzer/explain/thread_holder.h"
 #include "analyzer/model/record.h"
 
-enum { LONGEST_CHAIN = 8, MOST_GUESSES = 3, FULL_POOL = 64 };
-
-typedef VEC(Holder) HolderList;
+enum { LONGEST_CHAIN = 8, MOST_GUESSES = 3 };
 
 typedef struct {
     Classifier *classifier;
@@ -20,53 +22,8 @@ typedef struct {
     bool is_deadlock;
 } Search;
 
-/* A thread's samples in the stretches, but for those in which it was idle. */
-static Profile work_of(Classifier *classifier, Stretches stretches, const SampledThread *thread) {
-    Profile work = {0};
-    VEC_EACH (const Stretch, stretch, stretches) {
-        for (SampleWalk walk = sample_walk(thread, stretch->from_ns, stretch->to_ns);
-             sample_walk_next(&walk);)
-            if (!classifier_is_idle(classifier, &walk.sighting))
-                profile_add(&work, &walk.sighting);
-        if (!thread->set->has_times)
-            break;
-    }
-    return work;
-}
-
-/* The first frame below the thread's or the queue's entry, or else the innermost. */
-static size_t first_own_frame(Classifier *classifier, const Stack *stack) {
-    size_t depth = 0;
-    while (depth + 1 < stack->depth &&
-           (frame_has_role(classifier_frame(classifier, stack, depth), ROLE_THREAD_ENTRY) ||
-            classifier_code_at(classifier, stack, depth) == CODE_PLUMBING))
-        depth++;
-    return depth;
-}
-
 static Holder holder_in(const Search *search, const Profile *work, Certainty certainty) {
-    Classifier *classifier = search->classifier;
-    const Function *culprit = culprit_find(classifier, work);
-    const Sighting *typical = heaviest_with(classifier, work, culprit);
-    Blame blame = culprit_blame(classifier, work, culprit, work->total.weight);
-    const StackClass *class = class_with_half(classifier, work, culprit).class;
-    const Known *wait = wait_with_half(classifier, work);
-    Holder holder = {.certainty = certainty,
-                     .process = typical->thread->process->name,
-                     .is_elsewhere =
-                         typical->thread->process != search->stretches.at->process->process,
-                     .thread = typical->thread->title,
-                     .queue = typical->thread->queue,
-                     .suspect = blame.culprit,
-                     .class_name = class ? class->name : (Str){0},
-                     .waiting_for = wait ? wait->words : (Str){0},
-                     .path = path_of(classifier, work, culprit, &blame, NULL)};
-    if (!culprit && typical->stack->depth)
-        holder.suspect =
-            suspect_in(classifier, typical->stack, first_own_frame(classifier, typical->stack));
-    holder.suspect.amount = (Amount){0}; /* so that like holders are stored once */
-    holder.suspect.share = 0;
-    return holder;
+    return holder_of(search->classifier, search->stretches, work, certainty);
 }
 
 static bool waits_for_waiter(const Search *search, const Profile *work) {
@@ -115,7 +72,8 @@ static bool follow_kernel(Search *search) {
             search->is_deadlock |= chain[i] == owner;
         if (search->is_deadlock)
             break;
-        Profile work = owner ? work_of(search->classifier, search->stretches, owner) : (Profile){0};
+        Profile work =
+            owner ? thread_work(search->classifier, search->stretches, owner) : (Profile){0};
         VEC_PUSH(search->found, work.total.weight ? holder_in(search, &work, CERTAIN)
                                                   : unseen_holder(search, blocker));
         chain[length] = owner;
@@ -143,7 +101,7 @@ static Bystander look_at(const Search *search, const SampledThread *thread, cons
                          const Kin *any) {
     enum { BUSY = 1, BLOCKED = 2, SHARING = 4 };
     Classifier *classifier = search->classifier;
-    Bystander other = {.work = work_of(classifier, search->stretches, thread)};
+    Bystander other = {.work = thread_work(classifier, search->stretches, thread)};
     Amount sharing = {0}, blocked = {0}, busy = {0};
     VEC_EACH (const Sighting, sighting, other.work.sightings) {
         const Known *wait = classifier_wait(classifier, sighting);
@@ -202,31 +160,6 @@ static bool find_only_kin(Search *search, Bystanders others) {
     return true;
 }
 
-/* The depth of the last system frame that an app function called between two frames of one app
- * function; 0 if there is none. An iterator only calls back, so it does not count. */
-static size_t find_reentry(Classifier *classifier, const Stack *stack) {
-    Sums before_gap = {0};
-    const Sighting once = {0};
-    size_t added = 0, gap = 0, reentry = 0;
-    bool is_in_gap = false;
-    for (size_t depth = 0; depth < stack->depth; depth++) {
-        CodeKind code = classifier_code_at(classifier, stack, depth);
-        if (code == CODE_APP && sums_find(&before_gap, stack_function(stack, depth)))
-            reentry = gap;
-        if (code == CODE_APP)
-            is_in_gap = false;
-        if (code != CODE_SYSTEM || is_in_gap ||
-            frame_has_role(classifier_frame(classifier, stack, depth), ROLE_ITERATOR))
-            continue;
-        is_in_gap = true;
-        gap = depth;
-        for (; added < depth; added++)
-            sums_add(&before_gap, stack_function(stack, added), &once);
-    }
-    sums_free(&before_gap);
-    return reentry;
-}
-
 static bool find_self(Search *search, Certainty certainty) {
     const Stack *stack = search->typical->stack;
     size_t reentry = find_reentry(search->classifier, stack);
@@ -242,56 +175,6 @@ static bool find_self(Search *search, Certainty certainty) {
     VEC_PUSH(search->found, holder);
     search->is_deadlock = true;
     return true;
-}
-
-static Holders keep(Classifier *classifier, HolderList *list) {
-    Holders holders = {stack_store_copy(classifier->store, list->at, list->n * sizeof *list->at),
-                       list->n};
-    free(list->at);
-    return holders;
-}
-
-static int most_threads_first(const void *left, const void *right) {
-    const Holder *a = left, *b = right;
-    return a->threads != b->threads ? COMPARE(b->threads, a->threads)
-                                    : str_compare(a->suspect.function, b->suspect.function);
-}
-
-static void count_worker(HolderList *functions, Holder worker) {
-    VEC_EACH (Holder, known, *functions)
-        if (str_eq(known->suspect.function, worker.suspect.function) &&
-            str_eq(known->suspect.file, worker.suspect.file)) {
-            known->threads++;
-            return;
-        }
-    worker.kind = HOLDER_POOL;
-    worker.threads = 1;
-    VEC_PUSH(*functions, worker);
-}
-
-Holders holders_of_full_pool(Classifier *classifier, Stretches stretches) {
-    const SampledProcess *process = stretches.at->process;
-    if (!process->process->has_full_pool && process->threads.n < FULL_POOL)
-        return (Holders){0};
-    Search search = {.classifier = classifier, .stretches = {.at = stretches.at, .n = 1}};
-    uint64_t whole_weight = stretch_own_weight(stretches.at);
-    HolderList functions = {0};
-    size_t workers = 0;
-    VEC_EACH (SampledThread *const, thread, process->threads) {
-        Profile work = work_of(classifier, search.stretches, *thread);
-        const Sighting *typical = heaviest_with(classifier, &work, NULL);
-        if (typical && classifier_stack(classifier, typical->stack)->is_in_pool &&
-            work.total.weight * 2 >= whole_weight) {
-            count_worker(&functions, holder_in(&search, &work, LIKELY));
-            workers++;
-        }
-        profile_free(&work);
-    }
-    VEC_SORT(functions, most_threads_first);
-    bool is_full = process->process->has_full_pool || workers >= FULL_POOL;
-    while (functions.n && (!is_full || functions.at[functions.n - 1].threads * 10 < workers))
-        functions.n--;
-    return keep(classifier, &functions);
 }
 
 static bool find_pool(Search *search) {
@@ -361,7 +244,7 @@ void holders_find(Cause *cause, Classifier *classifier, Stretches stretches, con
             find_self(&search, CERTAIN);
     }
     cause->is_deadlock = search.is_deadlock;
-    cause->waits_for = keep(classifier, &search.found);
+    cause->waits_for = holders_keep(classifier, &search.found);
     free(search.stretches.at);
     profile_free(&search.waiting);
 }

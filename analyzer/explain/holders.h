@@ -10,5 +10,3 @@
  * the cause's `waits_for` and `is_deadlock`. */
 void holders_find(Cause *cause, Classifier *classifier, Stretches stretches, const Profile *waiter,
                   const Function *culprit);
-/* Each function that has a tenth of the dispatch pool's threads; none unless the pool is full. */
-Holders holders_of_full_pool(Classifier *classifier, Stretches stretches);
