@@ -23,5 +23,3 @@ AppTraits app_traits_of(const Guide *guide, const StackStore *store);
 CodeKind function_code(const Guide *guide, AppTraits traits, const Function *function);
 /* The package, or else the image, of a library's function; empty for a language's runtime. */
 Str function_dependency(const Knowledge *knowledge, const Function *function);
-/* "Store" for "closure #1 in Store.save()" and for "-[Store save]"; empty if it is in no type. */
-Str symbol_type(Str symbol);

@@ -97,6 +97,22 @@ static bool is_much_of_wait(const Search *search, uint64_t weight, uint64_t part
     return weight && weight * parts >= search->waiting.total.weight;
 }
 
+static bool could_be(const Known *vague, const Known *wait, const Stack *stack) {
+    return vague->is_vague && !wait->is_for_main &&
+           pattern_fits(&vague->pattern, stack_function(stack, stack->depth - 1));
+}
+
+/* Whether another thread may only be queuing beside the waiter. Its wait may be NULL. */
+static bool is_like_wait(const Search *search, const Known *wait, const Stack *stack) {
+    return wait &&
+           (str_eq(wait->words, search->wait->words) || could_be(search->wait, wait, stack) ||
+            could_be(wait, search->wait, search->typical->stack));
+}
+
+static bool is_wait_for_lock(const Known *wait) {
+    return wait && (wait->is_vague || wait->look_for == (LOOK_FOR_HOLDER | LOOK_FOR_SELF));
+}
+
 static Bystander look_at(const Search *search, const SampledThread *thread, const Kin *near,
                          const Kin *any) {
     enum { BUSY = 1, BLOCKED = 2, SHARING = 4 };
@@ -107,11 +123,11 @@ static Bystander look_at(const Search *search, const SampledThread *thread, cons
         const Known *wait = classifier_wait(classifier, sighting);
         bool waits_for_waiter = wait && wait->is_for_main && search->typical->thread->is_main;
         if (kin_is_shared(near, classifier, sighting->stack) &&
-            !(wait && str_eq(wait->words, search->wait->words)))
+            !is_like_wait(search, wait, sighting->stack))
             profile_add(&other.kindred, sighting);
         if (kin_is_shared(any, classifier, sighting->stack))
             amount_add(&sharing, sighting->amount);
-        if (waits_for_waiter || (wait && wait->look_for == (LOOK_FOR_HOLDER | LOOK_FOR_SELF)))
+        if (waits_for_waiter || is_wait_for_lock(wait))
             amount_add(&blocked, sighting->amount);
         bool has_job = classifier_stack(classifier, sighting->stack)->is_in_pool ||
                        classifier_has_app_code(classifier, sighting->stack);

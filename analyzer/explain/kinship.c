@@ -1,5 +1,7 @@
 #include "analyzer/explain/kinship.h"
 
+#include "analyzer/explain/symbol_type.h"
+
 enum { BY_TYPE, BY_FILE, BY_DEPENDENCY, TIE_COUNT };
 
 /* A hash for each way in which the frame can be related to another; 0 where it cannot. */

@@ -46,7 +46,7 @@ typedef struct {
     FramePattern pattern, under;
     When when;
     unsigned look_for;
-    bool is_for_main;
+    bool is_for_main, is_vague;
     StrList example;
 } Known;
 typedef VEC(Known) KnownList;

@@ -129,14 +129,16 @@ parked:
 iterators:
   symbols: ['(closure #\d+ in )*\w*(Sequence|Collection|Array|Dictionary|Set|Optional|Result|String)\b',
             '_{0,2}NS(ARRAY|DICTIONARY|SET)_IS_CALLING', '-\[_*NS\w*(Array|Dictionary|Set)\w*(\(\w+\))? ', 'CF\w+Apply',
-            '_?dispatch_', 'OS_dispatch_queue\.', 'autoreleasepool', 'with(Unsafe|out)\w+', 'qsort', 'objc_msgSend',
+            '_?(swift_)?dispatch_apply', '_dispatch_client_callout2', '(static )?OS_dispatch_queue\.concurrentPerform',
+            'autoreleasepool', 'with(Unsafe|out)\w+', 'qsort', 'objc_msgSend',
             '(partial apply|thunk|protocol witness) ', '_?JSON\w*(De|En)cod', '\w*(Keyed|Unkeyed)\w+Container']
 
 # ---- Waits
 #
 # A thread waits if its innermost named frame fits `symbols`. The wait is of the first kind that any frame below the
 # app's code fits, by `symbols` or by `under`. `look_for` says who can be to blame: another thread that is the `holder`,
-# the thread it`self`, or a full `pool`. Waits with the same `words` are alike.
+# the thread it`self`, or a full `pool`. Waits with the same `words` are alike. One that `is_vague` is also like any
+# other that ends in the same call, except a wait for the main thread.
 waits:
   network:
     words: the network
@@ -190,7 +192,8 @@ waits:
     symbols: &conditions ['__psynch_cvwait$', '_?pthread_cond_(timed)?wait']
   some-lock: # the call that locks, queues and groups all wait in
     words: a lock
-    look_for: [holder, self]
+    look_for: [holder]
+    is_vague: true
     symbols: &ulocks ['__ulock_wait2?$']
   other:
     symbols: ['__semwait_signal(_nocancel)?$', 'kevent(64|_id|_qos)?$', '__p?select$', 'poll$', '__sigwait$', 'flock$',

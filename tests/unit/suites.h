@@ -12,6 +12,7 @@ int run_overrun_tests(void);
 int run_base_tests(void);
 int run_child_tests(void);
 int run_expr_tests(void);
+int run_knowledge_tests(void);
 int run_picker_tests(void);
 int run_statistics_tests(void);
 int run_split_tests(void);
