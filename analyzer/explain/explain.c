@@ -208,7 +208,7 @@ Diagnosis explain(Classifier *classifier, Stretches stretches) {
     bool is_of_report = !work->has_times && !work->is_whole_set;
     bool ok = work->is_whole_set ? choose_for_whole_set(&diagnosis, classifier, stretches)
                                  : choose_for_interval(&diagnosis, classifier, stretches);
-    if (!work->has_times)
+    if (stretches.n)
         diagnosis.cause.full_pool = holders_of_full_pool(classifier, stretches);
     if (!ok || (is_of_report && !narrow_to_interval(&diagnosis, classifier, stretches)))
         return diagnosis;
