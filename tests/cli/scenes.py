@@ -1,12 +1,9 @@
 """Writes what some synthetic threads did in each form of input that can show a wait."""
 import json
-import sys
 from typing import NamedTuple
 
-from support import FIXTURES, Case
-
-sys.path.insert(0, str(FIXTURES))
 import traces
+from support import Case
 from traces import QUEUE, Frame, Image, kernel, system
 
 FORMS = ("sample", "heavy", "timeline", "export")

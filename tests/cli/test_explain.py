@@ -2,6 +2,7 @@
 sure that is. test_holders.py has the threads that are waited for."""
 import re
 
+import traces
 from scenes import (
     BUSY,
     FOR_PROCESS,
@@ -14,7 +15,6 @@ from scenes import (
     packaged,
     spindump,
     text_of,
-    traces,
     worker,
 )
 from support import values

@@ -3,8 +3,8 @@ and test_scenes.py checks who is named."""
 import html
 import json
 import re
-from datetime import timedelta
 
+import traces
 from scenes import (
     BUSY,
     FOR_MAIN,
@@ -20,7 +20,6 @@ from scenes import (
     sample,
     spindump,
     text_of,
-    traces,
     worker,
 )
 from support import line, now, pair
@@ -142,7 +141,7 @@ class Steps(SceneCase):
 
 class Outputs(SceneCase):
     def sampled(self, actors, *words):
-        """The words of a `live` that samples an interval of a second, which these threads fill."""
+        """The words of a `live` that samples these threads at a tick."""
         self.write("s.txt", sample(actors))
         self.stand_in("sample", 'cp s.txt "$5"')
         rules = self.write("catch.yaml", "rules: {catch: {from: tick, sample: 1s}}")
@@ -185,11 +184,11 @@ class Outputs(SceneCase):
                 self.assertEqual(later[key], live[key], key)
 
     def test_a_slow_interval_has_its_holder_live_and_in_the_recording(self):
-        self.write("s.txt", sample([WAITER, HOLDER]))
+        self.write("s.txt", sample([WAITER, HOLDER], steps=300))
         self.stand_in("sample", 'cp s.txt "$5"')
-        start = now() + timedelta(seconds=20)  # so that the log's clock leads, and not the wall's
-        log = pair(0, 1000, "load", start=start)
-        live = self.report("--slow", "100ms", "--record", "kept", command="live", stdin=log)
+        rules = "rules: {r: {from: load, at: begin, sample: 3s}, slow: {from: load, warn: true}}"
+        words = ["--triggers", "always", "--record", "kept"]
+        live = self.report(*words, rules=rules, command="live", stdin=pair(0, 4000, "load"))
         (cause,) = live["causes"]
         self.assertEqual(functions(cause["waitsFor"]), [TOKENIZE.function])
         later = json.dumps(self.report("kept")["causes"]).replace("kept/input.log.gz", "stdin")

@@ -3,6 +3,7 @@ may be called certain or likely, and what the manual promises must be found."""
 import random
 from typing import NamedTuple
 
+import traces
 from scenes import (
     BUSY,
     FOR_MAIN,
@@ -19,7 +20,6 @@ from scenes import (
     owned_by,
     packaged,
     text_of,
-    traces,
     worker,
 )
 from support import INSTRUMENTED
