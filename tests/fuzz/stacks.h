@@ -14,7 +14,7 @@ static inline void write_stacks(Classifier *classifier, const Profiles *profiles
         OutputSubject subject = {.kind = SUBJECT_STACKS, .stacks = &summary};
         for (const OutputFormat *format = output_formats; format->name; format++)
             if (format->prints_stacks || format->stacks)
-                output_format_write(&out, format, &subject);
+                output_format_write(&out, NULL, format, &subject);
         stack_summary_free(&summary);
     }
     free(stretches.at);
