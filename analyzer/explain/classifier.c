@@ -170,9 +170,9 @@ const Known *classifier_wait(Classifier *classifier, const Sighting *sighting) {
     return &classifier_knowledge(classifier)->waits.at[wait - 1];
 }
 
-bool classifier_has_app_code(Classifier *classifier, const Stack *stack) {
+bool classifier_has_code(Classifier *classifier, const Stack *stack, CodeKind least) {
     for (size_t depth = stack->depth; depth--;)
-        if (classifier_code_at(classifier, stack, depth) == CODE_APP)
+        if (classifier_code_at(classifier, stack, depth) >= least)
             return true;
     return false;
 }

@@ -85,8 +85,9 @@ bool classifier_is_idle(Classifier *classifier, const Sighting *sighting);
 bool classifier_is_waiting(Classifier *classifier, const Sighting *sighting);
 /* What it is blocked in; NULL if it runs, or nothing is known of its wait. */
 const Known *classifier_wait(Classifier *classifier, const Sighting *sighting);
-/* Whether it has a function of the app's that can be blamed. */
-bool classifier_has_app_code(Classifier *classifier, const Stack *stack);
+/* Whether it has a function that can be blamed: the app's or, given CODE_LIBRARY, a library's too.
+ */
+bool classifier_has_code(Classifier *classifier, const Stack *stack, CodeKind least);
 
 /* The depth of a function's innermost frame that can be blamed; the stack's own if there is none.
  */

@@ -77,6 +77,18 @@ static size_t activity_at(Classifier *classifier, const Stack *stack, size_t dep
     return facts->activity;
 }
 
+/* Whether a loop at that depth is the one that waits, and has not called out to other work. */
+static bool is_innermost_loop(Classifier *classifier, const Stack *stack, size_t depth) {
+    size_t activity = activity_at(classifier, stack, depth);
+    while (++depth < stack->depth) {
+        FrameFacts frame = classifier_frame(classifier, stack, depth);
+        if ((frame.code == CODE_APP || frame_has_role(frame, ROLE_CALLOUT)) &&
+            activity_at(classifier, stack, depth) != activity)
+            return false;
+    }
+    return true;
+}
+
 static const Known *activity_between(Classifier *classifier, const Sighting *sighting, size_t from,
                                      size_t to, size_t *found_at) {
     const Known *all = classifier_knowledge(classifier)->activities.at;
@@ -85,6 +97,9 @@ static const Known *activity_between(Classifier *classifier, const Sighting *sig
         size_t number = activity_at(classifier, sighting->stack, depth);
         if (!number || (first && first <= &all[number - 1]) ||
             !applies(classifier, &all[number - 1], sighting))
+            continue;
+        if (all[number - 1].when == WHEN_LOOP_WAIT &&
+            !is_innermost_loop(classifier, sighting->stack, depth))
             continue;
         first = &all[number - 1];
         *found_at = depth;

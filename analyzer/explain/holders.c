@@ -122,15 +122,18 @@ static Bystander look_at(const Search *search, const SampledThread *thread, cons
     VEC_EACH (const Sighting, sighting, other.work.sightings) {
         const Known *wait = classifier_wait(classifier, sighting);
         bool waits_for_waiter = wait && wait->is_for_main && search->typical->thread->is_main;
-        if (kin_is_shared(near, classifier, sighting->stack) &&
+        /* Where neither wait has an owner, it may as well be waiting for its next job. */
+        bool may_be_parked = wait && wait->has_no_owner && search->wait->has_no_owner;
+        if (!may_be_parked && kin_is_shared(near, classifier, sighting->stack) &&
             !is_like_wait(search, wait, sighting->stack))
             profile_add(&other.kindred, sighting);
         if (kin_is_shared(any, classifier, sighting->stack))
             amount_add(&sharing, sighting->amount);
         if (waits_for_waiter || is_wait_for_lock(wait))
             amount_add(&blocked, sighting->amount);
-        bool has_job = classifier_stack(classifier, sighting->stack)->is_in_pool ||
-                       classifier_has_app_code(classifier, sighting->stack);
+        bool has_job =
+            classifier_stack(classifier, sighting->stack)->is_in_pool ||
+            classifier_has_code(classifier, sighting->stack, wait ? CODE_APP : CODE_LIBRARY);
         if (has_job && !(wait && wait->look_for))
             amount_add(&busy, sighting->amount);
     }

@@ -79,9 +79,9 @@ static unsigned index_of(Yaml *yaml, const Node *node, const char *const *words)
 }
 
 static Known load_known(Yaml *yaml, const Node *node) {
-    static const char *const keys[] = {"symbols", "in",          "images",   "under",
-                                       "when",    "words",       "look_for", "advice",
-                                       "example", "is_for_main", "is_vague", NULL};
+    static const char *const keys[] = {
+        "symbols", "in",      "images",      "under",        "when",     "words", "look_for",
+        "advice",  "example", "is_for_main", "has_no_owner", "is_vague", NULL};
     static const char *const whens[] = {"always",    "running",      "waiting",
                                         "loop-wait", "no-loop-wait", NULL};
     static const char *const suspects[] = {"holder", "self", "pool", NULL};
@@ -93,6 +93,7 @@ static Known load_known(Yaml *yaml, const Node *node) {
                    .pattern = load_pattern(yaml, node),
                    .under.symbols = load_list(yaml, node_get(node, "under"), REGEX_AT_START),
                    .when = (When)index_of(yaml, node_get(node, "when"), whens),
+                   .has_no_owner = str_is(text_of(node, "has_no_owner"), "true"),
                    .is_for_main = str_is(text_of(node, "is_for_main"), "true"),
                    .is_vague = str_is(text_of(node, "is_vague"), "true")};
     NodeList look_for = items_of(node, "look_for");

@@ -46,6 +46,7 @@ typedef struct {
     FramePattern pattern, under;
     When when;
     unsigned look_for;
+    bool has_no_owner;
     bool is_for_main, is_vague;
     StrList example;
 } Known;

@@ -52,8 +52,8 @@ runtimes:
   symbols: [
     '(<&?(mut )?|\w+ )?(std|core|alloc|__gnu_cxx|absl|boost|folly)::', '__?rust_', 'rust_(begin_unwind|panic)',
     '<?(tokio|futures(_\w+)?|parking_lot(_core)?|lock_api|crossbeam(_\w+)?|rayon(_core)?|mio|async_(std|io)|smol)::',
-    '<?(pollster|once_cell|hashbrown|objc2?(_\w+)?|block2?|dispatch2?|flume|tao|wry|winit|tauri(_\w+)?)::',
-    '_?Py[A-Z_]\w*', 'take_gil', 'drop_gil', 'py(main|run)_', '(method|cfunction|function|slot_tp|builtin)_\w*call',
+    '<?(serde(_\w+)?|regex(_\w+)?|pollster|once_cell|hashbrown|objc2?(_\w+)?|block2?|dispatch2?|flume|tao|wry|winit|tauri(_\w+)?)::',
+    '_?Py[A-Z_]\w*', 'py(main|run)_', '(method|cfunction|function|slot_tp|builtin)_\w*call',
     'runtime\.[a-z]\w*(\.abi0)?$', '(v8|node|blink|electron|facebook|hermes|dart|flutter|fml|WTF|JSC)::', 'uv_\w+$',
     'Builtins_', 'mono_\w+$', 'kfun:kotlin', 'rb_\w+$', 'lua[A-Z_]\w*$',
     '(static |closure #\d+ in )*(Array|ContiguousArray|Dictionary|Set|Sequence|Collection|MutableCollection)[.<]',
@@ -75,6 +75,7 @@ plumbing:
 # Never named either: they only pass a call on, or take a lock for their caller.
 helpers:
   symbols: [
+    '(take|drop)_gil', 'Py(Eval_(Restore|Acquire)Thread|GILState_Ensure)',
     '.*[Ss]wizzl', '(-\[\S+ \w*|[\w.]+\.)sendEvent[:(]', '(static )?[\w.<>]+\.with\w*Lock\w*[<(]',
     '[\w.:<>]*(Lock|Locked|Mutex|Protected|Atomic|Synchronized)(<.*>)?(\.|::)(lock|read|write|sync|around|withValue)\w*\b',
     '(static )?[\w.<>]*\b(synchronized|locked)[<(]', '(static )?(OS_dispatch_queue|DispatchQueue)\.\w*[sS]ync\w*[<(]']
@@ -104,7 +105,7 @@ loop_turns:
 # loop that a click starts has no other above it.
 callouts:
   symbols: ['__CFRUNLOOP_IS_', '.* (sendEvent:|sendAction:|runModal)', '.*waitUntilExit', '_dispatch_main_queue_drain',
-            'AEProcessAppleEvent']
+            'AEProcessAppleEvent', '__CFNOTIFICATIONCENTER_IS_CALLING_OUT', '.* (finishLaunching|_shouldTerminate)\]']
 
 # What a loop calls to wait for its next event, and the calls below that.
 loop_waits:
@@ -137,7 +138,8 @@ iterators:
 #
 # A thread waits if its innermost named frame fits `symbols`. The wait is of the first kind that any frame below the
 # app's code fits, by `symbols` or by `under`. `look_for` says who can be to blame: another thread that is the `holder`,
-# the thread it`self`, or a full `pool`. Waits with the same `words` are alike. One that `is_vague` is also like any
+# the thread it`self`, or a full `pool`. Waits with the same `words` are alike.
+# A thread in a wait that `has_no_owner` is never the likely holder of another such wait. One that `is_vague` is also like any
 # other that ends in the same call, except a wait for the main thread.
 waits:
   network:
@@ -156,6 +158,11 @@ waits:
     is_for_main: true
     under: ['-\[NSObject\S* performSelectorOnMainThread', '_CFXNotificationPost']
     symbols: &main ['_dispatch_thread_main_event_wait_slow', 'WTF::callOnMain\w*AndWait']
+  parallel:
+    words: its own parallel work
+    look_for: [holder]
+    advice: make each iteration cheaper, or start the loop off the main thread
+    under: ['_?dispatch_apply']
   queue:
     words: a queue
     look_for: [holder, self, pool]
@@ -164,6 +171,7 @@ waits:
                       '_dispatch_event_loop_wait_for_ownership', '_dispatch_thread_event_wait_slow']
   group:
     words: a group
+    has_no_owner: true
     look_for: [holder, pool]
     advice: carry on in the group's notify in place of the wait
     symbols: &groups ['_?dispatch_group_wait']
@@ -181,11 +189,13 @@ waits:
                      '_pthread_rwlock_lock_(slow|wait)']
   semaphore:
     words: a semaphore
+    has_no_owner: true
     look_for: [holder, pool]
     advice: await the result, or take it in a completion handler, in place of blocking until it comes
     symbols: &semaphores ['semaphore_(timed)?wait(_signal)?_trap$', '_?dispatch_semaphore_wait', '_dispatch_sema4_\w*wait']
   condition:
     words: a condition
+    has_no_owner: true
     look_for: [holder, self, pool]
     advice: find who signals the condition, and do not wait for it on the main thread
     under: ['-\[NSCondition\w* (wait|lockWhen)']
@@ -231,9 +241,9 @@ classes:
     in: ['Foundation', 'libsystem.*']
     advice: replace the sleep with a timer
   subprocess:
-    symbols: ['-\[NS(Concrete)?Task (waitUntilExit|launch)',
+    symbols: ['-\[NS(Concrete)?Task (waitUntilExit|launch)', 'node::SyncProcessRunner::',
               '(__)?(wait4|waitpid|waitid|posix_spawnp?|fork|system|popen|pclose)(_nocancel)?$']
-    in: ['Foundation', 'libsystem.*']
+    in: ['Foundation', 'libsystem.*', 'Electron Framework', '(lib)?node.*']
     advice: wait for the process off the main thread
   database:
     symbols: ['sqlite3']
@@ -512,6 +522,7 @@ activities:
       - 'system$'
       - 'p(open|close)$'
       - 'posix_spawnp?$'
+      - 'node::SyncProcessRunner::'
     advice: launch the process off the main thread, and use its terminationHandler instead of waiting
     example: ['-[NSConcreteTask waitUntilExit]  (in Foundation)', 'mach_msg2_trap  (in libsystem_kernel.dylib)']
   symbolication:
@@ -652,6 +663,10 @@ activities:
       - '(xml|html)(Parse|Read)(Chunk|Document|Memory|File)'
     advice: parse XML on a background queue
     example: ['-[NSXMLParser parse]  (in Foundation)', 'xmlParseChunk  (in libxml2.2.dylib)']
+  sqlite-busy:
+    symbols: ['sqlite3?(DefaultBusyCallback|InvokeBusyHandler)', 'btreeInvokeBusyHandler']
+    advice: shorten the other connection's write, which locks the database, or use WAL mode so that reads go on
+    example: ['sqlite3_step  (in libsqlite3.dylib)', 'sqliteDefaultBusyCallback  (in libsqlite3.dylib)']
   sqlite:
     symbols: ['sqlite3_']
     images: ['libsqlite3(\.\d+)?\.dylib']

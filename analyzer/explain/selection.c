@@ -12,7 +12,7 @@ static Profile all_of(const SampledProcess *process) {
 static uint64_t app_weight(Classifier *classifier, const Profile *profile) {
     uint64_t weight = 0;
     VEC_EACH (const Sighting, sighting, profile->sightings)
-        if (classifier_has_app_code(classifier, sighting->stack))
+        if (classifier_has_code(classifier, sighting->stack, CODE_APP))
             weight = saturating_sum(weight, sighting->amount.weight);
     return weight;
 }
@@ -39,7 +39,7 @@ static Busyness busyness_of(Classifier *classifier, const SampledProcess *proces
         busyness.main = saturating_sum(busyness.main, sighting->amount.weight);
         bool is_in_loop =
             classifier_stack(classifier, sighting->stack)->is_in_loop && !process->set->has_times;
-        if (is_in_loop || classifier_has_app_code(classifier, sighting->stack))
+        if (is_in_loop || classifier_has_code(classifier, sighting->stack, CODE_APP))
             busyness.main_in_app = saturating_sum(busyness.main_in_app, sighting->amount.weight);
     }
     if (!process->set->has_times)

@@ -1,5 +1,6 @@
 #include "analyzer/explain/thread_holder.h"
 
+#include "analyzer/base/tagged.h"
 #include "analyzer/explain/culprit.h"
 #include "analyzer/explain/path.h"
 
@@ -26,6 +27,23 @@ static size_t first_own_frame(Classifier *classifier, const Stack *stack) {
     return depth;
 }
 
+/* An export's title ends in its process, as "(App, pid: 7)", and a spindump's may in its priority.
+ */
+static Str thread_name(StackStore *store, const Thread *thread) {
+    Buf scratch = {0}, tagged = {0};
+    Str title = tagged_resolve(&scratch, NULL, thread->title);
+    char *process = format_new(" (%.*s, pid:", STR_ARG(thread->process->name));
+    Str name = title;
+    if (!str_cut(&title, process, &name))
+        str_cut(&title, "    priority ", &name);
+    write_tagged(&tagged, TEXT_THREAD, name);
+    Str kept = {stack_store_copy(store, tagged.p, tagged.n), tagged.n};
+    free(process);
+    buf_free(&scratch);
+    buf_free(&tagged);
+    return kept;
+}
+
 Holder holder_of(Classifier *classifier, Stretches stretches, const Profile *work,
                  Certainty certainty) {
     const Function *culprit = culprit_find(classifier, work);
@@ -36,7 +54,7 @@ Holder holder_of(Classifier *classifier, Stretches stretches, const Profile *wor
     Holder holder = {.certainty = certainty,
                      .process = typical->thread->process->name,
                      .is_elsewhere = typical->thread->process != stretches.at->process->process,
-                     .thread = typical->thread->title,
+                     .thread = thread_name(classifier->store, typical->thread),
                      .queue = typical->thread->queue,
                      .suspect = blame.culprit,
                      .class_name = class ? class->name : (Str){0},

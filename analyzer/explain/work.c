@@ -32,21 +32,14 @@ uint64_t stretch_own_weight(const Stretch *stretch) {
     return all.weight;
 }
 
-/* It rests where it is idle, and in the gaps between samples, but for their jitter. */
+/* It rests where it is idle or was not sampled. One sample may be lost to jitter at the edges. */
 static bool main_thread_rested(Classifier *classifier, const Stretch *stretch) {
-    int64_t rest_ns = 0;
-    int64_t busy_until_ns = stretch->from_ns;
-    for (SampleWalk walk = walk_of(stretch, sampled_process_main_thread(stretch->process));
-         sample_walk_next(&walk);) {
-        if (classifier_is_idle(classifier, &walk.sighting))
-            continue;
-        int64_t gap_ns = walk.time_ns - busy_until_ns;
-        add_ns(&rest_ns, gap_ns > 2 * walk.thread->period_ns ? gap_ns : 0);
-        busy_until_ns = walk.time_ns + walk.length_ns;
-    }
-    int64_t last_gap_ns = stretch->to_ns - busy_until_ns;
-    add_ns(&rest_ns, last_gap_ns > 2 * stretch->process->set->period_ns ? last_gap_ns : 0);
-    return rest_ns >= (stretch->to_ns - stretch->from_ns) / 10;
+    const SampledThread *main = sampled_process_main_thread(stretch->process);
+    int64_t busy_ns = main ? main->period_ns : 0;
+    for (SampleWalk walk = walk_of(stretch, main); sample_walk_next(&walk);)
+        if (!classifier_is_idle(classifier, &walk.sighting))
+            add_ns(&busy_ns, MAX_OF(walk.length_ns, walk.thread->period_ns));
+    return busy_ns <= (stretch->to_ns - stretch->from_ns) / 10 * 9;
 }
 
 /* Whether the outermost app function of its first sample is on under half of its samples. */
@@ -113,7 +106,8 @@ Work work_of_own_threads(Classifier *classifier, Stretches stretches) {
 static bool is_other_work(Classifier *classifier, const SampleWalk *walk) {
     const Sighting *sighting = &walk->sighting;
     return !classifier_is_waiting(classifier, sighting) &&
-           (walk->thread->set->has_times || classifier_has_app_code(classifier, sighting->stack) ||
+           (walk->thread->set->has_times ||
+            classifier_has_code(classifier, sighting->stack, CODE_APP) ||
             classifier_class(classifier, sighting, NULL, false));
 }
 

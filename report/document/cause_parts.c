@@ -1,5 +1,7 @@
 #include "report/document/cause_parts.h"
 
+#include <math.h>
+
 #include "analyzer/model/cause_text.h"
 
 void entry_add_cause_details(Document *document, Entry *entry, const Cause *cause) {
@@ -101,7 +103,7 @@ static void advise_on_work(Buf *out, Knowledge *knowledge, const Cause *cause, S
 /* Why a cause is no more than that, and what would settle it. */
 static void write_reservation(Buf *out, const Cause *cause) {
     Certainty certainty = cause_certainty(cause);
-    if (certainty == CERTAIN)
+    if (certainty == CERTAIN || isnan(cause_share(cause)))
         return;
     buf_printf(out, "; this cause is only %s, since ", certainty_names[certainty]);
     if (cause_is_partial(cause) || cause->is_presumed)

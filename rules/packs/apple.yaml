@@ -51,7 +51,7 @@ rules:
     optional: true
     need: cause.class != nil
     warn: cause.class IN {"file-io", "locks", "sleep"} AND cause.thread == "main"
-    say: "a hang of {duration} was taken up by {cause.class}; move that off the main thread"
+    say: "a hang of {duration} was taken up by {cause.class}, on the main thread"
   signpost-counts:   # for `compare`: the same work should not be done more often
     where: signpostName != nil
     by: [name]

@@ -34,6 +34,38 @@ HOLDER = worker(REBUILD, TOKENIZE, *BUSY, queue="com.example.index", number=0x51
 POOL = [worker(app("Shell.output(of:)", 22), *kernel("read"))] * 64
 
 
+class Waits(SceneCase):
+    def cause_of(self, *actors):
+        return self.report(self.write("input.txt", sample(actors)), command="stacks")["cause"]
+
+    def test_a_loop_that_a_click_spins_is_no_wait_for_the_user(self):
+        click = system("AppKit", "-[NSButtonCell trackMouse:inRect:ofView:untilMouseUp:]")
+        action = [*system("AppKit", "-[NSControl sendAction:to:]"), LOOKUP]
+        launching = [*traces.launch()[:5], *system("AppKit", "-[NSApplication finishLaunching]")]
+        for above, activity, function in [
+            ([*EVENT, TAP, *click], "modal", TAP),
+            ([*EVENT, TAP, *click, *action], None, LOOKUP),
+            ([*launching, LOOKUP], None, LOOKUP),
+        ]:
+            cause = self.cause_of(Actor([*above, *RUN_LOOP, *PORT_WAIT]))
+            self.assertEqual((cause["activity"], cause["function"]), (activity, function.function))
+
+    def test_a_parked_consumer_is_not_the_likely_holder_of_a_semaphore(self):
+        waiter = Actor([*EVENT, LOOKUP, *WAITS["semaphore"]])
+        cause = self.cause_of(waiter, Actor([*THREAD, REBUILD, *WAITS["condition"]]))
+        self.assertEqual([each["certainty"] for each in cause["waitsFor"]], ["possible"])
+
+    def test_a_spinner_that_draws_in_every_other_sample_does_not_lead(self):
+        trace = traces.Trace()
+        trace.interval("fetch", 0, 400)
+        trace.run(0, 1, [*EVENT, TAP])
+        for ms in range(2, 400, 2):
+            trace.run(ms, 1, [*EVENT, app("Spinner.draw()")])
+        trace.run(10, 380, [*traces.QUEUE, TOKENIZE], thread=traces.WORKER)
+        (cause,) = self.report(self.write("trace.xml", text_of(trace)))["causes"]
+        self.assertEqual(cause["function"], TOKENIZE.function)
+
+
 class Steps(SceneCase):
     def text(self, report):
         return self.spwatch("stacks", self.write("input.txt", report), status=None).stdout
