@@ -3,6 +3,7 @@
 #include "analyzer/base/file.h"
 #include "analyzer/explain/selection.h"
 #include "analyzer/import/generic/noise.h"
+#include "analyzer/import/stacks/stack_reports.h"
 #include "cli/batch.h"
 #include "cli/commands.h"
 #include "cli/deliver.h"
@@ -77,7 +78,7 @@ static bool add_run(Comparison *comparison, Side side, const Options *options, c
     strip_unseen(&text, buf_str(&start));
     buf_free(&start);
     Options own = *options;
-    own.settings.import.expects_stack_reports = starts_stack_report(buf_str(&text));
+    own.settings.import.expects_stack_reports = stack_reports_recognise(buf_str(&text));
     bool ok = false;
     if (may_be_report(buf_str(&text))) {
         ok = file_read_text(readable, LARGEST_REPORT, &text, error) &&

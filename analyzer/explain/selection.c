@@ -57,8 +57,11 @@ static bool is_busier(Busyness a, Busyness b) {
     return a.main != b.main ? a.main > b.main : a.all > b.all;
 }
 
-/* The one that a report is about, or else the one whose main thread is least idle. */
-static const SampledProcess *likeliest_process(Classifier *classifier, const SampleSet *set) {
+const SampledProcess *selection_likeliest_process(Classifier *classifier, const SampleSet *set,
+                                                  const StrList *names) {
+    VEC_EACH (MapEntry *const, entry, set->processes.entries)
+        if (process_is_among(((const SampledProcess *)(*entry)->value)->process, names))
+            return (*entry)->value;
     const SampledProcess *likeliest = NULL;
     Busyness most = {0};
     VEC_EACH (MapEntry *const, entry, set->processes.entries) {
@@ -77,7 +80,7 @@ static const SampledProcess *likeliest_process(Classifier *classifier, const Sam
 static void add_set(Stretches *stretches, Classifier *classifier, const SampleSet *set,
                     const StrList *names) {
     const SampledProcess *likeliest =
-        names->n ? sample_set_subject(set) : likeliest_process(classifier, set);
+        names->n ? sample_set_subject(set) : selection_likeliest_process(classifier, set, names);
     VEC_EACH (MapEntry *const, entry, set->processes.entries) {
         const SampledProcess *process = (*entry)->value;
         bool can_be_named = names->n && (set->has_times || process->process->name.n);

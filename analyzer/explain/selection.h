@@ -4,6 +4,10 @@
 #include "analyzer/explain/work.h"
 #include "analyzer/model/evidence.h"
 
+/* The first that `names` has, or else the one that a report is about, or else the one whose main
+ * thread is least idle. */
+const SampledProcess *selection_likeliest_process(Classifier *classifier, const SampleSet *set,
+                                                  const StrList *names);
 /* Gives each input's likeliest process, or those of `processes`, which are names or pids. False if
  * there are none, or they cannot be added up. */
 bool selection_of_processes(Classifier *classifier, const Profiles *profiles,

@@ -26,7 +26,7 @@ void draft_make_hang(Draft *draft, FieldList *fields) {
     draft->subsystem = draft->category = (Str){0};
     draft->scoped = false;
     draft->fields = fields;
-    if (draft->record.pairing == PAIRING_PAIRED)
+    if (record_has_duration(&draft->record))
         fields_add(fields, STR("tier"),
                    str_of(ms < 250    ? "delay"
                           : ms < 500  ? "microhang"

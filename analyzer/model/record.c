@@ -202,6 +202,7 @@ Record *record_outline(const Record *record) {
                         .life = record->life,
                         .is_chain_link = record->is_chain_link,
                         .states_duration = record->states_duration,
+                        .samples = record->samples,
                         .spans_loss = record->spans_loss};
     if (record->explanation) {
         outline->explanation = NEW(Explanation);

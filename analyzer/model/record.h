@@ -80,10 +80,10 @@ typedef struct Record {
     uint64_t id;  /* a signpost's; for a loss notice, how many were lost, or 0 */
     uint64_t thread, line;
     Str process_path, sender_path, message;
-    Field *fields;                        /* read them through fields.h */
-    struct Record *begin, *end;           /* what made an interval; either may be NULL */
-    struct Explanation *explanation;      /* owned; NULL unless samples cover the interval */
-    const struct SampledProcess *samples; /* its own, where its input is a report of stacks */
+    Field *fields;                   /* read them through fields.h */
+    struct Record *begin, *end;      /* what made an interval; either may be NULL */
+    struct Explanation *explanation; /* owned; NULL unless samples cover the interval */
+    const struct SampleSet *samples; /* its own, where its input is a report of stacks */
     uint32_t field_count, refs;
     uint32_t size, fields_size; /* of its two blocks */
     int32_t pid, resolution_ns;
@@ -186,7 +186,7 @@ static inline int64_t record_order_ns(const Record *record) {
 }
 static inline bool record_has_duration(const Record *record) {
     return record->kind == RECORD_INTERVAL && record->pairing == PAIRING_PAIRED &&
-           (record->stamp.kind != STAMP_NONE || record->states_duration);
+           ((record->stamp.kind != STAMP_NONE && !record->samples) || record->states_duration);
 }
 /* Whether it is still open, and has lasted at least its record_duration_ms. */
 static inline bool record_is_unended(const Record *record) {

@@ -35,7 +35,18 @@ typedef struct SampledProcess {
     Map by_id;
 } SampledProcess;
 
+typedef enum { INCIDENT_NONE, INCIDENT_HANG, INCIDENT_CRASH } IncidentKind;
+
+/* What a report says that it is about. A watchdog's kill is a hang. Zeroed says nothing. */
+typedef struct {
+    IncidentKind kind;
+    int64_t duration_ns; /* of a hang; 0 if it gives none */
+    Str app_version;     /* in the store; may be empty */
+    uint64_t line;       /* where the report starts in its file; may be 0 */
+} Incident;
+
 struct SampleSet {
+    Incident incident;
     StackStore *store;
     bool has_times, has_window;
     int64_t first_ns, last_ns; /* its window, on the merged time line */

@@ -61,7 +61,7 @@ void order_free(Order *order) {
 
 /* Identical records count as often as in the input that has most of them. */
 static bool is_repeat(Order *order, const Record *record) {
-    if (order->evidence->inputs.n < 2 || FORMAT_HAS(record, is_export) ||
+    if (order->evidence->inputs.n < 2 || FORMAT_HAS(record, is_export) || record->samples ||
         record->kind == RECORD_LOSS || record_is_ours(record))
         return false;
     if (record->time_ns != order->moment_ns || order->twins.entries.n > MOST_TWINS)

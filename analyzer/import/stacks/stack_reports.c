@@ -1,398 +1,182 @@
 #include "analyzer/import/stacks/stack_reports.h"
 
 #include "analyzer/base/file.h"
-#include "analyzer/base/quantity.h"
 #include "analyzer/import/generic/noise.h"
-#include "analyzer/import/stacks/blockers.h"
-#include "analyzer/import/stacks/report_head.h"
-#include "analyzer/import/stacks/report_lines.h"
-#include "analyzer/import/stacks/stripped_images.h"
+#include "analyzer/import/stacks/stack_format.h"
+#include "analyzer/model/hang.h"
 
-enum { LARGEST_REPORT = 256 << 20, LONGEST_PERIOD_MS = 1000, LAST_VERSION_WITHOUT_QUEUES = 18 };
-#define SAMPLE_PERIOD_NS NS_PER_MS
-#define SPINDUMP_PERIOD_NS (10 * NS_PER_MS)
+enum { LARGEST_REPORT = 256 << 20 };
 
-/* What is known of the report that is being read. */
+/* The first that recognises a file takes it. */
+static const StackFormat *const stack_formats[] = {
+    &call_graph_format, /* `sample`, spindump and their kin */
+};
+
+static const Format formats[] = {{.name = "stacks"}, {0}};
+
+/* A report that is to become a record. */
 typedef struct {
-    ReportKind kind;
-    SampleSet *samples; /* NULL until a process has ended */
-    Stamp date;
-    int64_t period_ns; /* 0 until it is given */
-    ReportHead head;
-    bool lists_main_first;
-    Process *process;    /* whose threads follow */
-    Thread *main_thread; /* of this process, if one says that it is */
-    Thread *rooted_at_start;
-    bool has_tree, is_closed;
-} Report;
+    const SampleSet *set;
+    uint16_t input;
+    int64_t end_ns;
+    size_t order;
+} Pending;
 
 typedef struct {
     Profiles *profiles;
     Input *input;
-    Buf partial, plain;
-    uint64_t line;
-    bool has_any_tree;
+    Buf text;
+    VEC(Pending) pending;
+    size_t drawn;
+    FieldList fields;
+} ReportFiles;
 
-    Report report;
-    VEC(Thread *) blocks; /* of this process; a spindump gives a thread one for each queue */
-    CallTrees trees;      /* of this process */
-    Map load_addresses;   /* of this process, by image */
-    size_t root_column;   /* of a thread's outermost frames; 0 until one is seen */
-    bool in_images;
-} ReportReader;
+static const StackFormat *format_of(Str start) {
+    Buf plain = {0};
+    strip_unseen(&plain, str_head(start, STACK_REPORT_START));
+    const StackFormat *found = NULL;
+    for (size_t i = 0; !found && i < COUNT_OF(stack_formats); i++)
+        if (stack_formats[i]->recognise(buf_str(&plain)))
+            found = stack_formats[i];
+    buf_free(&plain);
+    return found;
+}
 
-static void *reader_new(const ImportSettings *settings, Evidence *evidence) {
+bool stack_reports_recognise(Str start) {
+    return format_of(start) != NULL;
+}
+
+/* What no format knows goes to the one that says best what is wrong with it. */
+static void read_file_text(Profiles *profiles, Input *input, Buf *text) {
+    memset(buf_reserve(text, JSON_PADDING), 0, JSON_PADDING);
+    const StackFormat *format = format_of(buf_str(text));
+    (format ? format : &call_graph_format)->read(profiles, input, buf_str(text));
+    if (stack_store_is_full(&profiles->store))
+        input_refuse(input, 0, TOO_MANY_STACKS);
+}
+
+static void *files_new(const ImportSettings *settings, Evidence *evidence) {
     (void)settings;
-    ReportReader *reader = NEW(ReportReader);
-    reader->profiles = &evidence->profiles;
-    return reader;
+    ReportFiles *files = NEW(ReportFiles);
+    files->profiles = &evidence->profiles;
+    return files;
 }
 
-static void reader_free(void *state) {
-    ReportReader *reader = state;
-    call_trees_free(&reader->trees);
-    map_free(&reader->load_addresses, NULL);
-    free(reader->blocks.at);
-    buf_free(&reader->partial);
-    buf_free(&reader->plain);
-    free(reader);
+static void files_free(void *state) {
+    ReportFiles *files = state;
+    buf_free(&files->text);
+    fields_free(&files->fields);
+    free(files->pending.at);
+    free(files);
 }
 
-static void reader_open(void *state, Input *input) {
-    ReportReader *reader = state;
-    reader->input = input;
-    reader->line = 0;
-    reader->partial.n = 0;
-    reader->has_any_tree = false;
+static void files_open(void *state, Input *input) {
+    ReportFiles *files = state;
+    files->input = input;
+    files->text.n = 0;
+    input->format = formats;
 }
 
-/* The main thread is the one that says so, or else the one rooted at `start`. */
-static void mark_main_thread(ReportReader *reader) {
-    const Report *report = &reader->report;
-    const Thread *first = report->main_thread ? report->main_thread : report->rooted_at_start;
-    if (!first && report->kind == REPORT_SPINDUMP && report->lists_main_first && reader->blocks.n)
-        first = reader->blocks.at[0];
-    VEC_EACH (Thread *, block, reader->blocks)
-        if (first && (*block == first || (first->id && (*block)->id == first->id)))
-            (*block)->is_main = true;
+static void files_feed(void *state, Str bytes, void *parsed) {
+    ReportFiles *files = state;
+    (void)parsed;
+    if (files->text.n + bytes.n > LARGEST_REPORT)
+        input_refuse(files->input, 0, "a report of stacks larger than the limit of %d MiB",
+                     LARGEST_REPORT >> 20);
+    else
+        buf_add(&files->text, bytes);
 }
 
-static void keep_samples(ReportReader *reader) {
-    Report *report = &reader->report;
-    StackStore *store = &reader->profiles->store;
-    int64_t usual_ns = report->kind == REPORT_SAMPLE ? SAMPLE_PERIOD_NS : SPINDUMP_PERIOD_NS;
-    Profile profile = {0};
-    drop_false_names(&reader->trees.nodes, &reader->load_addresses, store);
-    call_trees_finish(&reader->trees, report->period_ns ? report->period_ns : usual_ns, store,
-                      &profile);
-    if (profile.sightings.n && !report->samples) {
-        report->samples = sample_set_new(store, false);
-        report->samples->date = report->date;
-        profiles_add(reader->profiles, report->samples);
+static uint64_t files_finish(void *state) {
+    ReportFiles *files = state;
+    size_t first = files->profiles->sets.n;
+    if (!files->input->is_refused)
+        read_file_text(files->profiles, files->input, &files->text);
+    for (size_t i = first; i < files->profiles->sets.n; i++) {
+        const SampleSet *set = files->profiles->sets.at[i];
+        if (set->incident.kind == INCIDENT_CRASH)
+            input_note(files->input, PROBLEM_CRASH_IS_NO_HANG, 0, NULL);
+        else if (sample_set_subject(set))
+            VEC_PUSH(files->pending, (Pending){set, files->input->index,
+                                               set->date.ns + set->incident.duration_ns, i});
     }
-    if (profile.sightings.n)
-        sample_set_add_untimed(report->samples, report->process, &profile);
-    profile_free(&profile);
+    return 0;
 }
 
-static void end_process(ReportReader *reader) {
-    Report *report = &reader->report;
-    mark_main_thread(reader);
-    keep_samples(reader);
-    map_free(&reader->load_addresses, NULL);
-    reader->blocks.n = 0;
-    report->rooted_at_start = NULL;
-    report->main_thread = NULL;
-    report->process = NULL;
-    reader->in_images = false;
+static int earliest_first(const void *left, const void *right) {
+    const Pending *a = left, *b = right;
+    return a->end_ns != b->end_ns ? COMPARE(a->end_ns, b->end_ns) : COMPARE(a->order, b->order);
 }
 
-static void end_report(ReportReader *reader) {
-    const Report *report = &reader->report;
-    end_process(reader);
-    if (report->samples)
-        report_head_mark(&report->head, report->samples);
-    if (report->has_tree && !report->is_closed && !reader->input->is_refused)
-        input_note(reader->input, PROBLEM_CUT_STACKS, reader->line, NULL);
-    reader->report = (Report){0};
+static void files_seal(void *state) {
+    ReportFiles *files = state;
+    VEC_SORT(files->pending, earliest_first);
 }
 
-/* For a line that only the head of a report has. */
-static void start_report_if_read(ReportReader *reader) {
-    if (reader->report.has_tree)
-        end_report(reader);
-}
-
-static void start_process(ReportReader *reader, Str name, int32_t pid) {
-    Report *report = &reader->report;
-    end_process(reader);
-    report->process = process_new(&reader->profiles->store, name, pid);
-}
-
-static void start_thread(ReportReader *reader, ReportKind kind, Str title, uint64_t samples) {
-    Report *report = &reader->report;
-    if (report->has_tree && (kind != report->kind || (kind == REPORT_SAMPLE && report->is_closed)))
-        end_report(reader);
-    if (!report->process)
-        start_process(reader, (Str){0}, NO_PID);
-    Thread *thread = thread_new(&reader->profiles->store, report->process, title);
-    thread->is_main = is_main_thread_title(title);
-    thread->id = thread_id_of(title);
-    Str queue = queue_label_of(title);
-    if (queue.n)
-        thread->queue = str_keep_tagged(&reader->profiles->store.arena, TEXT_SECRET, queue);
-    VEC_PUSH(reader->blocks, thread);
-    call_trees_start_thread(&reader->trees, thread, samples);
-    report->kind = kind;
-    if (thread->is_main)
-        report->main_thread = thread;
-    report->has_tree = true;
-    report->is_closed = false;
-    reader->has_any_tree = true;
-    reader->in_images = false;
-    reader->root_column = 0;
-}
-
-static void read_period(Report *report, Str text) {
-    double period_ms = number_in(text);
-    if (period_ms >= 0.001 && period_ms <= (double)LONGEST_PERIOD_MS)
-        report->period_ns = ms_to_ns(period_ms);
-}
-
-static void read_process(ReportReader *reader, Str text) {
-    Str name;
-    int32_t pid;
-    if (reader->report.kind == REPORT_SAMPLE)
-        start_report_if_read(reader);
-    process_text_of(text, &name, &pid);
-    start_process(reader, name, pid);
-}
-
-/* "App (pid 7) every 1 millisecond" */
-static void read_title(ReportReader *reader, Str text) {
-    Str name, ignored;
-    uint64_t pid;
-    end_report(reader);
-    if (str_cut(&text, " (pid ", &name) && eat_decimal(&text, &pid) && pid <= INT32_MAX) {
-        start_process(reader, name, (int32_t)pid);
-        reader->report.head =
-            (ReportHead){.name = reader->report.process->name, .has_pid = true, .pid = pid};
-    }
-    if (str_cut(&text, ") every ", &ignored))
-        read_period(&reader->report, text);
-}
-
-static void read_executable(StackStore *store, Str path) {
-    if (!str_starts(path, "/"))
-        return;
-    Image *image = stack_store_image(store, str_basename(path));
-    stack_store_locate(store, image, path, (Str){0});
-    image->is_named_like_a_process = true;
-}
-
-static void read_image(ReportReader *reader, Str line) {
-    StackStore *store = &reader->profiles->store;
-    ImageText text;
-    if (!image_text_of(line, &text))
-        return;
-    stack_store_locate(store, stack_store_image(store, text.name), text.path, text.uuid);
-    map_put(&reader->load_addresses, text.name)->number = (int64_t)text.load_address;
-}
-
-static void close_trees(ReportReader *reader) {
-    reader->trees.thread = NULL;
-    reader->report.is_closed = true;
-}
-
-/* False if the line is no heading. */
-static bool read_heading(ReportReader *reader, Str line) {
-    Str ignored;
-    Report *report = &reader->report;
-    StackStore *store = &reader->profiles->store;
-    if (str_eat(&line, "Analysis of sampling ")) {
-        read_title(reader, line);
-    } else if (str_eat(&line, "Date/Time:")) {
-        start_report_if_read(reader);
-        report->date = report_date_of(line);
-    } else if (str_starts(line, "Call graph:")) {
-        start_report_if_read(reader);
-    } else if (str_eat(&line, "Command:") && !report->has_tree) {
-        report->head.name = str_keep(&store->arena, str_trim(line));
-    } else if (str_eat(&line, "PID:") && !report->has_tree) {
-        line = str_trim(line);
-        report->head.has_pid = eat_decimal(&line, &report->head.pid);
-    } else if (str_eat(&line, "Report Version:")) {
-        report->lists_main_first = number_in(str_trim(line)) <= (double)LAST_VERSION_WITHOUT_QUEUES;
-    } else if (str_starts(line, "Steps:") && str_cut(&line, "(", &ignored)) {
-        read_period(report, line);
-    } else if (str_eat(&line, "Process:")) {
-        read_process(reader, line);
-    } else if (str_eat(&line, "Path:")) {
-        read_executable(store, str_trim(line));
-    } else if (str_eat(&line, "Powerstats for:")) {
-        /* A microstackshot report has one tree for all threads. */
-        report->kind = REPORT_SPINDUMP;
-        read_process(reader, line);
-        start_thread(reader, REPORT_SPINDUMP, STR("all threads"), 0);
-        reader->trees.thread->is_main = true;
-    } else if (str_starts(line, "Binary Images")) {
-        close_trees(reader);
-        reader->in_images = true;
-    } else if (str_starts(line, "Total number in stack") || str_starts(line, "Sort by top")) {
-        close_trees(reader);
-    } else if (str_starts(line, "Heaviest stack for")) {
-        reader->trees.thread = NULL;
-    } else {
-        return report_head_read_pool(&report->head, line, report->process, &store->arena);
-    }
+/* A report that states no hang is a record too, so that it gets its cause. */
+static bool files_next(void *state, DraftSink sink) {
+    ReportFiles *files = state;
+    if (files->drawn == files->pending.n)
+        return false;
+    const Pending *report = &files->pending.at[files->drawn++];
+    const Incident *incident = &report->set->incident;
+    const Process *process = sample_set_subject(report->set)->process;
+    Draft draft = {.name = STR(STACKS_RECORD),
+                   .fields = &files->fields,
+                   .record = {.format = formats,
+                              .kind = RECORD_INTERVAL,
+                              .pairing = PAIRING_PAIRED,
+                              .samples = report->set,
+                              .input = report->input,
+                              .line = MAX_OF(incident->line, 1),
+                              .pid = process->pid,
+                              .process_path = process->name,
+                              .states_duration = incident->duration_ns > 0}};
+    draft_set_stamp(&draft, report->set->date);
+    draft.record.time_ns += incident->duration_ns;
+    fields_clear(&files->fields);
+    if (incident->kind == INCIDENT_HANG)
+        draft_make_hang(&draft, &files->fields);
+    if (incident->app_version.n)
+        fields_add(&files->fields, STR("appVersion"), incident->app_version);
+    sink.take(sink.context, &draft);
     return true;
 }
 
-static const Frame *frame_of(StackStore *store, const FrameText *text) {
-    Image *image = stack_store_image(store, text->image);
-    Function *function = text->symbol.n ? stack_store_function(store, text->symbol, image)
-                                        : stack_store_offset(store, image, text->offset);
-    return stack_store_frame(store, function, (SourcePlace){text->file, text->line, text->offset});
-}
-
-static void read_frame(ReportReader *reader, const CountedLine *counted) {
-    Report *report = &reader->report;
-    StackStore *store = &reader->profiles->store;
-    if (!reader->root_column)
-        reader->root_column = counted->column;
-    if (counted->column < reader->root_column)
-        return;
-    FrameText text = frame_text_of(report->kind, counted->rest);
-    size_t depth = (counted->column - reader->root_column) / 2 + 1;
-    /* The kernel's frames are left out, so that a stack ends as it does in the other formats. */
-    bool is_function = text.kind == FRAME_CODE && !counted->is_in_kernel;
-    TreeNode node = {.frame = is_function ? frame_of(store, &text) : NULL,
-                     .blocker = blocker_of(store, text.blocked_by, reader->trees.thread),
-                     .own = counted->samples,
-                     .is_counted_elsewhere = text.kind == FRAME_CROSS_REFERENCE,
-                     .address = text.address,
-                     .offset = text.offset,
-                     .past_symbol = text.past_symbol,
-                     .depth = depth};
-    const char *problem = call_trees_add(&reader->trees, node);
-    if (problem)
-        input_refuse(reader->input, reader->line, "%s", problem);
-    if (depth == 1 && str_is(text.symbol, "start") && !report->rooted_at_start)
-        report->rooted_at_start = reader->trees.thread;
-    if (report->kind == REPORT_SPINDUMP)
-        report->is_closed = true; /* it need have no closing section */
-}
-
-static void read_plain_line(ReportReader *reader, Str line) {
-    CountedLine counted;
-    Str title;
-    uint64_t samples;
-    if (counted_line_of(line, &counted)) {
-        if (is_sample_thread(counted.rest)) {
-            start_thread(reader, REPORT_SAMPLE, counted.rest, counted.samples);
-            reader->root_column = counted.column + 2;
-        } else if (reader->trees.thread) {
-            read_frame(reader, &counted);
-        }
-    } else if (spindump_thread_of(line, &title, &samples)) {
-        start_thread(reader, REPORT_SPINDUMP, title, samples);
-    } else if (!read_heading(reader, str_trim_left(line)) && reader->in_images) {
-        read_image(reader, line);
-    }
-}
-
-static void read_line(ReportReader *reader, Str line) {
-    const char *wrong_encoding = reader->line++ ? NULL : wrong_encoding_of(line);
-    if (wrong_encoding) {
-        input_refuse(reader->input, 0, "%s", wrong_encoding);
-        return;
-    }
-    strip_unseen(&reader->plain, line);
-    reader->plain.n = mend_spaces(reader->plain.p, reader->plain.n);
-    line = str_trim_right(buf_str(&reader->plain));
-
-    CiPrefix prefix;
-    read_plain_line(reader, ci_prefix_of(line, &prefix) ? prefix.rest : line);
-    if (stack_store_is_full(&reader->profiles->store))
-        input_refuse(reader->input, reader->line, TOO_MANY_STACKS);
-}
-
-static void reader_feed(void *state, Str bytes, void *parsed) {
-    ReportReader *reader = state;
-    (void)parsed;
-    for (Str line; !reader->input->is_refused && str_cut(&bytes, "\n", &line);) {
-        buf_add(&reader->partial, line);
-        read_line(reader, buf_str(&reader->partial));
-        reader->partial.n = 0;
-    }
-    buf_add(&reader->partial, bytes);
-    if (reader->partial.n > LONGEST_LINE)
-        input_refuse(reader->input, reader->line + 1, "a line longer than the limit of %d MiB",
-                     LONGEST_LINE >> 20);
-}
-
-static uint64_t reader_finish(void *state) {
-    ReportReader *reader = state;
-    Report *report = &reader->report;
-    CountedLine counted;
-    Str last = buf_str(&reader->partial);
-    /* Half of a frame's name would be another function's. */
-    bool ends_in_half_a_frame = reader->trees.thread && counted_line_of(last, &counted) &&
-                                !str_has(last, "  (in ") && !str_has(last, " [0x");
-    if (last.n && !reader->input->is_refused && !ends_in_half_a_frame)
-        read_line(reader, last);
-    if (report->kind == REPORT_SPINDUMP && reader->trees.thread &&
-        (ends_in_half_a_frame || call_trees_lack_frames(&reader->trees)))
-        report->is_closed = false;
-    end_report(reader);
-    if (stack_store_is_full(&reader->profiles->store))
-        input_refuse(reader->input, reader->line, TOO_MANY_STACKS);
-    if (!reader->has_any_tree && reader->line <= 1 && str_chr(str_trim(last), '\r'))
-        input_refuse(reader->input, 1, ONLY_CARRIAGE_RETURNS);
-    if (!reader->has_any_tree)
-        input_refuse(reader->input, 0,
-                     "no call graph here. Make one with `sample PID 3 -file FILE`; for a log, use "
-                     "`spwatch report`");
-    return reader->line;
-}
-
 static bool recognise(const ImportSettings *settings, Str start) {
-    (void)start;
-    return settings->expects_stack_reports;
+    return settings->expects_stack_reports || stack_reports_recognise(start);
 }
 
 static const DocumentReader documents = {
     .recognise = recognise,
-    .create = reader_new,
-    .open = reader_open,
-    .feed = reader_feed,
-    .finish = reader_finish,
-    .destroy = reader_free,
+    .create = files_new,
+    .open = files_open,
+    .feed = files_feed,
+    .finish = files_finish,
+    .seal = files_seal,
+    .next = files_next,
+    .destroy = files_free,
 };
 
-static const Format no_formats[] = {{0}};
-const Importer stack_report_importer = {.formats = no_formats, .documents = &documents};
+const Importer stack_report_importer = {.formats = formats, .documents = &documents};
 
 const Input *stack_reports_read_text(Evidence *evidence, const char *name, Str text) {
     Input *input = evidence_add_input(evidence, name);
-    ReportReader *reader = reader_new(NULL, evidence);
-    reader_open(reader, input);
-    reader_feed(reader, text, NULL);
-    reader_finish(reader);
-    reader_free(reader);
+    Buf copy = {0};
+    buf_add(&copy, text);
+    read_file_text(&evidence->profiles, input, &copy);
+    buf_free(&copy);
     return input;
 }
 
 const Input *stack_reports_read_file(Evidence *evidence, const char *path) {
+    Input *input = evidence_add_input(evidence, path);
     Buf text = {0}, error = {0};
-    if (!file_read(path, LARGEST_REPORT, &text, &error)) {
-        Input *unread = evidence_add_input(evidence, path);
-        input_refuse(unread, 0, "%s", buf_cstr(&error) + strlen(path) + strlen(": "));
-        buf_free(&error);
-        buf_free(&text);
-        return unread;
-    }
-    const Input *input = stack_reports_read_text(evidence, path, buf_str(&text));
+    if (file_read(path, LARGEST_REPORT, &text, &error))
+        read_file_text(&evidence->profiles, input, &text);
+    else
+        input_refuse(input, 0, "%s", buf_cstr(&error) + strlen(path) + strlen(": "));
+    buf_free(&error);
     buf_free(&text);
     return input;
 }

@@ -1,0 +1,14 @@
+/* One format of a file of stacks. stack_reports.c has the table of them. */
+#pragma once
+
+#include "analyzer/model/evidence.h"
+
+typedef struct {
+    /* `start` is the file's first 128 kB. It must be sure enough to tell the file from a log. */
+    bool (*recognise)(Str start);
+    /* Adds a set of samples to the profiles for each report in the text, or refuses the input. The
+     * text is the whole file, padded for the JSON parser, and does not outlive the call. */
+    void (*read)(Profiles *profiles, Input *input, Str text);
+} StackFormat;
+
+extern const StackFormat call_graph_format;
