@@ -80,6 +80,10 @@ static bool open_file(Batch *batch, const char *path, const Recorded *recorded, 
         return false;
     if (!strcmp(path, "-") && !file_is_regular(fd) && !isatty(fd))
         signals_outlast_interrupt();
+    if (strcmp(path, "-") && !str_starts(str_of(path), "/dev/") && file_is_regular(fd)) {
+        close(fd); /* a Mac allows only 256 at once */
+        fd = -1;
+    }
     VEC_PUSH(batch->files, (InputFile){.name = str_dup(str_of(path)),
                                        .fd = fd,
                                        .zone = recorded ? recorded->zone : NULL,
@@ -175,7 +179,7 @@ static bool open_default(Batch *batch, Buf *error) {
 static bool slice_last(Batch *batch, Buf *error) {
     Settings *settings = &batch->options.settings;
     VEC_EACH (InputFile, file, batch->files)
-        if (!file_make_rewindable(&file->fd, error))
+        if (file->fd >= 0 && !file_make_rewindable(&file->fd, error))
             return false;
     Mappings mappings = mappings_of(&batch->options.ruleset);
     int64_t end_ns;
@@ -186,16 +190,15 @@ static bool slice_last(Batch *batch, Buf *error) {
     }
     free(mappings.at);
     VEC_EACH (InputFile, file, batch->files)
-        lseek(file->fd, 0, SEEK_SET);
+        if (file->fd >= 0)
+            lseek(file->fd, 0, SEEK_SET);
     return true;
 }
 
 bool batch_open(Batch *batch, const Options *options, StrList inputs, Buf *error) {
     *batch = (Batch){.options = options_new(options->command)};
     if (inputs.n > MOST_INPUTS)
-        return FAIL(error,
-                    "more inputs than the limit of %d; join them with cat, or export each and "
-                    "query them with DuckDB",
+        return FAIL(error, "more inputs than the limit of %d; give them in several runs",
                     MOST_INPUTS);
     VEC_EACH (const Str, path, inputs) {
         if (!recorded_is_one(path->p))
@@ -206,9 +209,18 @@ bool batch_open(Batch *batch, const Options *options, StrList inputs, Buf *error
     }
     if (!load_options(batch, options, error) || (!inputs.n && !open_default(batch, error)))
         return false;
-    VEC_EACH (const Str, path, inputs)
-        if (!open_input(batch, path->p, error))
+    VEC_EACH (const Str, path, inputs) {
+        if (open_input(batch, path->p, error))
+            continue;
+        if (inputs.n == 1 || !file_exists(path->p))
             return false;
+        /* Among others, it costs only itself. */
+        problems_note(batch->options.settings.problems, PROBLEM_INPUT_UNOPENED, (ProblemPlace){0},
+                      buf_str(error));
+        error->n = 0;
+    }
+    if (inputs.n > 1 && !batch->files.n && !batch->recordings.n)
+        return !problems_write_errors(error, batch->options.settings.problems);
     return !batch->has_own_files || !batch->options.log.last || slice_last(batch, error);
 }
 
@@ -237,7 +249,8 @@ static uint64_t total_bytes(const InputFiles *files) {
     uint64_t total = 0;
     VEC_EACH (const InputFile, file, *files) {
         struct stat info;
-        if (fstat(file->fd, &info) || !S_ISREG(info.st_mode))
+        if ((file->fd < 0 ? stat(file->name, &info) : fstat(file->fd, &info)) ||
+            !S_ISREG(info.st_mode))
             return 0;
         total += (uint64_t)info.st_size;
     }

@@ -80,7 +80,7 @@ static bool add_run(Comparison *comparison, Side side, const Options *options, c
     Options own = *options;
     own.settings.import.expects_stack_reports = stack_reports_recognise(buf_str(&text));
     bool ok = false;
-    if (may_be_report(buf_str(&text))) {
+    if (!own.settings.import.expects_stack_reports && may_be_report(buf_str(&text))) {
         ok = file_read_text(readable, LARGEST_REPORT, &text, error) &&
              comparison_add(comparison, side, path, buf_str(&text), error);
         if (ok)

@@ -27,12 +27,37 @@ void row_write_place(Buf *out, const Row *row) {
     row_write_source(out, row);
 }
 
-void cause_group_describe(Buf *out, const CauseGroup *group) {
+/* "12 reports, the longest 20 s, in 2.1 and 2.2" */
+static void describe_reports(Buf *out, const CauseGroup *group) {
+    enum { MOST_VERSIONS = 5 };
+    write_counted(out, group->count, "report");
+    if (group->total_ns) {
+        buf_adds(out, group->count > 1 ? ", the longest " : " of ");
+        write_duration(out, occurrence_ms(&group->worst));
+    }
+    size_t count = group->app_versions.entries.n;
+    for (size_t i = 0; i < MIN_OF(count, (size_t)MOST_VERSIONS); i++) {
+        buf_adds(out, i ? ", " : count > 1 ? ", versions " : ", version ");
+        write_tagged(out, TEXT_VERSION, group->app_versions.entries.at[i]->key);
+    }
+    if (count > MOST_VERSIONS)
+        buf_printf(out, " and %zu more", count - MOST_VERSIONS);
+    buf_adds(out, "  ");
+}
+
+static void describe_intervals(Buf *out, const CauseGroup *group) {
     if (group->count > 1)
         buf_printf(out, "%llu times, ", (unsigned long long)group->count);
     write_duration(out, ns_to_ms(group->total_ns));
     buf_adds(out, group->count > 1 ? " in all" : "");
     buf_adds(out, group->has_open ? " so far  " : "  ");
+}
+
+void cause_group_describe(Buf *out, const CauseGroup *group) {
+    if (group->worst.is_report)
+        describe_reports(out, group);
+    else
+        describe_intervals(out, group);
     cause_describe(out, &group->cause);
 }
 

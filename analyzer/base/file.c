@@ -26,6 +26,11 @@ int file_open(const char *path, Buf *error) {
     return fd;
 }
 
+void file_close(int fd) {
+    if (fd >= 0)
+        close(fd);
+}
+
 ssize_t file_read_some(int fd, char *bytes, size_t size) {
     ssize_t count;
     do

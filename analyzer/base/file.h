@@ -11,6 +11,8 @@ bool file_error(Buf *error, const char *path);
 
 /* "-" is standard input. Returns -1 on failure. */
 int file_open(const char *path, Buf *error);
+/* Does nothing for -1. */
+void file_close(int fd);
 /* read(2) that outlasts signals. */
 ssize_t file_read_some(int fd, char *bytes, size_t size);
 bool file_write_all(int fd, Str bytes);

@@ -179,10 +179,19 @@ static bool is_version(Str text) {
            eat_decimal(&text, &part) && !text.n;
 }
 
+/* As "2.1.3 (4512)" is. */
+static bool is_app_version(Str text) {
+    for (size_t i = 0; i < text.n; i++)
+        if (!is_digit(text.p[i]) && !strchr(". ()", text.p[i]))
+            return false;
+    return true;
+}
+
 static bool is_harmless(const Redactor *redactor, TextKind kind, Str text) {
     if (is_figure(text, kind != TEXT_FIGURE) || tells_nothing(text))
         return true;
     switch (kind) {
+    case TEXT_VERSION: return is_app_version(text);
     case TEXT_WORD: return is_plain_word(redactor, text) || is_version(text);
     case TEXT_KEY: return map_find(&redactor->read_keys, text) || is_plain_word(redactor, text);
     case TEXT_NESTED_KEY:

@@ -17,11 +17,13 @@ typedef enum {
     TEXT_NAME,        /* of a record, process or function, or a rule's own words: it stays */
     TEXT_SOURCE_PATH, /* its part below the working directory stays, or else its base name */
     TEXT_PATH,        /* of a program or a sample: its base name stays */
-    TEXT_INPUT,  /* its name, since even a base name may be a person's: only spwatch's own stay */
-    TEXT_THREAD, /* its title: only the main one is told */
-    TEXT_FIELD,  /* in a sentence, the value of the key that was tagged before it */
-    TEXT_REASON, /* it can quote paths and other programs, so a cure takes its place */
-    TEXT_SECRET, /* always a token */
+    TEXT_INPUT,   /* its name, since even a base name may be a person's: only spwatch's own stay */
+    TEXT_THREAD,  /* its title: only the main one is told */
+    TEXT_VERSION, /* of an app, as its own report gives it: digits, dots and a build's number stay
+                   */
+    TEXT_FIELD,   /* in a sentence, the value of the key that was tagged before it */
+    TEXT_REASON,  /* it can quote paths and other programs, so a cure takes its place */
+    TEXT_SECRET,  /* always a token */
 } TextKind;
 
 /* It lives in the arena. */

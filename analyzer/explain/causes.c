@@ -1,5 +1,7 @@
 #include "analyzer/explain/causes.h"
 
+#include <inttypes.h>
+
 static void keep_if_among_longest(CauseGroup *group, const Occurrence *interval) {
     VEC_PUSH(group->longest, *interval);
     Occurrence *kept = group->longest.at;
@@ -22,10 +24,11 @@ static void take_what_is_not_added_up(Cause *sum, const Cause *longest) {
 
 /* Counts the interval in the group of those like it. `kind` keeps apart what cannot be added up. */
 static CauseGroup *count_in_group(CauseTally *tally, const Occurrence *interval, const Cause *cause,
-                                  int kind) {
+                                  uint64_t kind) {
     const Suspect *culprit = &cause->blame.culprit;
     char *key =
-        format_new("%d %d %.*s\n%.*s\n%.*s\n%.*s\n%.*s\n%.*s\n%.*s", kind, (int)cause->thread,
+        format_new("%" PRIu64 " %d %.*s\n%.*s\n%.*s\n%.*s\n%.*s\n%.*s\n%.*s\n%.*s", kind,
+                   (int)cause->thread, STR_ARG(culprit->function.n ? STR("") : cause->activity),
                    STR_ARG(interval->subsystem), STR_ARG(interval->category),
                    STR_ARG(interval->name), STR_ARG(cause->class_name), STR_ARG(culprit->function),
                    STR_ARG(culprit->image), STR_ARG(file_with_its_folder(culprit->file)));
@@ -86,6 +89,13 @@ static void add_to_name(NameProfiles *profiles, Record *interval, const Diagnosi
         intervals_profile_add(&name->other, work->length_ns, &work->others);
 }
 
+/* Reports, cycles and times do not add up, and nor does one offset in two builds. */
+static uint64_t kind_of(const Occurrence *interval, const CauseSamples *samples) {
+    uint64_t function =
+        samples->culprit && samples->culprit->lacks_symbol ? samples->culprit->index + 1 : 0;
+    return function * 4 + (interval->is_report ? 2 : samples->is_in_cycles);
+}
+
 void causes_add(Causes *causes, Record *interval) {
     Stretch stretch;
     if (!stretch_find(&causes->finder, interval, &stretch))
@@ -94,10 +104,13 @@ void causes_add(Causes *causes, Record *interval) {
     interval->explanation = explanation_new(&stretch, &diagnosis);
     if (is_measured(&diagnosis.work) && record_has_duration(interval))
         add_to_name(&causes->by_name, interval, &diagnosis);
+    causes->idle_reports += interval->samples && !diagnosis.has_cause;
     if (diagnosis.has_cause) {
         Occurrence occurrence = occurrence_of(interval);
         CauseGroup *group = count_in_group(&causes->tally, &occurrence, &diagnosis.cause,
-                                           diagnosis.samples.is_in_cycles);
+                                           kind_of(&occurrence, &diagnosis.samples));
+        if (interval->samples && interval->samples->incident.app_version.n)
+            map_put(&group->app_versions, interval->samples->incident.app_version)->number++;
         add_samples(&group->samples, &diagnosis.samples);
     }
     diagnosis_free(&diagnosis);
@@ -110,7 +123,7 @@ static double weighted_mean(double a, double a_weight, double b, double b_weight
 void cause_tally_add_sampled(CauseTally *tally, const SampledCause *sampled) {
     enum { FROM_SAMPLE = 2, PARTIAL = 4, PRESUMED = 8 };
     const Cause *more = &sampled->cause;
-    int kind =
+    uint64_t kind =
         FROM_SAMPLE | (cause_is_partial(more) ? PARTIAL : 0) | (more->is_presumed ? PRESUMED : 0);
     CauseGroup *group = count_in_group(tally, &sampled->interval, more, kind);
     if (group->count == 1)
@@ -127,6 +140,10 @@ void cause_tally_add_sampled(CauseTally *tally, const SampledCause *sampled) {
 
 static int largest_first(const void *left, const void *right) {
     const CauseGroup *a = left, *b = right;
+    if (a->worst.is_report != b->worst.is_report)
+        return a->worst.is_report ? 1 : -1;
+    if (a->worst.is_report && a->count != b->count)
+        return COMPARE(b->count, a->count); /* a report need not say how long it was */
     return a->total_ns != b->total_ns ? COMPARE(b->total_ns, a->total_ns)
                                       : COMPARE(a->order, b->order);
 }
@@ -148,6 +165,7 @@ void cause_tally_free(CauseTally *tally) {
     VEC_EACH (CauseGroup, group, tally->groups) {
         profile_free(&group->samples.profile);
         free(group->longest.at);
+        map_free(&group->app_versions, NULL);
     }
     free(tally->groups.at);
     map_free(&tally->places, NULL);

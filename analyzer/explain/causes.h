@@ -15,6 +15,7 @@ typedef struct {
     bool has_open; /* an interval that had not ended */
     Occurrence worst;
     VEC(Occurrence) longest; /* the longest first */
+    Map app_versions;        /* of its reports; each entry's number counts them */
     Cause cause;
     CauseSamples samples; /* of all its intervals; empty for those that `live` sampled */
     size_t order;
@@ -39,6 +40,7 @@ typedef struct {
     StretchFinder finder;
     CauseTally tally; /* its causes are whole, and sorted, after causes_finish */
     NameProfiles by_name;
+    uint64_t idle_reports; /* of stacks, with no cause */
 } Causes;
 
 /* Takes a closed interval. If samples cover it, it gets its explanation, and its cause is counted.

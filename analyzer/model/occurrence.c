@@ -13,6 +13,7 @@ Occurrence occurrence_of(const Record *interval) {
                         .start_ns = interval->start_ns,
                         .end_ns = interval->time_ns,
                         .is_open = interval->pairing == PAIRING_OPEN,
+                        .is_report = interval->samples != NULL,
                         .pid = interval->pid,
                         .input = interval->input,
                         .line = interval->line};

@@ -9,7 +9,8 @@ typedef struct {
     Str subsystem, category, name;
     Stamp stamp;
     int64_t start_ns, end_ns;
-    bool is_open; /* it had not ended by `end_ns` */
+    bool is_open;   /* it had not ended by `end_ns` */
+    bool is_report; /* of stacks; one that gives no duration has no length */
     int32_t pid;
     uint16_t input;
     uint64_t line; /* 0 if it has none */

@@ -16,6 +16,7 @@ typedef enum {
 /* In the order in which a report lists them. */
 typedef enum {
     PROBLEM_INPUT_REFUSED,
+    PROBLEM_INPUT_UNOPENED,
     PROBLEM_TOOL_FAILED,
     PROBLEM_RECORDING_FAILED,
     PROBLEM_COMMAND_FAILED,
@@ -37,6 +38,7 @@ typedef enum {
     PROBLEM_LOSS,
     PROBLEM_OPEN_ARRAY,
     PROBLEM_EMPTY_INPUT,
+    PROBLEM_NO_REPORT,
     PROBLEM_CUT_STACKS,
     PROBLEM_WINDOWED,
     PROBLEM_CLOCK_STEPPED,

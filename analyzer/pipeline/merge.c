@@ -1,7 +1,8 @@
 #include "analyzer/pipeline/merge.h"
 
-#include <unistd.h>
+#include <errno.h>
 
+#include "analyzer/base/file.h"
 #include "analyzer/base/queue.h"
 #include "analyzer/import/importers.h"
 #include "analyzer/pipeline/source.h"
@@ -17,6 +18,7 @@ typedef struct {
 
     Input *input;
     Source *source;
+    int own_fd; /* the source's, if the merge opened it; else -1 */
     Reader *reader;
     Block *block; /* its lines come before `unread`; may be NULL */
     Str unread;
@@ -37,11 +39,12 @@ struct Merge {
     Stream *current; /* the one that gave the latest record */
     Heap turns;      /* of the others */
     uint64_t bytes_read;
+    size_t log_count;
 };
 
 void input_files_free(InputFiles *files) {
     VEC_EACH (InputFile, file, *files) {
-        close(file->fd);
+        file_close(file->fd);
         free(file->name);
     }
     free(files->at);
@@ -110,9 +113,25 @@ static void open_file(Merge *merge, const InputFile *file, size_t file_count) {
     input->known_end = file->known_end;
     input->may_stay_open = file->is_recorded;
     input->has_company = file_count > 1;
-    Source *source = source_new(file->fd);
+    int own_fd = file->fd < 0 ? file_open(file->name, NULL) : -1;
+    if (file->fd < 0 && own_fd < 0) {
+        input_refuse(input, 0, "%s", strerror(errno));
+        return;
+    }
+    Source *source = source_new(MAX_OF(file->fd, own_fd));
     Chunk first = next_chunk(merge, source);
     const DocumentReader *documents = importers_find_reader(import_context->settings, first.bytes);
+    if (!documents && ++merge->log_count > MOST_LOGS) {
+        if (merge->log_count == MOST_LOGS + 1)
+            input_refuse(input, 0,
+                         "more logs than the limit of %d, so this and later ones were not read; "
+                         "join them with cat, or export each and query them with DuckDB",
+                         MOST_LOGS);
+        input->is_refused = true;
+        source_free(source);
+        file_close(own_fd);
+        return;
+    }
     source_work_ahead(
         source, (SourcePlan){.parser = documents ? documents->block_parser : &line_block_parser,
                              .settings = import_context->settings,
@@ -121,9 +140,11 @@ static void open_file(Merge *merge, const InputFile *file, size_t file_count) {
     if (documents) {
         load_document(stream_of_group(merge, documents, file->group), input, source, first);
         source_free(source);
+        file_close(own_fd);
         return;
     }
     Stream *stream = add_stream(merge);
+    stream->own_fd = own_fd;
     stream->input = input;
     stream->source = source;
     stream->unread = first.bytes;
@@ -249,6 +270,7 @@ void merge_free(Merge *merge) {
         } else {
             reader_free(stream->reader);
             source_free(stream->source);
+            file_close(stream->own_fd);
         }
         free(stream);
     }

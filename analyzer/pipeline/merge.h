@@ -5,11 +5,12 @@
 #include "analyzer/pipeline/clocks.h"
 #include "analyzer/pipeline/intake.h"
 
-enum { MOST_INPUTS = 200 };
+/* Logs are read side by side, so each holds a descriptor. */
+enum { MOST_INPUTS = 20000, MOST_LOGS = 200 };
 
 typedef struct {
     char *name;
-    int fd;
+    int fd;           /* -1 for a regular file, which is opened by its name only while it is read */
     unsigned group;   /* exports with the same number are of one recording */
     const Zone *zone; /* of its stamps that name none */
     KnownEnd known_end;

@@ -78,11 +78,22 @@ void pipeline_flush(Pipeline *pipeline) {
     order_flush(pipeline->order);
 }
 
+/* Any text passes for plain lines, so among reports of stacks a stray file would go unnoticed. */
+static void doubt_strays(const PipelinePlan *plan) {
+    const Profiles *profiles = &plan->evidence->profiles;
+    if (profiles->sets.n == profiles->timed_count || (plan->mappings && plan->mappings->n))
+        return;
+    VEC_EACH (Input *const, input, plan->evidence->inputs)
+        if (FORMAT_HAS(*input, needs_mapping) && !(*input)->is_refused)
+            input_note(*input, PROBLEM_NO_REPORT, 0, NULL);
+}
+
 void pipeline_finish(Pipeline *pipeline) {
     clocks_stop_waiting(pipeline->clocks);
     release_waiting(pipeline, true);
     intake_finish(&pipeline->intake);
     order_flush(pipeline->order);
+    doubt_strays(&pipeline->intake.plan);
     ends_settle(&pipeline->intake, pipeline->clocks);
 }
 

@@ -13,5 +13,6 @@ void document_build_comparison(Document *document, const Comparison *comparison)
 /* These two are in the JSON report too. */
 /* The share of the capture during which an action ran; NAN if it has no length. */
 double report_sampled_share(const Report *report);
-/* Writes the step of the worst finding that has one, and gives that finding; or NULL. */
-const Row *report_write_next_step(Buf *out, const Report *report);
+/* Writes the step of the worst finding that has one, and gives its interval's name; a NULL pointer
+ * if there is no step. */
+Str report_write_next_step(Buf *out, const Report *report);

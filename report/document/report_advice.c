@@ -80,11 +80,26 @@ const Row *rule_write_next_step(Buf *out, const Report *report, const RuleResult
     return advised;
 }
 
-const Row *report_write_next_step(Buf *out, const Report *report) {
+/* With no rule to judge by, the largest stall is what to look at. */
+static Str advise_on_stall(Buf *out, const Report *report) {
+    VEC_EACH (const CauseGroup, group, report->causes) {
+        bool is_hang = str_is(group->worst.name, HANG) || group->worst.is_report;
+        if (report->results->rules->rules.n || !is_hang || !cause_group_is_stall(group))
+            continue;
+        cause_write_advice(out, report->results->causes.classifier.guide.knowledge, &group->cause,
+                           group->worst.name);
+        return group->worst.name;
+    }
+    return (Str){0};
+}
+
+Str report_write_next_step(Buf *out, const Report *report) {
     RulePlaces places = rules_with_findings(report->results);
     const Row *advised = NULL;
     for (size_t i = 0; !advised && i < places.n; i++)
         advised = rule_write_next_step(out, report, report->results->by_rule.at[places.at[i]]);
     free(places.at);
-    return advised;
+    if (!advised)
+        return advise_on_stall(out, report);
+    return advised->topic && advised->topic->name.n ? advised->topic->name : STR("");
 }

@@ -3,6 +3,8 @@
 #include "report/document/cause_parts.h"
 #include "report/document/report_parts.h"
 
+enum { MOST_CAUSES_OF_REPORTS = 100 };
+
 /* Whether a row that warns or fails is about one of the group's intervals. */
 static bool explains_a_finding(const Report *report, const CauseGroup *group) {
     VEC_EACH (const RuleResult *const, result, report->results->by_rule)
@@ -48,6 +50,8 @@ static void add_cause(ReportBuilder *builder, const CauseGroup *group, bool has_
 void report_add_causes(ReportBuilder *builder) {
     CauseGroups groups = builder->report->causes;
     size_t most = builder->document->room.lines;
+    if (groups.n && groups.at->worst.is_report && !builder->document->room.isolates_findings)
+        most = MOST_CAUSES_OF_REPORTS; /* they are all that it has to say */
     ShownCauses others = {0};
     VEC_EACH (const CauseGroup, group, groups) {
         if (builder->causes.n < most && explains_a_finding(builder->report, group))
@@ -56,11 +60,17 @@ void report_add_causes(ReportBuilder *builder) {
             VEC_PUSH(others, group);
     }
     for (size_t i = 0; i < others.n && builder->causes.n < most; i++)
-        add_cause(builder, others.at[i], occurrence_ms(&others.at[i]->worst) >= STALL_MS);
+        add_cause(builder, others.at[i], cause_group_is_stall(others.at[i]));
     free(others.at);
     Buf text = {0};
     if (groups.n > most)
         buf_printf(&text, "and %zu smaller; --format json has them all", groups.n - most);
+    document_add_text(builder->document, ENTRY_REMARK, NULL, &text);
+    uint64_t idle_reports = builder->report->results->causes.idle_reports;
+    if (idle_reports) {
+        write_counted(&text, idle_reports, "report");
+        buf_adds(&text, " with no cause: the main thread was idle, or was not sampled");
+    }
     document_add_text(builder->document, ENTRY_REMARK, NULL, &text);
     VEC_EACH (const CauseGroup *const, group, builder->causes)
         document_add_holder_stacks(builder->document, &(*group)->cause);

@@ -98,12 +98,12 @@ static Check check_of(const Report *report, const RuleResult *result) {
 /* Like a cause, it stands beside the name of its interval. */
 static void add_next_step(Document *document, const Report *report) {
     Buf text = {0};
-    const Row *row = report_write_next_step(&text, report);
-    if (row)
+    Str name = report_write_next_step(&text, report);
+    if (name.p)
         document_add(document, (Entry){.kind = ENTRY_STEP,
                                        .verdict = VERDICT_INFO,
                                        .label = STR("NEXT"),
-                                       .name = row->topic ? row->topic->name : STR(""),
+                                       .name = name,
                                        .text = document_keep(document, &text)});
 }
 

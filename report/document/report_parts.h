@@ -37,6 +37,11 @@ void report_add_action_figures(ReportBuilder *builder);
 void report_add_rule_values(ReportBuilder *builder);
 void report_add_tallies(ReportBuilder *builder);
 
+/* Whether it is worth advice even where no rule says so. */
+static inline bool cause_group_is_stall(const CauseGroup *group) {
+    return group->worst.is_report || occurrence_ms(&group->worst) >= STALL_MS;
+}
+
 /* `cause` may be NULL. */
 static inline SourceLine source_of_cause(const Cause *cause) {
     return cause ? source_line_below_here(cause->blame.culprit.file, cause->blame.culprit.line)

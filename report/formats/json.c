@@ -50,7 +50,10 @@ static void write_occurrence(JsonOut *json, const char *key, const Report *repor
     Buf source = {0};
     evidence_write_line(&source, &report->results->evidence, interval.input, interval.line);
     json_open(json, key, '{');
-    json_number(json, "durationMs", occurrence_ms(&interval));
+    json_number(json, "durationMs",
+                interval.is_report && interval.end_ns == interval.start_ns
+                    ? NAN
+                    : occurrence_ms(&interval));
     json_stamp(json, "time", interval.stamp);
     json_string(json, "source", source.n ? buf_cstr(&source) : NULL);
     json_close(json, '}');
@@ -64,6 +67,17 @@ static void write_slowest(JsonOut *json, const Report *report, const Tally *tall
     json_close(json, ']');
 }
 
+static void write_app_versions(JsonOut *json, const CauseGroup *group) {
+    json_open(json, "appVersions", '[');
+    VEC_EACH (MapEntry *const, entry, group->app_versions.entries) {
+        json_open(json, NULL, '{');
+        json_tagged(json, "version", TEXT_VERSION, (*entry)->key);
+        json_count(json, "count", (uint64_t)(*entry)->number);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
 static void write_causes(JsonOut *json, const Report *report) {
     CauseGroups groups = report->causes;
     json_open(json, "causes", '[');
@@ -74,9 +88,12 @@ static void write_causes(JsonOut *json, const Report *report) {
                             .category = worst->category,
                             .name = worst->name},
                    group->count);
-        json_number(json, "totalMs", ns_to_ms(group->total_ns));
+        json_number(json, "totalMs",
+                    group->worst.is_report && !group->total_ns ? NAN : ns_to_ms(group->total_ns));
         cause_write_json(json, &group->cause);
         write_occurrence(json, "worst", report, group->worst);
+        if (group->worst.is_report)
+            write_app_versions(json, group);
         json_close(json, '}');
     }
     json_close(json, ']');
@@ -96,7 +113,7 @@ static void write_hitches(JsonOut *json, const HitchTime *hitches) {
 
 static void write_next_step(JsonOut *json, const Report *report) {
     Buf step = {0};
-    json_string(json, "next", report_write_next_step(&step, report) ? buf_cstr(&step) : NULL);
+    json_string(json, "next", report_write_next_step(&step, report).p ? buf_cstr(&step) : NULL);
     buf_free(&step);
 }
 
