@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include "analyzer/explain/selection.h"
 #include "cli/batch.h"
 #include "cli/commands.h"
@@ -85,8 +87,8 @@ static int add_up(Batch *batch) {
 }
 
 int command_stacks(Options *options) {
-    if (!options->operands.n) {
-        say("stacks reads reports from `sample` or spindump, recordings, exports and traces, or - "
+    if (!options->operands.n && isatty(STDIN_FILENO)) {
+        say("stacks reads reports of stacks, pasted stacks, recordings, exports and traces, or - "
             "for standard input: spwatch stacks INPUT...");
         return STATUS_ERROR;
     }

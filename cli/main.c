@@ -47,15 +47,17 @@ static const Command commands[] = {
              "  spwatch trace --process App --device iPhone --time 30s --keep App.trace\n"
              "  spwatch trace --process App -r rules.yaml -o report.xml -- ./drive-app.sh\n"},
     {.name = "stacks",
-     .operands = "INPUT...",
+     .operands = "[INPUT...]",
      .summary = "add up stack samples, and say where the time went",
      .bit = FOR_STACKS,
      .subject = SUBJECT_STACKS,
      .run = command_stacks,
      .help = "Names the culprit, and lists the classes and the top functions. An INPUT is a\n"
-             "report from `sample` or spindump, a recording, an Instruments export or a .trace.\n\n"
+             "report from `sample` or spindump, a watchdog's .ips, MetricKit's JSON, a pasted\n"
+             "stack, a recording, an Instruments export or a .trace.\n\n"
              "Examples:\n"
              "  spwatch stacks sample.txt\n"
+             "  pbpaste | spwatch stacks\n"
              "  spwatch stacks --during drop App.trace\n"
              "  spwatch stacks -r lanework sample.txt -o flame.html\n"},
     {.name = "export",

@@ -101,7 +101,7 @@ spwatch: wide.yaml: this file is UTF-16...
 $ printf '\000\020\000\000\021\000\000\000' > 0001; spwatch report 0001
 spwatch: 0001: this is a .tracev3 file, which only `log` can decode...
 [2]
-$ echo 'Analysis of sampling App (pid 7) every 1 millisecond' > s.txt; spwatch report s.txt
+$ echo 'Analysis of sampling App (pid 7) every 1 millisecond' > s.txt; spwatch live < s.txt
 spwatch: s.txt: this is a report from `sample`, not a log; read it with: spwatch stacks FILE
 [2]
 $ spwatch stacks fixtures/cases/scopes.log
