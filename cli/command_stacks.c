@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include "analyzer/explain/selection.h"
 #include "cli/batch.h"
 #include "cli/commands.h"
@@ -44,9 +42,13 @@ static bool say_damage(const Problems *problems) {
     VEC_EACH (Problem *const, problem, problems->all)
         if ((*problem)->kind == PROBLEM_MALFORMED || (*problem)->kind == PROBLEM_CUT_STACKS)
             VEC_PUSH(damage, *problem);
+    bool is_whole = !damage.n && !problems->counts[PROBLEM_INPUT_REFUSED];
+    VEC_EACH (Problem *const, problem, problems->all)
+        if ((*problem)->kind == PROBLEM_MAIN_THREAD_ASSUMED)
+            VEC_PUSH(damage, *problem);
     say_problems(damage);
     free(damage.at);
-    return !damage.n && !problems->counts[PROBLEM_INPUT_REFUSED];
+    return is_whole;
 }
 
 static bool select_samples(Batch *batch, During *during, Buf *error) {
@@ -87,10 +89,5 @@ static int add_up(Batch *batch) {
 }
 
 int command_stacks(Options *options) {
-    if (!options->operands.n && isatty(STDIN_FILENO)) {
-        say("stacks reads reports of stacks, pasted stacks, recordings, exports and traces, or - "
-            "for standard input: spwatch stacks INPUT...");
-        return STATUS_ERROR;
-    }
     return batch_run(options, options->operands, add_up);
 }

@@ -24,6 +24,9 @@ static const StackClass *builtin_class(Classifier *classifier, const Sighting *s
                                        const Function *culprit) {
     const Knowledge *knowledge = classifier_knowledge(classifier);
     const Stack *stack = sighting->stack;
+    VEC_EACH (const StackClass, class, knowledge->stack_classes)
+        if (sighting->thread->bytes_per_sample && str_is(class->name, "file-io"))
+            return class;
     uint64_t anywhere = classifier_stack(classifier, stack)->classes;
     uint64_t below = 0;
     bool has_several = anywhere & (anywhere - 1);

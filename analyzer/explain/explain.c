@@ -47,7 +47,7 @@ void cause_draw(Cause *cause, Classifier *classifier, const CauseSamples *sample
     cause->is_minor = seen * 2 < samples->whole_weight + samples->idle_weight;
     cause->has_few_samples = samples->profile.total.samples < FEWEST_SURE_SAMPLES;
     uint64_t weight = MIN_OF(cause->blame.culprit.amount.weight, samples->whole_weight);
-    if (samples->culprit && !samples->is_in_cycles)
+    if (samples->culprit && !samples->is_in_cycles && !profile_written_bytes(&samples->profile))
         cause->function_ms = ns_to_ms((int64_t)weight);
 }
 
@@ -123,7 +123,8 @@ static bool choose_for_whole_set(Diagnosis *diagnosis, Classifier *classifier,
     bool others_lead = other.weight * LEAST_PART >= all && other.weight * 2 >= busy &&
                        other.weight > class_heaviest(classifier, &work->own).weight;
     if (!others_lead)
-        return busy * LEAST_PART >= all && take(diagnosis, CAUSE_MAIN, &work->own);
+        return busy * LEAST_PART >= all &&
+               take(diagnosis, work->is_main ? CAUSE_MAIN : CAUSE_OWN, &work->own);
     diagnosis->cause.thread = CAUSE_OTHER;
     VEC_EACH (const Sighting, sighting, work->others.sightings)
         if (classifier_class(classifier, sighting, NULL, false) == other.class)

@@ -64,7 +64,8 @@ static bool find_in_set(StretchFinder *finder, size_t set, Record *record, Stret
 bool stretch_find(StretchFinder *finder, Record *interval, Stretch *stretch) {
     const Evidence *evidence = finder->evidence;
     if (interval->samples) {
-        *stretch = stretch_of_whole_set(
+        *stretch = stretch_of_report(
+            finder->classifier,
             selection_likeliest_process(finder->classifier, interval->samples, finder->processes));
         return true;
     }

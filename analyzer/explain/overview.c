@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analyzer/base/number.h"
 #include "analyzer/explain/call_tree.h"
 #include "analyzer/explain/sums.h"
 
@@ -28,6 +29,9 @@ static void write_why_no_class(Buf *out, const StackOverview *overview, Amount o
                        working = busy.samples;
     if (!own.weight)
         buf_adds(out, "the report has no main thread");
+    else if (total == 1 && !samples)
+        buf_printf(out, "the %sthread was %s in the one sample, and no class matched",
+                   overview->is_main ? "main " : "", working ? "busy or blocked" : "idle");
     else if (!samples && !working)
         buf_printf(out, "the main thread was idle in all %llu samples, and no class matched",
                    total);
@@ -49,8 +53,12 @@ static void write_why_no_class(Buf *out, const StackOverview *overview, Amount o
 static void write_reason(Buf *out, const StackOverview *overview, const Diagnosis *diagnosis,
                          Amount own) {
     const ClassTotal *winner = overview->winner;
+    uint64_t bytes = profile_written_bytes(&diagnosis->work.own);
     if (diagnosis->why_not.n) {
         buf_add(out, buf_str(&diagnosis->why_not));
+    } else if (bytes) {
+        buf_printf(out, "disk writes of %.1f MB, in ", (double)bytes / 1e6);
+        write_counted(out, diagnosis->work.own.total.samples, "sample");
     } else if (!winner && diagnosis->cause.waiting_for.n) {
         buf_printf(out, "the thread was waiting for %.*s", STR_ARG(diagnosis->cause.waiting_for));
     } else if (!winner) {
@@ -60,6 +68,8 @@ static void write_reason(Buf *out, const StackOverview *overview, const Diagnosi
                    diagnosis->cause.class_share * 100);
     } else if (!winner->amount.samples || !own.samples) {
         buf_printf(out, "%.0f %% of the part that was sampled", diagnosis->cause.class_share * 100);
+    } else if (own.samples == 1 && winner->amount.samples == 1) {
+        buf_adds(out, "seen in the one sample");
     } else {
         unsigned long long samples = winner->amount.samples, total = own.samples;
         bool weigh_alike = fabs((double)samples / (double)total - winner->share) < 0.005;
@@ -179,7 +189,8 @@ StackOverview *overview_of(Classifier *classifier, const Diagnosis *diagnosis,
     bool is_too_small = work->is_whole_set && in_class.total.weight * LEAST_PART < own.weight;
     if (class && !is_too_small) {
         overview->winner = &overview->classes.at[class - classifier_classes(classifier)->at];
-        find_landmark(overview, classifier, class, &in_class);
+        if (!profile_written_bytes(&in_class))
+            find_landmark(overview, classifier, class, &in_class);
     }
     if (overview->winner && in_class.sightings.n)
         find_heaviest(overview, &in_class);

@@ -15,9 +15,9 @@ void overview_describe(Buf *out, const StackOverview *overview) {
                             overview->landmark_samples == winner->amount.samples;
     buf_printf(out, "%.*s: ", STR_ARG(overview_name(overview)));
     if (landmark_has_all)
-        buf_printf(out, "%s was in %.*s for ",
+        buf_printf(out, "%s was in %.*s%s ",
                    overview->is_main ? threads[winner->thread] : "its own thread",
-                   STR_ARG(overview->landmark));
+                   STR_ARG(overview->landmark), overview->main.samples == 1 ? "," : " for");
     buf_add(out, overview->reason);
     if (winner && !is_meanwhile && !landmark_has_all && overview->landmark.n)
         buf_printf(out, ", %llu of them in %.*s", (unsigned long long)overview->landmark_samples,

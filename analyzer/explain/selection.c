@@ -85,7 +85,7 @@ static void add_set(Stretches *stretches, Classifier *classifier, const SampleSe
         const SampledProcess *process = (*entry)->value;
         bool can_be_named = names->n && (set->has_times || process->process->name.n);
         if (can_be_named ? process_is_among(process->process, names) : process == likeliest)
-            VEC_PUSH(*stretches, stretch_of_whole_set(process));
+            VEC_PUSH(*stretches, stretch_of_report(classifier, process));
     }
 }
 

@@ -25,6 +25,32 @@ static SampleWalk walk_of(const Stretch *stretch, const SampledThread *thread) {
     return sample_walk(thread, stretch->from_ns, stretch->to_ns);
 }
 
+/* 0 if it is idle, 2 if it is in the app's code, and else 1. */
+static int interest_of(Classifier *classifier, const SampledThread *thread) {
+    int interest = 0;
+    VEC_EACH (const Sighting, sighting, thread->untimed.sightings)
+        if (!classifier_is_idle(classifier, sighting))
+            interest =
+                classifier_has_app_code(classifier, sighting->stack) ? 2 : MAX_OF(interest, 1);
+    return interest;
+}
+
+Stretch stretch_of_report(Classifier *classifier, const SampledProcess *process) {
+    Stretch stretch = stretch_of_whole_set(process);
+    if (stretch.own || process->set->has_times)
+        return stretch;
+    int most = 0;
+    VEC_EACH (SampledThread *const, thread, process->threads) {
+        int interest = interest_of(classifier, *thread);
+        if (interest > most) {
+            most = interest;
+            stretch.own = *thread;
+            stretch.is_main = false;
+        }
+    }
+    return stretch;
+}
+
 uint64_t stretch_own_weight(const Stretch *stretch) {
     Amount all = {0};
     for (SampleWalk walk = walk_of(stretch, stretch->own); sample_walk_next(&walk);)

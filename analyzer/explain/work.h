@@ -19,6 +19,8 @@ typedef VEC(Stretch) Stretches;
 Stretch stretch_of(const SampledProcess *process, const SampledThread *own, int64_t from_ns,
                    int64_t to_ns);
 Stretch stretch_of_whole_set(const SampledProcess *process);
+/* The same, but a report with no main thread is about the thread that says most. */
+Stretch stretch_of_report(Classifier *classifier, const SampledProcess *process);
 /* Whether a signpost interval's stretch is asynchronous. */
 bool stretch_is_async(Classifier *classifier, const Stretch *stretch, bool ends_on_other_thread);
 /* Of all the samples of its own thread. */

@@ -30,6 +30,14 @@ Profile profile_take_out(Profile *profile, const Function *function) {
     return inside;
 }
 
+uint64_t profile_written_bytes(const Profile *profile) {
+    uint64_t bytes = 0;
+    VEC_EACH (const Sighting, sighting, profile->sightings)
+        bytes = saturating_sum(bytes, MIN_OF(sighting->amount.samples, (uint64_t)UINT32_MAX) *
+                                          sighting->thread->bytes_per_sample);
+    return bytes;
+}
+
 void profile_free(Profile *profile) {
     free(profile->sightings.at);
     places_free(&profile->places);

@@ -16,6 +16,7 @@ typedef struct {
     Str queue;   /* the label of its dispatch queue, tagged; empty if it is not known */
     uint64_t id; /* 0 if it is not known */
     bool is_main;
+    uint64_t bytes_per_sample; /* written to disk, where its samples count that and not time */
 } Thread;
 
 /* Shares go by weight, since one sample may stand for more time than another. */
@@ -61,6 +62,9 @@ void profile_add_all(Profile *profile, const Profile *other);
 /* Moves the sightings that are in the function, or all if that is NULL, to a profile of their own.
  */
 Profile profile_take_out(Profile *profile, const Function *function);
+
+/* What its samples stand for in a report of disk writes; 0 in any other. */
+uint64_t profile_written_bytes(const Profile *profile);
 
 /* Leaves it empty. */
 void profile_free(Profile *profile);

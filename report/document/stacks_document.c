@@ -161,8 +161,9 @@ static void add_heaviest(Document *document, const StackOverview *overview) {
     if (!path->n)
         return;
     Buf text = {0};
-    buf_printf(&text, "heaviest stack, %llu samples, innermost first",
-               (unsigned long long)overview->heaviest_samples);
+    buf_adds(&text, "heaviest stack, ");
+    write_counted(&text, overview->heaviest_samples, "sample");
+    buf_adds(&text, ", innermost first");
     Entry entry = {.kind = ENTRY_EXCERPT, .text = document_keep(document, &text)};
     size_t above_root = path->n - 1;
     size_t shown = MIN_OF(above_root, (size_t)FRAMES_SHOWN);

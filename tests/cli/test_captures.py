@@ -191,6 +191,15 @@ class Captures(Case):
         for name, count in (("time-profile-intel-java.xml", 105), ("cpu-profile-xc26.xml", 21)):
             self.assertEqual(self.report(CAPTURES / "profiles" / name)["health"]["records"], count)
 
+    def test_a_backtrace_from_lldb(self):
+        path = CAPTURES / "field/lldb-crash.txt"
+        found = self.report(path, command="stacks")
+        self.assertEqual(found["main"]["samples"], 1)
+        self.assertEqual(len(found["heaviest"]) - 1, path.read_text().count("frame #"))
+        self.assertEqual(found["heaviest"][1], "start  (in dyld)")
+        self.assertIn("SyntaxPrinter::print(", found["culprit"]["function"])
+        self.assertEqual([row["name"] for row in self.export(path)], ["stacks"])
+
     def test_spindumps(self):
         for name, words, count in (
             ("spindump-10.12.txt", ["--process", "Finder"], 1000),

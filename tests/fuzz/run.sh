@@ -5,7 +5,7 @@ set -eu
 root=$(cd "$(dirname "$0")/../.." && pwd)
 seconds=$1
 shift
-[ $# -gt 0 ] || set -- text json export profile sample spindump expression rules splits
+[ $# -gt 0 ] || set -- text json export profile sample spindump expression rules splits paste
 
 [ -f "$root/configure" ] || autoreconf -i "$root"
 mkdir -p "$root/build-fuzz"

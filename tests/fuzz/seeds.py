@@ -12,6 +12,7 @@ sys.path.insert(0, str(ROOT / "fixtures"))
 
 import exports  # noqa: E402
 import generate  # noqa: E402
+import pastes  # noqa: E402
 import traces  # noqa: E402
 
 PACKS = {path.stem: path.read_text() for path in sorted(ROOT.glob("rules/packs/*.yaml"))}
@@ -87,6 +88,7 @@ seeds = {
         traces.spindump(*processes),
         traces.spindump(*processes, timeline=True, about="App"),
     ],
+    "paste": list(pastes.every_form().values()),
     "profile": for_each_rule("apple", profiles),
     "expression": re.findall(
         r"^ +(?:where|warn|fail|begin|latency|phase): (.*)", "".join(packs), re.M

@@ -166,11 +166,22 @@ static bool is_from_spindump(Str line) {
     return str_starts(line, "Data Source:") && str_has(line, "tackshots");
 }
 
+/* Version 18 has no `Data Source`, and an excerpt may start at a process. */
+static bool is_from_spindump_body(Str line) {
+    line = str_trim_left(line);
+    return str_starts(line, "Steps:") || str_starts(line, "Thread 0x");
+}
+
 bool starts_stack_report(Str start) {
+    bool has_head = false;
     while (start.n) {
         Str line = str_trim_right(str_next(&start, '\n'));
-        if (is_from_sample(line) || is_from_spindump(line))
+        if (str_has_shape(line, STR("0000-00-00 00:00:00")))
+            return false; /* a log, whatever its messages quote */
+        if (is_from_sample(line) || is_from_spindump(line) ||
+            (has_head && is_from_spindump_body(line)))
             return true;
+        has_head = has_head || str_starts(line, "Report Version:") || str_starts(line, "Process:");
     }
     return false;
 }

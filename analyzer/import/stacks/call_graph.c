@@ -3,12 +3,16 @@
 #include "analyzer/base/quantity.h"
 #include "analyzer/import/generic/noise.h"
 #include "analyzer/import/stacks/blockers.h"
+#include "analyzer/import/stacks/pasted_stacks.h"
 #include "analyzer/import/stacks/report_head.h"
 #include "analyzer/import/stacks/report_lines.h"
 #include "analyzer/import/stacks/stack_format.h"
 #include "analyzer/import/stacks/stripped_images.h"
 
-enum { LONGEST_PERIOD_MS = 1000, LAST_VERSION_WITHOUT_QUEUES = 18 };
+enum { LAST_VERSION_WITHOUT_QUEUES = 18 };
+#define EMPTY_CALL_GRAPH                                                                          \
+    "this report's call graph is empty: the process had ended or could not be read, or the copy " \
+    "stops early. Copy all of it, or take another during the freeze: sudo sample PID 3 -file FILE"
 #define SAMPLE_PERIOD_NS NS_PER_MS
 #define SPINDUMP_PERIOD_NS (10 * NS_PER_MS)
 
@@ -16,8 +20,7 @@ enum { LONGEST_PERIOD_MS = 1000, LAST_VERSION_WITHOUT_QUEUES = 18 };
 typedef struct {
     ReportKind kind;
     SampleSet *samples; /* NULL until a process has ended */
-    Stamp date;
-    int64_t period_ns; /* 0 until it is given */
+    uint64_t line;      /* where it starts; 0 until one of its lines is read */
     ReportHead head;
     bool lists_main_first;
     Process *process;    /* whose threads follow */
@@ -31,7 +34,7 @@ typedef struct {
     Input *input;
     Buf plain;
     uint64_t line;
-    bool has_any_tree;
+    bool has_any_tree, has_any_head;
 
     Report report;
     VEC(Thread *) blocks; /* of this process; a spindump gives a thread one for each queue */
@@ -58,11 +61,10 @@ static void keep_samples(ReportReader *reader) {
     int64_t usual_ns = report->kind == REPORT_SAMPLE ? SAMPLE_PERIOD_NS : SPINDUMP_PERIOD_NS;
     Profile profile = {0};
     drop_false_names(&reader->trees.nodes, &reader->load_addresses, store);
-    call_trees_finish(&reader->trees, report->period_ns ? report->period_ns : usual_ns, store,
-                      &profile);
+    call_trees_finish(&reader->trees, report->head.period_ns ? report->head.period_ns : usual_ns,
+                      store, &profile);
     if (profile.sightings.n && !report->samples) {
         report->samples = sample_set_new(store, false);
-        report->samples->date = report->date;
         profiles_add(reader->profiles, report->samples);
     }
     if (profile.sightings.n)
@@ -85,8 +87,10 @@ static void end_process(ReportReader *reader) {
 static void end_report(ReportReader *reader) {
     const Report *report = &reader->report;
     end_process(reader);
-    if (report->samples)
+    if (report->samples) {
         report_head_mark(&report->head, report->samples);
+        report->samples->incident.line = report->line;
+    }
     if (report->has_tree && !report->is_closed && !reader->input->is_refused)
         input_note(reader->input, PROBLEM_CUT_STACKS, reader->line, NULL);
     reader->report = (Report){0};
@@ -113,6 +117,7 @@ static void start_thread(ReportReader *reader, ReportKind kind, Str title, uint6
     Thread *thread = thread_new(&reader->profiles->store, report->process, title);
     thread->is_main = is_main_thread_title(title);
     thread->id = thread_id_of(title);
+    thread->bytes_per_sample = report->head.bytes_per_sample;
     Str queue = queue_label_of(title);
     if (queue.n)
         thread->queue = str_keep_tagged(&reader->profiles->store.arena, TEXT_SECRET, queue);
@@ -126,12 +131,6 @@ static void start_thread(ReportReader *reader, ReportKind kind, Str title, uint6
     reader->has_any_tree = true;
     reader->in_images = false;
     reader->root_column = 0;
-}
-
-static void read_period(Report *report, Str text) {
-    double period_ms = number_in(text);
-    if (period_ms >= 0.001 && period_ms <= (double)LONGEST_PERIOD_MS)
-        report->period_ns = ms_to_ns(period_ms);
 }
 
 static void read_process(ReportReader *reader, Str text) {
@@ -148,30 +147,14 @@ static void read_title(ReportReader *reader, Str text) {
     Str name, ignored;
     uint64_t pid;
     end_report(reader);
+    reader->has_any_head = true;
     if (str_cut(&text, " (pid ", &name) && eat_decimal(&text, &pid) && pid <= INT32_MAX) {
         start_process(reader, name, (int32_t)pid);
         reader->report.head =
             (ReportHead){.name = reader->report.process->name, .has_pid = true, .pid = pid};
     }
     if (str_cut(&text, ") every ", &ignored))
-        read_period(&reader->report, text);
-}
-
-static void read_executable(StackStore *store, Str path) {
-    if (!str_starts(path, "/"))
-        return;
-    Image *image = stack_store_image(store, str_basename(path));
-    stack_store_locate(store, image, path, (Str){0});
-    image->is_named_like_a_process = true;
-}
-
-static void read_image(ReportReader *reader, Str line) {
-    StackStore *store = &reader->profiles->store;
-    ImageText text;
-    if (!image_text_of(line, &text))
-        return;
-    stack_store_locate(store, stack_store_image(store, text.name), text.path, text.uuid);
-    map_put(&reader->load_addresses, text.name)->number = (int64_t)text.load_address;
+        report_head_read_period(&reader->report.head, text);
 }
 
 static void close_trees(ReportReader *reader) {
@@ -181,29 +164,24 @@ static void close_trees(ReportReader *reader) {
 
 /* False if the line is no heading. */
 static bool read_heading(ReportReader *reader, Str line) {
-    Str ignored;
     Report *report = &reader->report;
     StackStore *store = &reader->profiles->store;
     if (str_eat(&line, "Analysis of sampling ")) {
         read_title(reader, line);
-    } else if (str_eat(&line, "Date/Time:")) {
+    } else if (str_starts(line, "Date/Time:") || str_starts(line, "Call graph:") ||
+               is_ips_head(line)) {
         start_report_if_read(reader);
-        report->date = report_date_of(line);
-    } else if (str_starts(line, "Call graph:")) {
-        start_report_if_read(reader);
-    } else if (str_eat(&line, "Command:") && !report->has_tree) {
-        report->head.name = str_keep(&store->arena, str_trim(line));
-    } else if (str_eat(&line, "PID:") && !report->has_tree) {
-        line = str_trim(line);
-        report->head.has_pid = eat_decimal(&line, &report->head.pid);
+        reader->has_any_head = true;
+        report_head_read(&report->head, line, store);
     } else if (str_eat(&line, "Report Version:")) {
-        report->lists_main_first = number_in(str_trim(line)) <= (double)LAST_VERSION_WITHOUT_QUEUES;
-    } else if (str_starts(line, "Steps:") && str_cut(&line, "(", &ignored)) {
-        read_period(report, line);
+        report->lists_main_first =
+            number_in(str_trim_left(line)) <= (double)LAST_VERSION_WITHOUT_QUEUES;
     } else if (str_eat(&line, "Process:")) {
         read_process(reader, line);
     } else if (str_eat(&line, "Path:")) {
-        read_executable(store, str_trim(line));
+        report_executable_read(store, line);
+    } else if (str_eat(&line, "Version:")) {
+        report_head_read_version(&report->head, line, report->process, &store->arena);
     } else if (str_eat(&line, "Powerstats for:")) {
         /* A microstackshot report has one tree for all threads. */
         report->kind = REPORT_SPINDUMP;
@@ -213,21 +191,16 @@ static bool read_heading(ReportReader *reader, Str line) {
     } else if (str_starts(line, "Binary Images")) {
         close_trees(reader);
         reader->in_images = true;
-    } else if (str_starts(line, "Total number in stack") || str_starts(line, "Sort by top")) {
+    } else if (str_starts(line, "Total number in stack") || str_starts(line, "Sort by top") ||
+               is_markdown_fence(line)) {
         close_trees(reader);
     } else if (str_starts(line, "Heaviest stack for")) {
         reader->trees.thread = NULL;
     } else {
-        return report_head_read_pool(&report->head, line, report->process, &store->arena);
+        return report_head_read_pool(&report->head, line, report->process, &store->arena) ||
+               (!report->has_tree && report_head_read(&report->head, line, store));
     }
     return true;
-}
-
-static const Frame *frame_of(StackStore *store, const FrameText *text) {
-    Image *image = stack_store_image(store, text->image);
-    Function *function = text->symbol.n ? stack_store_function(store, text->symbol, image)
-                                        : stack_store_offset(store, image, text->offset);
-    return stack_store_frame(store, function, (SourcePlace){text->file, text->line, text->offset});
 }
 
 static void read_frame(ReportReader *reader, const CountedLine *counted) {
@@ -239,16 +212,10 @@ static void read_frame(ReportReader *reader, const CountedLine *counted) {
         return;
     FrameText text = frame_text_of(report->kind, counted->rest);
     size_t depth = (counted->column - reader->root_column) / 2 + 1;
-    /* The kernel's frames are left out, so that a stack ends as it does in the other formats. */
-    bool is_function = text.kind == FRAME_CODE && !counted->is_in_kernel;
-    TreeNode node = {.frame = is_function ? frame_of(store, &text) : NULL,
-                     .blocker = blocker_of(store, text.blocked_by, reader->trees.thread),
-                     .own = counted->samples,
-                     .is_counted_elsewhere = text.kind == FRAME_CROSS_REFERENCE,
-                     .address = text.address,
-                     .offset = text.offset,
-                     .past_symbol = text.past_symbol,
-                     .depth = depth};
+    TreeNode node = tree_node_of(store, &text, counted->is_in_kernel);
+    node.blocker = blocker_of(store, text.blocked_by, reader->trees.thread);
+    node.own = counted->samples;
+    node.depth = depth;
     const char *problem = call_trees_add(&reader->trees, node);
     if (problem)
         input_refuse(reader->input, reader->line, "%s", problem);
@@ -262,6 +229,7 @@ static void read_plain_line(ReportReader *reader, Str line) {
     CountedLine counted;
     Str title;
     uint64_t samples;
+    bool is_of_report = false;
     if (counted_line_of(line, &counted)) {
         if (is_sample_thread(counted.rest)) {
             start_thread(reader, REPORT_SAMPLE, counted.rest, counted.samples);
@@ -271,9 +239,13 @@ static void read_plain_line(ReportReader *reader, Str line) {
         }
     } else if (spindump_thread_of(line, &title, &samples)) {
         start_thread(reader, REPORT_SPINDUMP, title, samples);
-    } else if (!read_heading(reader, str_trim_left(line)) && reader->in_images) {
-        read_image(reader, line);
+    } else if (read_heading(reader, str_trim_left(line))) {
+        is_of_report = true;
+    } else if (reader->in_images) {
+        report_image_read(&reader->profiles->store, &reader->load_addresses, line);
     }
+    if (!reader->report.line && (is_of_report || reader->report.has_tree))
+        reader->report.line = reader->line;
 }
 
 static void read_line(ReportReader *reader, Str line) {
@@ -307,14 +279,22 @@ static void finish(ReportReader *reader, Str last) {
     end_report(reader);
     if (!reader->has_any_tree && reader->line <= 1 && str_chr(str_trim(last), '\r'))
         input_refuse(reader->input, 1, ONLY_CARRIAGE_RETURNS);
-    if (!reader->has_any_tree)
-        input_refuse(reader->input, 0,
-                     "no call graph here. Make one with `sample PID 3 -file FILE`; for a log, use "
-                     "`spwatch report`");
+}
+
+/* With no thread's tree, it may still be a paste, or a head and its heaviest stack. */
+static void read_without_trees(const ReportReader *reader, Str text) {
+    if (reader->input->is_refused || pasted_stacks_read(reader->profiles, reader->input, text))
+        return;
+    input_refuse(reader->input, 0, "%s",
+                 reader->has_any_head && starts_stack_report(text)
+                     ? EMPTY_CALL_GRAPH
+                     : "no call graph here. Make one with `sample PID 3 -file FILE`; for a log, "
+                       "use `spwatch report`");
 }
 
 static void read_call_graphs(Profiles *profiles, Input *input, Str text) {
     ReportReader reader = {.profiles = profiles, .input = input};
+    Str whole = text;
     while (!input->is_refused) {
         Str line = text;
         bool is_whole = str_cut(&text, "\n", &line);
@@ -327,6 +307,8 @@ static void read_call_graphs(Profiles *profiles, Input *input, Str text) {
             break;
     }
     finish(&reader, text);
+    if (!reader.has_any_tree)
+        read_without_trees(&reader, whole);
     call_trees_free(&reader.trees);
     map_free(&reader.load_addresses, NULL);
     free(reader.blocks.at);

@@ -1,5 +1,21 @@
 #include "analyzer/import/stacks/call_trees.h"
 
+static const Frame *frame_of(StackStore *store, const FrameText *text) {
+    Image *image = stack_store_image(store, text->image);
+    Function *function = text->symbol.n ? stack_store_function(store, text->symbol, image)
+                                        : stack_store_offset(store, image, text->offset);
+    return stack_store_frame(store, function, (SourcePlace){text->file, text->line, text->offset});
+}
+
+TreeNode tree_node_of(StackStore *store, const FrameText *text, bool is_in_kernel) {
+    bool is_function = text->kind == FRAME_CODE && !is_in_kernel;
+    return (TreeNode){.frame = is_function ? frame_of(store, text) : NULL,
+                      .is_counted_elsewhere = text->kind == FRAME_CROSS_REFERENCE,
+                      .address = text->address,
+                      .offset = text->offset,
+                      .past_symbol = text->past_symbol};
+}
+
 void call_trees_start_thread(CallTrees *trees, Thread *thread, uint64_t samples) {
     trees->thread = thread;
     trees->has_count = samples > 0;

@@ -2,6 +2,7 @@
  * with a count that includes its callees'. */
 #pragma once
 
+#include "analyzer/import/stacks/report_lines.h"
 #include "analyzer/model/profile.h"
 
 typedef struct {
@@ -14,6 +15,10 @@ typedef struct {
     const Thread *thread;
     size_t depth;
 } TreeNode;
+
+/* All but its count, its blocker and its place. The kernel's frames are left out, so that a stack
+ * ends as it does in the other formats. */
+TreeNode tree_node_of(StackStore *store, const FrameText *text, bool is_in_kernel);
 
 typedef VEC(TreeNode) TreeNodes;
 

@@ -4,7 +4,7 @@
 
 bool counted_line_of(Str line, CountedLine *counted) {
     size_t column = 0;
-    while (column < line.n && line.p[column] && strchr(" +!:|*", line.p[column]))
+    while (column < line.n && line.p[column] && strchr(" \t+!:|*", line.p[column]))
         column++;
     *counted = (CountedLine){.column = column,
                              .is_in_kernel = column && line.p[column - 1] == '*',
@@ -15,8 +15,11 @@ bool counted_line_of(Str line, CountedLine *counted) {
     return has_count;
 }
 
-/* Moves what follows the last `separator` to *after, and leaves what precedes it. */
-static bool cut_last(Str *s, const char *separator, Str *after) {
+bool is_markdown_fence(Str line) {
+    return str_starts(line, "```") || str_starts(line, "~~~");
+}
+
+bool cut_last(Str *s, const char *separator, Str *after) {
     for (size_t i = s->n; i--;) {
         Str tail = str_skip(*s, i);
         if (!str_eat(&tail, separator))
@@ -28,40 +31,57 @@ static bool cut_last(Str *s, const char *separator, Str *after) {
     return false;
 }
 
-/* "File.swift:31", or with a column, "File.swift:31,1". Generated code may have no line. */
-static void read_source(FrameText *frame, Str text) {
+void frame_text_read_source(FrameText *frame, Str text) {
     Str digits;
     text = str_trim(text);
-    if (str_ends(text, GENERATED_FILE) ||
-        (cut_last(&text, ":", &digits) && eat_decimal(&digits, &frame->line)))
+    if (str_ends(text, GENERATED_FILE)) {
+        frame->file = text; /* generated code may have no line */
+        return;
+    }
+    for (int i = 0; i < 2 && cut_last(&text, ":", &digits) && eat_decimal(&digits, &frame->line);
+         i++)
         frame->file = text;
 }
 
+/* Takes the text up to the parenthesis that closes an open one, or all that is left. */
+static Str take_until_closed(Str *s) {
+    size_t length = 0;
+    for (size_t depth = 1; length < s->n; length++) {
+        depth += s->p[length] == '(';
+        if (s->p[length] == ')' && !--depth)
+            break;
+    }
+    Str inside = str_head(*s, length);
+    *s = str_trim_left(str_skip(*s, length + 1));
+    return inside;
+}
+
 /* "symbol  (in Image) + 12  [0x1080ea240]  File.swift:32"
- * "???  (in AppKit)  load address 0x185289000 + 0x3c511c  [0x18564e11c]" */
+ * "???  (in AppKit)  load address 0x185289000 + 0x3c511c  [0x18564e11c]"
+ * "symbol (in Image) (File.m:33) [0x1080ea240]", as a symbolicating tool rewrites it */
 static FrameText sample_frame(Str rest) {
     FrameText frame = {.symbol = rest};
     Str after = rest, ignored;
-    if (!str_cut(&after, "  (in ", &frame.symbol)) {
+    if (!str_cut(&after, "  (in ", &frame.symbol) && !str_cut(&after, " (in ", &frame.symbol)) {
         str_cut(&after, "  [0x", &frame.symbol);
         return frame;
     }
-    if (!str_cut(&after, ") + ", &frame.image) && !str_cut(&after, ")  ", &frame.image))
-        frame.image = str_head(after, after.n - str_ends(after, ")"));
+    frame.image = take_until_closed(&after);
     if (str_is(frame.symbol, "???") && str_cut(&after, " + 0x", &ignored) &&
         eat_hex(&after, &frame.offset))
         frame.symbol = (Str){0};
-    else
+    else if (str_eat(&after, "+ "))
         eat_decimal(&after, &frame.past_symbol);
-    if (str_cut(&after, "[0x", &ignored))
-        eat_hex(&after, &frame.address);
-    if (str_cut(&after, "]  ", &ignored))
-        read_source(&frame, after);
+    after = str_trim_left(after);
+    if (str_eat(&after, "("))
+        frame_text_read_source(&frame, take_until_closed(&after));
+    if (str_cut(&after, "[0x", &ignored) && eat_hex(&after, &frame.address))
+        str_eat(&after, "]");
+    frame_text_read_source(&frame, after);
     return frame;
 }
 
-/* Takes the last "(...)" off the end of `s`. An image's name may hold parentheses of its own. */
-static bool cut_parenthesised(Str *s, Str *inside) {
+bool cut_parenthesised(Str *s, Str *inside) {
     size_t depth = 0;
     for (size_t i = s->n; str_ends(*s, ")") && i--;) {
         if (s->p[i] == ')')
@@ -86,13 +106,14 @@ static FrameText spindump_frame(Str rest) {
         frame.symbol.n++;
     if (str_cut(&after, "blocked by ", &ignored) && cut_last(&after, ")", &ignored))
         frame.blocked_by = after;
-    if (!has_address || !cut_parenthesised(&frame.symbol, &place))
+    bool has_place = has_address || (frame.symbol.n == rest.n && str_has(rest, " + "));
+    if (!has_place || !cut_parenthesised(&frame.symbol, &place))
         return frame;
     if (cut_last(&place, " + ", &digits))
         eat_decimal(&digits, &frame.offset);
     Str source = place;
     if (cut_last(&source, " in ", &frame.image))
-        read_source(&frame, source);
+        frame_text_read_source(&frame, source);
     if (!frame.file.n)
         frame.image = place;
     if (str_is(frame.symbol, "???"))
@@ -151,7 +172,7 @@ uint64_t thread_id_of(Str title) {
 }
 
 bool is_main_thread_title(Str title) {
-    return str_has(title, "com.apple.main-thread") || str_has(title, ": Main Thread") ||
+    return str_has(title, MAIN_QUEUE) || str_has(title, ": Main Thread") ||
            str_ends(title, "DispatchQueue 1");
 }
 

@@ -3,7 +3,15 @@
 
 #include "analyzer/base/stamp.h"
 
+#define MAIN_QUEUE "com.apple.main-thread"
+
 typedef enum { REPORT_SAMPLE, REPORT_SPINDUMP } ReportKind;
+
+/* Moves what follows the last `separator` to *after, and leaves what precedes it. */
+bool cut_last(Str *s, const char *separator, Str *after);
+/* Takes the last "(...)" off the end of `s`. It may hold parentheses of its own. */
+bool cut_parenthesised(Str *s, Str *inside);
+bool is_markdown_fence(Str line);
 
 /* A line of a call tree: a count, and what was counted. */
 typedef struct {
@@ -32,6 +40,8 @@ typedef struct {
 
 /* `rest` is a CountedLine's. */
 FrameText frame_text_of(ReportKind kind, Str rest);
+/* "File.swift:31", maybe with a column after "," or ":". Any other text changes nothing. */
+void frame_text_read_source(FrameText *frame, Str text);
 
 /* "Thread_1   DispatchQueue_1: com.apple.main-thread  (serial)", after its count. */
 bool is_sample_thread(Str rest);

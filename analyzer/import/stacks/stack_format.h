@@ -12,3 +12,4 @@ typedef struct {
 } StackFormat;
 
 extern const StackFormat call_graph_format;
+extern const StackFormat pasted_stack_format;

@@ -9,7 +9,8 @@ enum { LARGEST_REPORT = 256 << 20 };
 
 /* The first that recognises a file takes it. */
 static const StackFormat *const stack_formats[] = {
-    &call_graph_format, /* `sample`, spindump and their kin */
+    &call_graph_format,   /* `sample`, spindump and their kin */
+    &pasted_stack_format, /* last, since it takes the frames of any of them */
 };
 
 static const Format formats[] = {{.name = "stacks"}, {0}};
