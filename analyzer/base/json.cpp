@@ -1,6 +1,8 @@
 #include "analyzer/base/json.h"
 
 #include <new>
+#include <utility>
+#include <vector>
 
 // Homebrew's copy is not in a system folder, so our warnings would apply to it.
 #pragma GCC diagnostic push
@@ -14,8 +16,17 @@ namespace od = simdjson::ondemand;
 
 extern "C" [[noreturn]] void mem_exhausted(void);
 
+// A container that is being walked. Only the iterators of its own kind are set.
+struct JsonLevel {
+    bool is_object = false, has_begun = false;
+    simdjson::simdjson_result<od::object_iterator> member, members_end;
+    simdjson::simdjson_result<od::array_iterator> element, elements_end;
+};
+
 struct JsonParser {
     od::parser parser;
+    size_t deepest = JSON_DEEPEST;
+    std::vector<JsonLevel> levels; // not on the stack, which is small on a worker thread
 };
 
 namespace {
@@ -49,33 +60,62 @@ struct Walk {
     JsonVisit *visit;
     void *context;
     JsonWalk kind;
+    size_t deepest;
+    std::vector<JsonLevel> &levels;
 
-    JsonStatus members(od::object &object, Str key, int depth) const {
+    JsonStatus open(od::object &object, Str key) const {
         visit(context, JSON_OBJECT, key, {});
-        for (auto member : object) {
-            std::string_view name;
-            od::value child;
-            if (member.unescaped_key().get(name) != simdjson::SUCCESS ||
-                member.value().get(child) != simdjson::SUCCESS)
-                return JSON_BAD;
-            if (JsonStatus status = any(child, text_of(name), depth + 1); status != JSON_OK)
-                return status;
-        }
-        visit(context, JSON_CLOSE, {}, {});
+        JsonLevel &level = levels.emplace_back();
+        level.is_object = true;
+        level.member = object.begin();
+        level.members_end = object.end();
         return JSON_OK;
     }
 
-    JsonStatus elements(od::array &array, Str key, int depth) const {
+    JsonStatus open(od::array &array, Str key) const {
         visit(context, JSON_ARRAY, key, {});
-        for (auto element : array) {
-            od::value child;
-            if (element.get(child) != simdjson::SUCCESS)
-                return JSON_BAD;
-            if (JsonStatus status = any(child, {}, depth + 1); status != JSON_OK)
-                return status;
-        }
-        visit(context, JSON_CLOSE, {}, {});
+        JsonLevel &level = levels.emplace_back();
+        level.element = array.begin();
+        level.elements_end = array.end();
         return JSON_OK;
+    }
+
+    JsonStatus close() const {
+        visit(context, JSON_CLOSE, {}, {});
+        levels.pop_back();
+        return JSON_OK;
+    }
+
+    JsonStatus next_member(JsonLevel &level) const {
+        if (std::exchange(level.has_begun, true))
+            ++level.member;
+        if (!(level.member != level.members_end))
+            return close();
+        auto member = *level.member;
+        std::string_view name;
+        od::value child;
+        if (member.unescaped_key().get(name) != simdjson::SUCCESS ||
+            member.value().get(child) != simdjson::SUCCESS)
+            return JSON_BAD;
+        return any(child, text_of(name));
+    }
+
+    JsonStatus next_element(JsonLevel &level) const {
+        if (std::exchange(level.has_begun, true))
+            ++level.element;
+        if (!(level.element != level.elements_end))
+            return close();
+        od::value child;
+        return (*level.element).get(child) == simdjson::SUCCESS ? any(child, {}) : JSON_BAD;
+    }
+
+    JsonStatus all(od::object &root) const {
+        levels.clear();
+        JsonStatus status = open(root, {});
+        while (status == JSON_OK && !levels.empty())
+            status =
+                levels.back().is_object ? next_member(levels.back()) : next_element(levels.back());
+        return status;
     }
 
     bool is_number(char first, std::string_view token) const {
@@ -85,8 +125,8 @@ struct Walk {
                token.find_first_not_of("0123456789+-.eE") == std::string_view::npos;
     }
 
-    JsonStatus any(od::value &value, Str key, int depth) const {
-        if (depth > JSON_DEEPEST)
+    JsonStatus any(od::value &value, Str key) const {
+        if (levels.size() >= deepest)
             return JSON_TOO_DEEP;
         std::string_view token = token_of(value);
         char first = token.empty() ? '\0' : token.front();
@@ -95,11 +135,10 @@ struct Walk {
         if (kind == JSON_WALK_SHALLOW && (first == '{' || first == '['))
             return JSON_OK;
         if (first == '{')
-            return value.get_object().get(object) == simdjson::SUCCESS ? members(object, key, depth)
+            return value.get_object().get(object) == simdjson::SUCCESS ? open(object, key)
                                                                        : JSON_BAD;
         if (first == '[')
-            return value.get_array().get(array) == simdjson::SUCCESS ? elements(array, key, depth)
-                                                                     : JSON_BAD;
+            return value.get_array().get(array) == simdjson::SUCCESS ? open(array, key) : JSON_BAD;
         if (first == '"')
             visit(context, JSON_STRING, key,
                   kind == JSON_WALK_UNDECODED ? text_of(inside_quotes(token))
@@ -125,6 +164,12 @@ JsonParser *json_parser_new(void) {
     return parser;
 }
 
+void json_parser_allow_depth(JsonParser *parser, size_t deepest) {
+    parser->deepest = deepest;
+    if (parser->parser.allocate(0, deepest + 2) != simdjson::SUCCESS)
+        mem_exhausted();
+}
+
 void json_parser_free(JsonParser *parser) {
     delete parser;
 }
@@ -141,7 +186,8 @@ JsonStatus json_walk(JsonParser *parser, Str object, JsonWalk walk, JsonVisit *v
         return JSON_NOT_UTF8;
     if (error != simdjson::SUCCESS || document.get_object().get(root) != simdjson::SUCCESS)
         return JSON_BAD;
-    if (JsonStatus status = Walk{visit, context, walk}.members(root, {}, 1); status != JSON_OK)
+    Walk walker{visit, context, walk, parser->deepest, parser->levels};
+    if (JsonStatus status = walker.all(root); status != JSON_OK)
         return status;
     // There is a current location only while something is left unread.
     return document.current_location().error() == simdjson::OUT_OF_BOUNDS ? JSON_OK : JSON_BAD;

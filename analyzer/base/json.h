@@ -31,6 +31,8 @@ typedef enum {
 /* Room for parsing, which is worth keeping. Each may be on its own thread. */
 typedef struct JsonParser JsonParser;
 JsonParser *json_parser_new(void);
+/* In place of JSON_DEEPEST, which is small enough for code that recurses over a tree. */
+void json_parser_allow_depth(JsonParser *parser, size_t deepest);
 void json_parser_free(JsonParser *parser);
 
 /* Visits every value of one object in order; JSON_CLOSE ends a container. A number keeps its text.

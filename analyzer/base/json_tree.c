@@ -8,24 +8,26 @@
 
 typedef struct {
     Arena *arena;
-    Json **tails[JSON_DEEPEST + 2]; /* where the next value goes, at each depth */
-    int depth;
+    Json **tail;            /* where the next value goes */
+    VEC(Json *) containers; /* that are open */
 } Builder;
 
 static void add_value(void *context, JsonKind kind, Str key, Str text) {
     Builder *builder = context;
     if (kind == JSON_CLOSE) {
-        builder->depth--;
+        builder->tail = &builder->containers.at[--builder->containers.n]->next;
         return;
     }
     Json *value = ARENA_NEW(builder->arena, Json);
     value->kind = kind;
     value->key = str_keep(builder->arena, key);
     value->text = str_keep(builder->arena, text);
-    *builder->tails[builder->depth] = value;
-    builder->tails[builder->depth] = &value->next;
-    if (kind == JSON_ARRAY || kind == JSON_OBJECT)
-        builder->tails[++builder->depth] = &value->first;
+    *builder->tail = value;
+    builder->tail = &value->next;
+    if (kind == JSON_ARRAY || kind == JSON_OBJECT) {
+        VEC_PUSH(builder->containers, value);
+        builder->tail = &value->first;
+    }
 }
 
 Str json_padded(Buf *buf) {
@@ -41,12 +43,13 @@ Str json_mended(Buf *out, Str text) {
 
 JsonStatus json_parse_with(JsonParser *parser, Str text, Arena *arena, Json **object) {
     Buf copy = {0};
-    Builder builder = {.arena = arena, .tails = {object}};
+    Builder builder = {.arena = arena, .tail = object};
     buf_reserve(&copy, text.n + JSON_PADDING);
     buf_add(&copy, text);
     JsonStatus status = json_walk(parser, json_padded(&copy), JSON_WALK_ALL, add_value, &builder);
     if (status == JSON_NOT_UTF8)
         status = json_walk(parser, json_mended(&copy, text), JSON_WALK_ALL, add_value, &builder);
+    free(builder.containers.at);
     buf_free(&copy);
     return status;
 }
