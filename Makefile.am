@@ -89,7 +89,7 @@ bench: spwatch
 
 # tests/fuzz/run.sh configures a build for these.
 FUZZERS = fuzz-text fuzz-json fuzz-export fuzz-profile fuzz-sample fuzz-spindump fuzz-expression fuzz-rules \
-	fuzz-splits fuzz-paste
+	fuzz-splits fuzz-paste fuzz-crash fuzz-metrickit
 fuzzers: libspwatch.a tests/fuzz/harness.o
 	$(COMPILE) -c "$(srcdir)/tests/fuzz/pick.c" -o pick.o
 	for target in $(FUZZERS); do \

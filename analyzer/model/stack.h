@@ -54,9 +54,17 @@ static inline const Function *stack_function(const Stack *stack, size_t depth) {
     return stack_frame(stack, depth)->function;
 }
 
+/* Whether it is the image whose `start` calls a program's `main`. */
+static inline bool is_loader_image(Str name) {
+    return str_is(name, "dyld") || str_is(name, "libdyld.dylib");
+}
+
 /* As only a main thread's is. */
 static inline bool stack_is_rooted_at_start(const Stack *stack) {
-    return stack->depth && str_is(stack_function(stack, 0)->symbol, "start");
+    if (!stack->depth)
+        return false;
+    const Function *root = stack_function(stack, 0);
+    return root->lacks_symbol ? is_loader_image(root->image->name) : str_is(root->symbol, "start");
 }
 
 /* "Lane/Util.swift": enough to tell files apart, and the same wherever the project was built. */

@@ -5,7 +5,7 @@ set -eu
 root=$(cd "$(dirname "$0")/../.." && pwd)
 seconds=$1
 shift
-[ $# -gt 0 ] || set -- text json export profile sample spindump expression rules splits paste
+[ $# -gt 0 ] || set -- text json export profile sample spindump expression rules splits paste crash metrickit
 
 [ -f "$root/configure" ] || autoreconf -i "$root"
 mkdir -p "$root/build-fuzz"

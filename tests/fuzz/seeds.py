@@ -10,6 +10,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT / "fixtures"))
 
+import diagnostics  # noqa: E402
 import exports  # noqa: E402
 import generate  # noqa: E402
 import pastes  # noqa: E402
@@ -89,6 +90,8 @@ seeds = {
         traces.spindump(*processes, timeline=True, about="App"),
     ],
     "paste": list(pastes.every_form().values()),
+    "crash": [diagnostics.crash_json(), diagnostics.crash_text()],
+    "metrickit": [diagnostics.payload(hangDiagnostics=[diagnostics.hang()])],
     "profile": for_each_rule("apple", profiles),
     "expression": re.findall(
         r"^ +(?:where|warn|fail|begin|latency|phase): (.*)", "".join(packs), re.M

@@ -9,7 +9,14 @@ typedef struct {
     /* Adds a set of samples to the profiles for each report in the text, or refuses the input. The
      * text is the whole file, padded for the JSON parser, and does not outlive the call. */
     void (*read)(Profiles *profiles, Input *input, Str text);
+    /* In place of `read`, for a file that is known and not read: what it is, and what to give. */
+    const char *refusal;
 } StackFormat;
 
+extern const StackFormat sysdiagnose_format;
+extern const StackFormat stackshot_format;
+extern const StackFormat crash_json_format;
+extern const StackFormat crash_text_format;
+extern const StackFormat metrickit_format;
 extern const StackFormat call_graph_format;
 extern const StackFormat pasted_stack_format;

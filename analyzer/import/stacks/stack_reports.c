@@ -9,6 +9,11 @@ enum { LARGEST_REPORT = 256 << 20 };
 
 /* The first that recognises a file takes it. */
 static const StackFormat *const stack_formats[] = {
+    &sysdiagnose_format,  /* refused */
+    &stackshot_format,    /* refused */
+    &crash_json_format,   /* watchdog kills and crashes */
+    &crash_text_format,   /* the same, as text */
+    &metrickit_format,    /* MetricKit's diagnostics */
     &call_graph_format,   /* `sample`, spindump and their kin */
     &pasted_stack_format, /* last, since it takes the frames of any of them */
 };
@@ -51,7 +56,10 @@ bool stack_reports_recognise(Str start) {
 static void read_file_text(Profiles *profiles, Input *input, Buf *text) {
     memset(buf_reserve(text, JSON_PADDING), 0, JSON_PADDING);
     const StackFormat *format = format_of(buf_str(text));
-    (format ? format : &call_graph_format)->read(profiles, input, buf_str(text));
+    if (format && format->refusal)
+        input_refuse(input, 0, "%s", format->refusal);
+    else
+        (format ? format : &call_graph_format)->read(profiles, input, buf_str(text));
     if (stack_store_is_full(&profiles->store))
         input_refuse(input, 0, TOO_MANY_STACKS);
 }
@@ -81,7 +89,11 @@ static void files_open(void *state, Input *input) {
 static void files_feed(void *state, Str bytes, void *parsed) {
     ReportFiles *files = state;
     (void)parsed;
-    if (files->text.n + bytes.n > LARGEST_REPORT)
+    /* An archive is refused by its start, since the whole is over the limit. */
+    const StackFormat *format = files->text.n ? NULL : format_of(bytes);
+    if (format && format->refusal)
+        input_refuse(files->input, 0, "%s", format->refusal);
+    else if (files->text.n + bytes.n > LARGEST_REPORT)
         input_refuse(files->input, 0, "a report of stacks larger than the limit of %d MiB",
                      LARGEST_REPORT >> 20);
     else
