@@ -39,6 +39,10 @@ class MetricKit(Case):
         for content in whole, f"[{whole}]", f"\ufeff{whole}\r\n", hang(), hang()["callStackTree"]:
             self.assertEqual(self.heaviest(content), NAMES)
 
+    def test_numbers_in_quotes(self):
+        stored = json.loads(json.dumps(hang()), parse_int=str)
+        self.assertEqual(self.stacks(stored), self.stacks(hang()))
+
     def test_each_kind_of_diagnostic(self):
         crashed = chain(STRIPPED[::-1])
         text = payload(

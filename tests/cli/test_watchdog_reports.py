@@ -108,6 +108,11 @@ class Reports(Case):
         ]:
             self.assertEqual(self.stacks(other), expected, other)
 
+    def test_a_thread_with_no_head_is_read(self):
+        text = crash_text()
+        thread = text[text.index("Thread 0") : text.index("Binary Images")]
+        self.assertEqual(self.stacks(thread)["culprit"]["function"], "Archive.write(_:)")
+
     def test_old_systems_put_the_build_before_the_version(self):
         text = crash_text().replace("OS 17.0", "OS 12.3").replace("1.2 (34)", "34 (1.2)")
         self.assertEqual(self.export(self.write("a.crash", text))[0]["fields"]["appVersion"], "1.2")

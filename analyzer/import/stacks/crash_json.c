@@ -29,7 +29,7 @@ static void write_termination(Buf *out, const Json *body) {
 }
 
 static CrashHead head_of(const Json *first_line, const Json *body) {
-    uint64_t pid = json_get_count(body, "pid");
+    uint64_t pid = json_get_whole(body, "pid", 0);
     Str version = json_get_text(json_get(body, "bundleInfo"), "CFBundleShortVersionString");
     return (CrashHead){
         .process = either(json_get_text(body, "procName"), json_get_text(first_line, "app_name")),
@@ -48,11 +48,10 @@ static ImageList images_of(const Json *body) {
 }
 
 static const Frame *frame_of(StackStore *store, const Json *frame, const ImageList *images) {
-    double index = json_get_number(frame, "imageIndex");
-    bool has_image = index >= 0 && index < (double)images->n;
-    SourcePlace place = {json_get_text(frame, "sourceFile"), json_get_count(frame, "sourceLine"),
-                         json_get_count(frame, "imageOffset")};
-    return frame_in_image(store, has_image ? images->at[(size_t)index] : (ImageNames){0},
+    uint64_t index = json_get_whole(frame, "imageIndex", UINT64_MAX);
+    SourcePlace place = {json_get_text(frame, "sourceFile"), json_get_whole(frame, "sourceLine", 0),
+                         json_get_whole(frame, "imageOffset", 0)};
+    return frame_in_image(store, index < images->n ? images->at[index] : (ImageNames){0},
                           json_get_text(frame, "symbol"), place);
 }
 
@@ -63,8 +62,8 @@ static void read_threads(CrashReport *report, const Json *body) {
          thread = thread->next) {
         for (const Json *frame = json_first(thread, "frames"); frame; frame = frame->next)
             VEC_PUSH(report->frames, frame_of(&report->profiles->store, frame, &images)->index);
-        CrashThread names = {number++, json_get_count(thread, "id"), json_get_text(thread, "name"),
-                             json_get_text(thread, "queue")};
+        CrashThread names = {number++, json_get_whole(thread, "id", 0),
+                             json_get_text(thread, "name"), json_get_text(thread, "queue")};
         crash_report_end_thread(report, names, report->head.line);
     }
     free(images.at);

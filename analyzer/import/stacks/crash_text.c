@@ -47,9 +47,11 @@ static bool recognise(Str start) {
     Str line = next_line(&start);
     while (start.n && is_ornament(line))
         line = next_line(&start);
-    if (crash_thread_of(line, &thread))
-        return crash_frame_of(next_line(&start), &frame) ||
-               crash_frame_of(next_line(&start), &frame);
+    if (crash_thread_of(line, &thread)) {
+        while (crash_thread_of(line, &thread))
+            line = next_line(&start);
+        return crash_frame_of(line, &frame);
+    }
     if (!starts_report(line) && !says_why_it_ended(line) && !str_starts(line, "Date/Time:"))
         return false;
     while (start.n && !says_why_it_ended(line))
@@ -72,7 +74,7 @@ static bool is_ios_before_15(Str system) {
 }
 
 static void read_head(CrashHead *head, Str text) {
-    Str version = {0}, system = {0};
+    Str version = STR(""), system = STR("");
     for (Str rest = text; rest.n;) {
         Str line = next_line(&rest);
         if (str_eat(&line, "Process:"))

@@ -1,5 +1,6 @@
 #include "analyzer/import/stacks/json_documents.h"
 
+#include "analyzer/base/number.h"
 #include "analyzer/import/generic/noise.h"
 
 enum { DEEPEST_DOCUMENT = 2048 };
@@ -84,6 +85,12 @@ void json_documents_free(JsonDocuments *documents) {
     json_parser_free(documents->parser);
     arena_free(&documents->arena);
     buf_free(&documents->plain);
+}
+
+uint64_t json_get_whole(const Json *object, const char *key, uint64_t absent) {
+    Str text = json_get_text(object, key);
+    uint64_t number;
+    return eat_decimal(&text, &number) && (!text.n || str_is(text, ".0")) ? number : absent;
 }
 
 bool is_ips_of_type(Str start, const char *bug_type) {

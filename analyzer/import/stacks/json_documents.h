@@ -25,5 +25,8 @@ JsonDocuments json_documents_of(Input *input, Str text);
 const Json *json_documents_next(JsonDocuments *documents);
 void json_documents_free(JsonDocuments *documents);
 
+/* A whole number, also in quotes, as a server may have stored it. `absent` if it is neither. */
+uint64_t json_get_whole(const Json *object, const char *key, uint64_t absent);
+
 /* Whether the first line is the head of an .ips file with this `bug_type`. */
 bool is_ips_of_type(Str start, const char *bug_type);

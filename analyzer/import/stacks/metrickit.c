@@ -107,7 +107,7 @@ static void add_stacks(SampleSet *set, Process *process, const TreeStacks *stack
 }
 
 static Process *process_of(StackStore *store, const TreeStacks *stacks, const Json *metadata) {
-    uint64_t pid = json_get_count(metadata, "pid");
+    uint64_t pid = json_get_whole(metadata, "pid", 0);
     Str name = executable_of(stacks, json_get_text(metadata, "bundleIdentifier"));
     Process *process = process_new(store, name, pid && pid <= INT32_MAX ? (int32_t)pid : NO_PID);
     process->is_subject = true;

@@ -2,6 +2,7 @@
 
 #include "analyzer/import/stacks/crash_report.h"
 #include "analyzer/import/stacks/image_frames.h"
+#include "analyzer/import/stacks/json_documents.h"
 
 #define LOWEST_LOAD_ADDRESS (UINT64_C(1) << 32)
 #define MOST_SAMPLES (UINT64_C(1) << 32)
@@ -48,11 +49,10 @@ static bool has_innermost_roots(const Json *tree, TreeWalk *walk) {
 
 /* iOS 14 gives the image's load address in place of the offset. */
 static uint64_t offset_of(const Json *frame) {
-    uint64_t address = json_get_count(frame, "address");
-    const char *key = "offsetIntoBinaryTextSegment";
-    if (!json_get(frame, key))
+    uint64_t address = json_get_whole(frame, "address", 0);
+    uint64_t offset = json_get_whole(frame, "offsetIntoBinaryTextSegment", UINT64_MAX);
+    if (offset == UINT64_MAX)
         return address;
-    uint64_t offset = json_get_count(frame, key);
     return offset >= LOWEST_LOAD_ADDRESS && address >= offset ? address - offset : offset;
 }
 
@@ -63,7 +63,7 @@ static const Frame *frame_of(StackStore *store, const Json *frame) {
 }
 
 static uint64_t samples_of(const Json *frame) {
-    uint64_t count = json_get_count(frame, "sampleCount");
+    uint64_t count = json_get_whole(frame, "sampleCount", 0);
     return count ? MIN_OF(count, MOST_SAMPLES) : 1;
 }
 
