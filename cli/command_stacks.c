@@ -77,6 +77,10 @@ static int add_up(Batch *batch) {
     if (select_samples(batch, &during, &error)) {
         StackSummary summary =
             stack_summary_of(analysis_classifier(batch->analysis), during.stretches, is_whole);
+        const Results *results = analysis_results(batch->analysis);
+        const Blame *blame = &summary.overview->blame;
+        symbols_add_hints(&summary.hints, &results->builds, &results->evidence.profiles,
+                          (Blames){.at = &blame, .n = 1});
         status = deliver(options, &(OutputSubject){.kind = SUBJECT_STACKS, .stacks = &summary},
                          had_error ? STATUS_ERROR : STATUS_OK);
         stack_summary_free(&summary);

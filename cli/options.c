@@ -4,7 +4,9 @@
 #include <unistd.h>
 
 #include "analyzer/base/child.h"
+#include "analyzer/base/file.h"
 #include "analyzer/import/importers.h"
+#include "apple/dsyms.h"
 
 typedef enum { NOT_STORED, STORED, STORED_WITH_RULES } Storage;
 
@@ -31,6 +33,7 @@ enum {
     FILES = FOR_REPORT | FOR_EXPORT | FOR_COMPARE | FOR_INIT,
     READERS = FILES | FOR_LIVE | FOR_TRACE,
     JUDGES = FOR_REPORT | FOR_LIVE | FOR_TRACE,
+    STACK_READERS = JUDGES | FOR_STACKS | FOR_COMPARE,
     WRITERS = JUDGES | FOR_STACKS | FOR_EXPORT | FOR_COMPARE
 };
 
@@ -39,6 +42,8 @@ Options options_new(const Command *command) {
                        .settings = DEFAULT_SETTINGS,
                        .tolerance = 0.1,
                        .live.recording.max_bytes = UINT64_C(1) << 30};
+    if (command->bit & STACK_READERS)
+        options.settings.symbols.look_up = dsyms_look_up;
     options.settings.problems = NEW(Problems);
     time_t now = time(NULL);
     struct tm today;
@@ -69,6 +74,12 @@ static bool read_text(Given given) {
 static bool add_to_list(Given given) {
     ARENA_PUSH(&given.options->arena, *(StrList *)given.field, given.value);
     return true;
+}
+
+static bool add_dsym(Given given) {
+    if (!file_exists(given.value.p))
+        return FAIL(given.expected, "the path of a dSYM, or of a folder that holds some");
+    return add_to_list(given);
 }
 
 static bool add_each_to_list(Given given) {
@@ -296,10 +307,15 @@ static const Option table[] = {
      INTO(settings.filter.processes, add_to_list)},
     {.name = "app",
      .value = "IMAGE",
-     .commands = JUDGES | FOR_STACKS | FOR_COMPARE,
+     .commands = STACK_READERS,
      .storage = STORED,
      .help = "an image whose code is the app's; repeatable",
      INTO(settings.app_images, add_to_list)},
+    {.name = "dsym",
+     .value = "PATH",
+     .commands = STACK_READERS,
+     .help = "a dSYM, or a folder of them, to name frames; repeatable",
+     INTO(settings.symbols.dsyms, add_dsym)},
     {.name = "during",
      .value = "NAME",
      .commands = FOR_STACKS,

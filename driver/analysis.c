@@ -7,6 +7,13 @@ static void to_engine(void *engine, Record *record) {
     engine_take(engine, record);
 }
 
+static void resolve_symbols(void *owner) {
+    Analysis *analysis = owner;
+    Results *results = &analysis->results;
+    symbols_resolve(&results->builds, &results->evidence.profiles,
+                    &results->causes.classifier.guide, &analysis->settings.symbols);
+}
+
 static bool needs_all_outside_slice(const RuleSet *rules) {
     VEC_EACH (Rule *const, rule, rules->rules)
         if (rule_sees_outside_slice(*rule))
@@ -54,6 +61,8 @@ Analysis *analysis_new(const RuleSet *rules, const Settings *settings, Observer 
         .evidence = &results->evidence,
         .topics = &analysis->topics,
         .sink = {to_engine, analysis->engine},
+        .loaded = resolve_symbols,
+        .owner = analysis,
     });
     return analysis;
 }
@@ -67,6 +76,7 @@ void analysis_free(Analysis *analysis) {
     tables_free(&results->tables);
     causes_free(&results->causes);
     topics_free(&analysis->topics);
+    builds_free(&results->builds);
     evidence_free(&results->evidence);
     text_list_free(&results->hints);
 

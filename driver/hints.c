@@ -133,16 +133,17 @@ static void hint_tables(Results *results) {
 }
 
 static void hint_causes(Results *results) {
-    bool some_waited = false, lacks_symbols = false;
+    bool some_waited = false;
+    Blames blames = {0};
     VEC_EACH (const CauseGroup, group, results->causes.tally.groups) {
         some_waited |= group->cause.thread == CAUSE_NO_THREAD;
-        lacks_symbols |= group->cause.blame.lacks_names;
+        VEC_PUSH(blames, &group->cause.blame);
     }
     if (some_waited)
         HINT(results, "Instruments samples only running threads; to see what a blocked one waited "
                       "in, record waiting threads too, or catch it with `spwatch live`");
-    if (lacks_symbols)
-        HINT(results, HOW_TO_GET_SYMBOLS);
+    symbols_add_hints(&results->hints, &results->builds, &results->evidence.profiles, blames);
+    free(blames.at);
 
     if (results->causes.finder.hitch_lacks_app)
         HINT(results, "hitches have no cause, since it is not clear which process is the app; name "

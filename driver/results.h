@@ -5,10 +5,12 @@
 #include "analyzer/stats/tables.h"
 #include "driver/hitch_time.h"
 #include "driver/status.h"
+#include "driver/symbols.h"
 
 typedef struct {
     const RuleSet *rules;
     Evidence evidence; /* grows as records are read */
+    Builds builds;     /* whose frames lacked names */
 
     /* These are set by analysis_finish. */
     Tables tables;

@@ -1,6 +1,7 @@
 /* What the command line says about how to read and judge. */
 #pragma once
 
+#include "analyzer/model/builds.h"
 #include "analyzer/model/importer.h"
 #include "analyzer/pipeline/intake.h"
 #include "driver/status.h"
@@ -11,6 +12,7 @@ typedef struct {
     Scope scope; /* in place of the rule files' own, if it has anything */
     Filter filter;
     StrList app_images; /* in place of the guess at which code is the app's */
+    SymbolSource symbols;
     Strictness strictness;
     bool keeps_passing_rows;
     Redactor *redactor; /* NULL without --redact */

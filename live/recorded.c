@@ -137,7 +137,8 @@ static void replay_line(const Recorded *recorded, size_t number, const Json *lin
         free(action.file);
         action.file = moved;
         if (moved && actions_want_calls(actions, &action))
-            action.calls = sample_read_calls(moved, analysis_classifier(analysis)->guide);
+            action.calls = sample_read_calls(moved, analysis_classifier(analysis)->guide,
+                                             &analysis->settings.symbols);
 
         actions_add(actions, action);
     }

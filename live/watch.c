@@ -138,14 +138,13 @@ bool watch_open(Watch *watch, const LivePlan *plan, Buf *error) {
     TriggerMode mode = plan->replay_speed > 0 && plan->trigger_mode == TRIGGERS_FRESH
                            ? TRIGGERS_NEVER
                            : plan->trigger_mode;
-    watch->triggers =
-        (Triggers){.mode = mode,
-                   .hooks = {.started = on_started,
-                             .finished = on_finished,
-                             .folder = sample_folder,
-                             .redactor = plan->settings->redactor,
-                             .context = watch},
-                   .readings = {.rules = plan->rules, .app_images = &plan->settings->app_images}};
+    watch->triggers = (Triggers){.mode = mode,
+                                 .hooks = {.started = on_started,
+                                           .finished = on_finished,
+                                           .folder = sample_folder,
+                                           .redactor = plan->settings->redactor,
+                                           .context = watch},
+                                 .readings = {.rules = plan->rules, .settings = plan->settings}};
     if (!live_input_open(&watch->input, plan, error) ||
         !recorder_open(&watch->recorder, plan->recording, plan->rules, error))
         return false;

@@ -8,11 +8,12 @@ static bool awaits_interval(const Running *running, Now now) {
 }
 
 static void start_reading(ReadingQueue *queue, Running *running) {
-    running->reading =
-        (SampleReading){.file = running->result.file,
-                        .classifier = {.guide = ruleset_guide(queue->rules, *queue->app_images)},
-                        .times = running->times,
-                        .action = &running->result};
+    running->reading = (SampleReading){
+        .file = running->result.file,
+        .classifier = {.guide = ruleset_guide(queue->rules, queue->settings->app_images)},
+        .symbols = &queue->settings->symbols,
+        .times = running->times,
+        .action = &running->result};
     running->stage = READING_READ;
     background_start(&queue->background, sample_read, &running->reading);
 }

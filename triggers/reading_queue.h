@@ -2,11 +2,12 @@
 #pragma once
 
 #include "analyzer/base/background.h"
+#include "driver/settings.h"
 #include "triggers/running.h"
 
 typedef struct {
     const RuleSet *rules;
-    const StrList *app_images;
+    const Settings *settings;
     Background background;
 } ReadingQueue;
 

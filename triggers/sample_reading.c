@@ -83,6 +83,17 @@ static void note_interval(ActionResult *action, const Occurrence *interval,
     sampled_cause_move_to(action->cause, &action->stacks->arena);
 }
 
+static void write_symbol_hints(Buf *message, const SampleReading *reading) {
+    const Blame *blame = &reading->action->stacks->blame;
+    TextList hints = {0};
+    if (blame->lacks_names)
+        symbols_add_hints(&hints, &reading->builds, &reading->evidence.profiles,
+                          (Blames){.at = &blame, .n = 1});
+    VEC_EACH (char *const, hint, hints)
+        buf_printf(message, "; %s", *hint);
+    text_list_free(&hints);
+}
+
 static char *message_of(const SampleReading *reading) {
     const ActionResult *action = reading->action;
     const StackOverview *overview = action->stacks;
@@ -111,6 +122,7 @@ static char *message_of(const SampleReading *reading) {
         buf_printf(&message, "; the heaviest stack ends in %.*s",
                    STR_ARG(overview->heaviest.at[overview->heaviest.n - 1]));
     }
+    write_symbol_hints(&message, reading);
     return buf_take(&message);
 }
 
@@ -119,6 +131,9 @@ void sample_conclude(void *context) {
     ActionResult *action = reading->action;
     Classifier *classifier = &reading->classifier;
     classifier->store = &reading->evidence.profiles.store;
+    if (reading->symbols)
+        symbols_resolve(&reading->builds, &reading->evidence.profiles, &classifier->guide,
+                        reading->symbols);
     Stretch stretch = stretch_of_reading(reading);
     Stretches stretches = {.at = &stretch, .n = 1};
     Diagnosis diagnosis = explain(classifier, stretches);
@@ -139,14 +154,18 @@ void sample_conclude(void *context) {
 
 void sample_reading_free(SampleReading *reading) {
     classifier_free(&reading->classifier);
+    builds_free(&reading->builds);
     evidence_free(&reading->evidence);
     buf_free(&reading->error);
     *reading = (SampleReading){0};
 }
 
-CallTree sample_read_calls(const char *file, Guide guide) {
+CallTree sample_read_calls(const char *file, Guide guide, const SymbolSource *symbols) {
     Evidence evidence = {0};
+    Builds builds = {0};
     stack_reports_read_file(&evidence, file);
+    symbols_resolve(&builds, &evidence.profiles, &guide, symbols);
+    builds_free(&builds);
     Classifier classifier = {.store = &evidence.profiles.store, .guide = guide};
     Profile profile = {0};
     if (samples_of(&evidence)) {

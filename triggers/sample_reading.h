@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analyzer/model/evidence.h"
+#include "driver/symbols.h"
 #include "triggers/actions.h"
 
 /* The first two are one moment, on the log's clock and on the wall's. */
@@ -27,6 +28,8 @@ typedef struct {
     /* For sample_conclude. With no name, the sample is about no interval. */
     Occurrence interval;
     uint64_t thread_id;
+    const SymbolSource *symbols; /* may be NULL */
+    Builds builds;
 
     ActionResult *action; /* gets the message, the verdict and the cause */
 } SampleReading;
@@ -38,6 +41,5 @@ void sample_conclude(void *context);
 void sample_find_stretch(SampleReading *reading);
 void sample_reading_free(SampleReading *reading);
 
-/* The call tree of a report that was read before; empty if it is gone. `like` lends its classes and
- * app images. */
-CallTree sample_read_calls(const char *file, Guide guide);
+/* The call tree of a report that was read before; empty if it is gone. */
+CallTree sample_read_calls(const char *file, Guide guide, const SymbolSource *symbols);

@@ -67,7 +67,7 @@ static bool is_plumbing(const Knowledge *knowledge, const Function *function) {
 /* An image that is only a UUID could be anybody's, and the app's are the ones that lack names. */
 static bool is_in_other_image(AppTraits traits, const Function *function) {
     const Image *image = function->image;
-    if (function->file.n || image->is_named_like_a_process || str_starts(image->name, "<"))
+    if (function->file.n || image->is_named_like_a_process || image_is_only_a_uuid(image))
         return false;
     return traits.has_source_lines || (!image->path.n && traits.has_executable);
 }

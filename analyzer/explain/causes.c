@@ -90,10 +90,9 @@ static void add_to_name(NameProfiles *profiles, Record *interval, const Diagnosi
 }
 
 /* Reports, cycles and times do not add up, and nor does one offset in two builds. */
-static uint64_t kind_of(const Occurrence *interval, const CauseSamples *samples) {
-    uint64_t function =
-        samples->culprit && samples->culprit->lacks_symbol ? samples->culprit->index + 1 : 0;
-    return function * 4 + (interval->is_report ? 2 : samples->is_in_cycles);
+static uint64_t kind_of(const Occurrence *interval, const Diagnosis *diagnosis) {
+    return hash_mix(diagnosis->cause.blame.culprit.build,
+                    interval->is_report ? 2 : diagnosis->samples.is_in_cycles);
 }
 
 void causes_add(Causes *causes, Record *interval) {
@@ -108,7 +107,7 @@ void causes_add(Causes *causes, Record *interval) {
     if (diagnosis.has_cause) {
         Occurrence occurrence = occurrence_of(interval);
         CauseGroup *group = count_in_group(&causes->tally, &occurrence, &diagnosis.cause,
-                                           kind_of(&occurrence, &diagnosis.samples));
+                                           kind_of(&occurrence, &diagnosis));
         if (interval->samples && interval->samples->incident.app_version.n)
             map_put(&group->app_versions, interval->samples->incident.app_version)->number++;
         add_samples(&group->samples, &diagnosis.samples);
@@ -121,11 +120,12 @@ static double weighted_mean(double a, double a_weight, double b, double b_weight
 }
 
 void cause_tally_add_sampled(CauseTally *tally, const SampledCause *sampled) {
-    enum { FROM_SAMPLE = 2, PARTIAL = 4, PRESUMED = 8 };
+    enum { FROM_SAMPLE = 4, PARTIAL = 8, PRESUMED = 16 };
     const Cause *more = &sampled->cause;
     uint64_t kind =
         FROM_SAMPLE | (cause_is_partial(more) ? PARTIAL : 0) | (more->is_presumed ? PRESUMED : 0);
-    CauseGroup *group = count_in_group(tally, &sampled->interval, more, kind);
+    CauseGroup *group =
+        count_in_group(tally, &sampled->interval, more, hash_mix(more->blame.culprit.build, kind));
     if (group->count == 1)
         return;
     Cause *sum = &group->cause;

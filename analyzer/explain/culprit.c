@@ -150,7 +150,8 @@ Suspect suspect_at(const Function *function, const Frame *frame) {
                      .file = frame ? frame->file : (Str){0},
 
                      .line = frame ? frame->line : 0,
-                     .lacks_symbol = function->lacks_symbol};
+                     .lacks_symbol = function->lacks_symbol,
+                     .build = uuid_hash(function->uuid)};
 }
 
 size_t caller_of(Classifier *classifier, const Stack *stack, size_t depth) {

@@ -21,4 +21,5 @@ void stack_summary_free(StackSummary *summary) {
     profile_free(&summary->profile);
     overview_free(summary->overview);
     free(summary->functions.at);
+    text_list_free(&summary->hints);
 }

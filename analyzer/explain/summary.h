@@ -12,6 +12,7 @@ typedef struct {
     Profile profile; /* of every thread */
     StackOverview *overview;
     TopFunctions functions;
+    TextList hints; /* for its maker to add */
 } StackSummary;
 
 StackSummary stack_summary_of(Classifier *classifier, Stretches stretches, bool is_complete);

@@ -24,6 +24,7 @@ typedef struct {
     uint32_t line; /* 0 if it is not known */
     CodeKind code;
     bool lacks_symbol;
+    uint64_t build; /* with no symbol, the hash of its UUID; or 0 */
     Amount amount;
     double share;
 } Suspect;

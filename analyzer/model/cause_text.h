@@ -4,9 +4,6 @@
 #include "analyzer/model/cause.h"
 
 #define NO_CULPRIT "no app function has half"
-#define HOW_TO_GET_SYMBOLS                                                                     \
-    "some of the app's frames have no names; build with debug symbols, or run: xcrun xctrace " \
-    "symbolicate --input App.trace --dsym App.dSYM"
 
 /* "BoardWriter.save()  BoardWriter.swift:40" */
 void suspect_describe(Buf *out, const Suspect *suspect);

@@ -22,3 +22,6 @@ static inline void profiles_free(Profiles *profiles) {
     free(profiles->sets.at);
     stack_store_free(&profiles->store);
 }
+
+/* Renames the nameless frames of every sample. Do it before anything is explained. */
+void profiles_rename(Profiles *profiles, Renamer renamer);

@@ -74,8 +74,11 @@ SampledProcess *sample_set_add_untimed(SampleSet *set, Process *process, const P
     bool is_pid_taken = sample_set_process(set, process->pid) != NULL;
     SampledProcess *owner =
         add_process(set, is_pid_taken ? KEY_OF(other_key) : KEY_OF(process->pid), process);
-    VEC_EACH (const Sighting, sighting, profile->sightings)
-        profile_add(&untimed_thread(owner, sighting->thread)->untimed, sighting);
+    VEC_EACH (const Sighting, given, profile->sightings) {
+        Sighting sighting = *given;
+        sighting.stack = stack_store_with_uuids(set->store, given->stack);
+        profile_add(&untimed_thread(owner, sighting.thread)->untimed, &sighting);
+    }
     return owner;
 }
 

@@ -67,7 +67,7 @@ SampledThread *sample_set_thread(SampleSet *set, const Process *process, uint64_
 /* A thread's samples must come in time order, and a spread one must end before the next. */
 void sample_set_add(SampleSet *set, SampledThread *thread, TimedSample sample);
 
-/* Adds a report's process, with the samples of all its threads. */
+/* Adds a report's process, with the samples of all its threads. Locate its images first. */
 SampledProcess *sample_set_add_untimed(SampleSet *set, Process *process, const Profile *profile);
 /* Says when a report's samples were taken. Ticks come more slowly than asked, so the weights are
  * stretched until a main thread's fill that time. */

@@ -1,5 +1,6 @@
 #include "analyzer/model/stack.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 
 /* Roughly what a map's entry and its object cost, beyond the key. */
@@ -25,6 +26,7 @@ void stack_store_free(StackStore *store) {
     map_free(&store->copies, NULL);
     places_free(&store->stack_places);
     free(store->stacks.at);
+    free(store->with_uuid.at);
     map_free(&store->matchers, matcher_free);
     buf_free(&store->scratch);
     arena_free(&store->arena);
@@ -57,36 +59,73 @@ const void *stack_store_copy(StackStore *store, const void *object, size_t size)
     return entry->value;
 }
 
-void stack_store_locate(StackStore *store, Image *image, Str path, Str uuid) {
-    if (!image->path.n)
-        image->path = put(store, &store->files, path)->key;
-    if (!image->uuid.n)
-        image->uuid = put(store, &store->files, uuid)->key;
+bool uuid_spell(Str text, char uuid[UUID_LENGTH + 1]) {
+    size_t length = 0;
+    for (size_t i = 0; i < text.n; i++) {
+        unsigned char c = (unsigned char)text.p[i];
+        if (c == '-' || c == '<' || c == '>')
+            continue;
+        if (!isxdigit(c) || length == UUID_LENGTH)
+            return false;
+        if (length == 8 || length == 13 || length == 18 || length == 23)
+            uuid[length++] = '-';
+        uuid[length++] = (char)toupper(c);
+    }
+    uuid[length] = '\0';
+    return length == UUID_LENGTH;
 }
 
-Function *stack_store_function(StackStore *store, Str symbol, Image *image) {
-    Buf *label = &store->scratch;
-    label->n = 0;
-    buf_add(label, symbol);
+void stack_store_locate(StackStore *store, Image *image, Str path, Str uuid) {
+    char spelt[UUID_LENGTH + 1];
+    if (!image->path.n)
+        image->path = put(store, &store->files, path)->key;
+    if (!uuid_spell(uuid, spelt))
+        return;
+    if (!image->uuid.n)
+        VEC_PUSH(store->with_uuid, image);
+    image->uuid = put(store, &store->files, str_of(spelt))->key;
+}
+
+void stack_store_forget_uuids(StackStore *store) {
+    VEC_EACH (Image *const, image, store->with_uuid)
+        (*image)->uuid = (Str){0};
+    store->with_uuid.n = 0;
+}
+
+static Function *function_of_build(StackStore *store, Str symbol, Image *image, Str uuid) {
+    Buf *key = &store->scratch;
+    key->n = 0;
+    buf_add(key, symbol);
     if (image->name.n)
-        buf_printf(label, "  (in %.*s)", STR_ARG(image->name));
-    MapEntry *entry = put(store, &store->functions, buf_str(label));
+        buf_printf(key, "  (in %.*s)", STR_ARG(image->name));
+    size_t label_length = key->n;
+    buf_add(key, uuid);
+    MapEntry *entry = put(store, &store->functions, buf_str(key));
     if (!entry->value) {
         Function *function = ARENA_NEW(&store->arena, Function);
         *function = (Function){.symbol = str_head(entry->key, symbol.n),
-                               .label = entry->key,
+                               .label = str_head(entry->key, label_length),
                                .image = image,
-                               .index = entry->place};
+                               .index = entry->place,
+                               .uuid = uuid};
         entry->value = function;
     }
     return entry->value;
 }
 
+Function *stack_store_function(StackStore *store, Str symbol, Image *image) {
+    return function_of_build(store, symbol, image, (Str){0});
+}
+
 Function *stack_store_offset(StackStore *store, Image *image, uint64_t offset) {
+    if (image_is_only_a_uuid(image) && !image->uuid.n)
+        stack_store_locate(store, image, (Str){0}, image->name);
     char *symbol =
         format_new("%.*s%s0x%" PRIx64, STR_ARG(image->name), image->name.n ? " + " : "", offset);
-    Function *function = stack_store_function(store, str_of(symbol), image);
+    Function *function = function_of_build(store, str_of(symbol), image, image->uuid);
     function->lacks_symbol = true;
+    function->offset = offset;
+    store->has_nameless = true;
     free(symbol);
     return function;
 }
@@ -162,6 +201,9 @@ static const Stack *add_stack(StackStore *store, const FrameList *frames) {
     stack->table = store->frame_table;
     if (size)
         memcpy(stack->frames, frames->at, size);
+    for (size_t depth = 0; store->has_nameless && !stack->has_nameless && depth < frames->n;
+         depth++)
+        stack->has_nameless = stack_function(stack, depth)->lacks_symbol;
     store->bytes += ENTRY_BYTES + size;
     VEC_PUSH(store->stacks, stack);
     return stack;
@@ -177,6 +219,38 @@ const Stack *stack_store_stack(StackStore *store, const FrameList *frames) {
         if (str_eq(bytes_of(stack->frames, stack->depth), wanted))
             return stack;
     }
+}
+
+const Stack *stack_store_rename(StackStore *store, const Stack *stack, Renamer renamer) {
+    if (!stack->has_nameless)
+        return stack;
+    FrameList frames = {0};
+    for (size_t depth = 0; depth < stack->depth; depth++) {
+        const Frame *frame = stack_frame(stack, depth);
+        if (frame->function->lacks_symbol)
+            renamer.add(renamer.context, store, frame, depth + 1 == stack->depth, &frames);
+        else
+            VEC_PUSH(frames, frame->index);
+    }
+    const Stack *renamed = frames.n > DEEPEST_CALL ? stack : stack_store_stack(store, &frames);
+    free(frames.at);
+    return renamed;
+}
+
+static void add_with_uuid(void *context, StackStore *store, const Frame *frame, bool is_leaf,
+                          FrameList *frames) {
+    (void)context;
+    (void)is_leaf;
+    const Function *function = frame->function;
+    if (!function->uuid.n && function->image->uuid.n)
+        frame =
+            stack_store_frame(store, stack_store_offset(store, function->image, function->offset),
+                              source_place_of(frame));
+    VEC_PUSH(*frames, frame->index);
+}
+
+const Stack *stack_store_with_uuids(StackStore *store, const Stack *stack) {
+    return stack_store_rename(store, stack, (Renamer){.add = add_with_uuid});
 }
 
 FrameMatcher *stack_store_matcher(StackStore *store, Regex *pattern) {

@@ -12,11 +12,26 @@ enum { DEEPEST_CALL = 10000, MOST_STACK_BYTES = 512 << 20 };
 
 typedef struct {
     Str name;
-    Str path, uuid; /* each is empty if no input gives it */
+    Str path; /* empty if no input gives it */
+    Str uuid; /* in the report that is being read; empty until that gives it */
     bool is_named_like_a_process;
 } Image;
 
-/* Two are one only if their symbols, images and files agree. */
+/* "<UUID>", as a report calls an image whose name it does not know. */
+static inline bool image_is_only_a_uuid(const Image *image) {
+    return str_starts(image->name, "<");
+}
+
+enum { UUID_LENGTH = 36 };
+/* Writes it in upper case, with dashes and a NUL. False unless `text` has 32 hex digits, and
+ * otherwise only dashes and angle brackets. */
+bool uuid_spell(Str text, char uuid[UUID_LENGTH + 1]);
+/* 0 for none. */
+static inline uint64_t uuid_hash(Str uuid) {
+    return uuid.n ? str_hash(uuid, 0) : 0;
+}
+
+/* Two are one only if their symbols, images and files agree, and with no symbol their UUIDs too. */
 typedef struct {
     Str symbol;
     Str label; /* "symbol  (in Image)", which patterns are matched against */
@@ -25,6 +40,8 @@ typedef struct {
     size_t index;
     bool is_generated; /* some frame of it says that the compiler wrote it */
     bool lacks_symbol;
+    Str uuid;        /* only with no symbol: of its build; empty if that is not known */
+    uint64_t offset; /* only with no symbol: in its image */
 } Function;
 
 typedef struct {
@@ -44,6 +61,7 @@ typedef VEC(const Frame *) FrameTable;
 typedef struct {
     uint32_t index, depth;
     const FrameTable *table;
+    bool has_nameless;   /* some frame lacks a symbol */
     FrameIndex frames[]; /* from the root */
 } Stack;
 
@@ -80,6 +98,8 @@ typedef struct {
     VEC(const Stack *) stacks;
     Places stack_places; /* by the hash of their frames */
     FrameTable *frame_table;
+    VEC(Image *) with_uuid;
+    bool has_nameless;
     Buf scratch;
 
     size_t bytes;
@@ -96,10 +116,15 @@ typedef struct {
     uint64_t line, offset;
 } SourcePlace;
 
+static inline SourcePlace source_place_of(const Frame *frame) {
+    return (SourcePlace){frame->file, frame->line, frame->offset};
+}
+
 /* Each of these finds its object, or adds it with copies of the texts. */
 Image *stack_store_image(StackStore *store, Str name);
 Function *stack_store_function(StackStore *store, Str symbol, Image *image);
-/* For code with no symbol, which is named by its place in its image. */
+/* For code with no symbol, which is named by its place in its image. It is of the build that the
+ * image has now. */
 Function *stack_store_offset(StackStore *store, Image *image, uint64_t offset);
 /* Its function is a namesake of `function` if that is in another file. */
 const Frame *stack_store_frame(StackStore *store, Function *function, SourcePlace place);
@@ -108,8 +133,22 @@ const Stack *stack_store_stack(StackStore *store, const FrameList *frames);
 /* A copy of any object that lives as long as the store. Equal bytes give the same copy. */
 const void *stack_store_copy(StackStore *store, const void *object, size_t size);
 
-/* The first path and UUID that an image is given stay. Either may be empty. */
+/* An image keeps its first path, and its latest UUID. Either may be empty. */
 void stack_store_locate(StackStore *store, Image *image, Str path, Str uuid);
+/* Between reports, since the next may be of another build and not say so. */
+void stack_store_forget_uuids(StackStore *store);
+/* For a report that gives UUIDs after its frames: the stack, with each nameless frame that has no
+ * build put in the one that its image has now. */
+const Stack *stack_store_with_uuids(StackStore *store, const Stack *stack);
+
+/* Adds to `frames` what takes the place of a nameless frame, outermost first. */
+typedef struct {
+    void (*add)(void *context, StackStore *store, const Frame *frame, bool is_leaf,
+                FrameList *frames);
+    void *context;
+} Renamer;
+/* A stack that would grow deeper than the limit stays as it is. */
+const Stack *stack_store_rename(StackStore *store, const Stack *stack, Renamer renamer);
 
 static inline const Frame *stack_store_frame_at(const StackStore *store, size_t index) {
     return store->frame_table->at[index];

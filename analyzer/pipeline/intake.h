@@ -30,6 +30,9 @@ typedef struct {
     Evidence *evidence;
     Topics *topics; /* NULL to count the drafts, and keep none */
     RecordSink sink;
+    /* May be NULL. Is given `owner` once all samples are loaded, before any record. */
+    void (*loaded)(void *owner);
+    void *owner;
 } PipelinePlan;
 
 /* Zeroed but for the plan is ready for intake_start. */

@@ -233,6 +233,8 @@ Merge *merge_new(const InputFiles *files, Clocks *clocks, Intake *intake, Progre
     VEC_EACH (Stream *, stream, merge->streams)
         if ((*stream)->documents && (*stream)->documents->seal)
             (*stream)->documents->seal((*stream)->document_state);
+    if (intake->plan.loaded)
+        intake->plan.loaded(intake->plan.owner);
     intake_note_exports(intake);
     join_clocks(merge);
     merge->turns = (Heap){.size = sizeof(Stream *), .before = stream_before};

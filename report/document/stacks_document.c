@@ -131,9 +131,10 @@ static void add_notes(Document *document, const StackSummary *summary) {
     Buf text = {0};
     add_process(document, summary);
     add_cause(document, summary);
-    if (overview->blame.lacks_names)
-        buf_adds(&text, HOW_TO_GET_SYMBOLS);
-    document_add_text(document, ENTRY_NOTE, "hint", &text);
+    VEC_EACH (char *const, hint, summary->hints) {
+        buf_adds(&text, *hint);
+        document_add_text(document, ENTRY_NOTE, "hint", &text);
+    }
     if (overview->blamed.samples && !has_culprit && !has_app_code(&summary->functions))
         buf_adds(&text, "no frame is known to be the app's; name its image with --app IMAGE");
     document_add_text(document, ENTRY_NOTE, "hint", &text);

@@ -26,6 +26,7 @@ void stacks_write_json(Buf *out, Redactor *redactor, const StackSummary *summary
         json_close(&json, '}');
     }
     json_close(&json, ']');
+    json_strings(&json, "hints", &summary->hints);
     json_close(&json, '}');
 }
 

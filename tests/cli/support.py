@@ -82,7 +82,10 @@ class Case(unittest.TestCase):
         self.env = {**os.environ, "TZ": "UTC", "TMPDIR": str(self.folder), "TERM": "xterm"}
         # On a Mac too, no test may reach the real tools.
         self.env.update(
-            {f"SPWATCH_{tool}": f"/missing/{tool.lower()}" for tool in ("LOG", "SAMPLE", "XCRUN")}
+            {
+                f"SPWATCH_{tool}": f"/missing/{tool.lower()}"
+                for tool in ("LOG", "SAMPLE", "XCRUN", "MDFIND")
+            }
         )
         self.env["SPWATCH_THREADS"] = "2"  # each takes address space, which some tests cap
         self.env.pop("NO_COLOR", None)

@@ -47,7 +47,9 @@ class CheckMacos(Scripted):
     def test_tools_that_behave_as_assumed(self):
         block, verdicts = self.check("bash --posix", log={"attach_ms": 0}, sample={"attach_ms": 0})
         self.assertRegex(block, r"\AmacOS 26.1, Xcode 27.1, arm64, spwatch \d")
-        self.assertEqual(self.having(verdicts, "not tried"), {"formula", "stream-admin"})
+        self.assertEqual(
+            self.having(verdicts, "not tried"), {"formula", "stream-admin", "atos-names"}
+        )
         self.assertLessEqual(self.having(verdicts, "refuted"), TIMED, block)
 
     def test_tools_that_do_not(self):

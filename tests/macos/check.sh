@@ -1,13 +1,13 @@
 #!/bin/sh
-# check.sh SPWATCH: tries each assumption in docs/development.md on the real `log`, `sample` and
-# `xctrace`, and ends with a block for a bug report. It needs a Mac. The status is 1 if an
+# check.sh SPWATCH: tries each assumption in docs/development.md on the real `log`, `sample`, `atos`
+# and `xctrace`, and ends with a block for a bug report. It needs a Mac. The status is 1 if an
 # assumption is refuted, or if the stream or `sample` could not be tried at all.
 set -u
 [ "$(uname)" = Darwin ] || { echo "check-macos needs macOS" >&2; exit 1; }
 
 ASSUMPTIONS="build formula stream-admin stream-banner stream-attach stream-flush stream-loss
 text-styles show-dates show-count sample-attach sample-date sample-stop live-cause trace-cause
-trace-waits negative-numbers"
+trace-waits negative-numbers atos-names"
 PREDICATE='subsystem == "com.example.spwatch"'
 
 spwatch=$1
@@ -25,6 +25,8 @@ driver=
 . "$here/check_log.sh"
 # shellcheck source=tests/macos/check_causes.sh
 . "$here/check_causes.sh"
+# shellcheck source=tests/macos/check_dsym.sh
+. "$here/check_dsym.sh"
 
 attach_time() {
     cat "$work/$1.time" 2> /dev/null || echo "not measured"
@@ -80,4 +82,5 @@ if [ -s "$work/stream.ms" ]; then
     check_loss
 fi
 check_trace
+check_dsym
 finish

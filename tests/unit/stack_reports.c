@@ -109,16 +109,25 @@ static void only_the_process_that_is_meant_is_marked(void **state) {
     }
 }
 
+#define UUID_A "AAAAAAAA-0000-4000-8000-000000000000"
+#define UUID_B "BBBBBBBB-0000-4000-8000-000000000000"
+
 static void images_keep_what_is_said_of_them(void **state) {
     Evidence evidence = {0};
     StackStore *store = &evidence.profiles.store;
     (void)state;
-    read_report(&evidence, APP "Path: /Applications/App.app/Launcher\n" THREAD "  Binary Images:\n"
-                               "    0x1000 -    ???  ???    <AA-01>\n"
-                               "    0x2000 - 0x2fff  My Kit 1.0 (3)  <BB-02>\n");
+    read_report(&evidence, APP "Path: /Applications/App.app/Launcher\n"
+                               "  Thread 0x1    2 samples (1-2)\n"
+                               "  2  ??? (<" UUID_A "> + 16) [0x1010]\n"
+                               "    2  ??? (My Kit + 32) [0x2020]\n"
+                               "  Binary Images:\n"
+                               "    0x1000 -    ???  ???    <" UUID_A ">\n"
+                               "    0x2000 - 0x2fff  My Kit 1.0 (3)  <" UUID_B ">\n");
+    const SampledThread *thread = sample_set_subject(evidence.profiles.sets.at[0])->threads.at[0];
+    const Stack *stack = thread->untimed.sightings.at[0].stack;
     assert_true(stack_store_image(store, STR("Launcher"))->is_named_like_a_process);
-    assert_true(str_is(stack_store_image(store, STR("<AA-01>"))->uuid, "AA-01"));
-    assert_true(str_is(stack_store_image(store, STR("My Kit"))->uuid, "BB-02"));
+    assert_true(str_is(stack_function(stack, 0)->uuid, UUID_A));
+    assert_true(str_is(stack_function(stack, 1)->uuid, UUID_B));
     evidence_free(&evidence);
 }
 

@@ -76,6 +76,7 @@ static void end_process(ReportReader *reader) {
     Report *report = &reader->report;
     mark_main_thread(reader);
     keep_samples(reader);
+    stack_store_forget_uuids(&reader->profiles->store);
     map_free(&reader->load_addresses, NULL);
     reader->blocks.n = 0;
     report->rooted_at_start = NULL;

@@ -56,6 +56,7 @@ bool stack_reports_recognise(Str start) {
 static void read_file_text(Profiles *profiles, Input *input, Buf *text) {
     memset(buf_reserve(text, JSON_PADDING), 0, JSON_PADDING);
     const StackFormat *format = format_of(buf_str(text));
+    stack_store_forget_uuids(&profiles->store);
     if (format && format->refusal)
         input_refuse(input, 0, "%s", format->refusal);
     else

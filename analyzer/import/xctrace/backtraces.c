@@ -33,12 +33,16 @@ static bool read_address(Str text, uint64_t *address) {
     return str_eat(&text, "0x") && eat_hex(&text, address) && !text.n;
 }
 
+/* Its cell's text is "UUID/name", since one trace may have two builds of an image. */
 static void open_binary(Backtraces *backtraces, const char **attributes) {
     Cell *binary = &backtraces->binary;
     Str path = xml_attribute(attributes, "path"), name = xml_attribute(attributes, "name");
     Image *image = stack_store_image(backtraces->store, name.n ? name : str_basename(path));
+    stack_store_forget_uuids(backtraces->store);
     stack_store_locate(backtraces->store, image, path, xml_attribute(attributes, "UUID"));
-    *binary = (Cell){.kind = CELL_TEXT, .text = image->name};
+    char *text = format_new("%.*s/%.*s", STR_ARG(image->uuid), STR_ARG(image->name));
+    *binary = (Cell){.kind = CELL_TEXT, .text = str_keep(&backtraces->texts, str_of(text))};
+    free(text);
     binary->has_number = read_address(xml_attribute(attributes, "load-addr"), &binary->number);
 }
 
@@ -67,11 +71,15 @@ void backtraces_open(Backtraces *backtraces, BacktracePiece piece, const char **
 }
 
 static Function *function_named(StackStore *store, Str name, const Cell *binary) {
-    Image *image = stack_store_image(store, binary->text);
+    Str image_name = binary->text;
+    Str uuid = str_next(&image_name, '/');
+    Image *image = stack_store_image(store, image_name);
     uint64_t address;
     if (!read_address(name, &address))
         return stack_store_function(store, name.n ? name : STR("???"), image);
     bool is_inside = binary->has_number && address >= binary->number;
+    stack_store_forget_uuids(store);
+    stack_store_locate(store, image, (Str){0}, is_inside ? uuid : (Str){0});
     return stack_store_offset(store, image, is_inside ? address - binary->number : address);
 }
 
