@@ -130,7 +130,7 @@ void cause_write_advice(Buf *out, Knowledge *knowledge, const Cause *cause, Str 
         return;
     }
     if (cause->blame.lacks_names)
-        buf_adds(out, "build with debug symbols, so that the functions have names");
+        buf_adds(out, "get names for the functions, from a dSYM or a build with debug symbols");
     else if (cause->waits_for.n && cause->waits_for.at->certainty != POSSIBLE &&
              cause->blame.culprit.function.n + cause->waits_for.at->suspect.function.n)
         advise_on_holder(out, cause);

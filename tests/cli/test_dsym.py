@@ -88,7 +88,8 @@ class WithoutSymbols(Reports):
     def test_the_hint_names_the_uuid_and_no_trace(self):
         (name,) = self.hangs(stack_at(ONE.lower(), 0x1090))
         for command in ("report", "stacks"):
-            hints = " ".join(self.report(name, command=command)["hints"])
+            report = self.report(name, command=command)
+            hints = " ".join(report.get("health", report)["hints"])
             text = " ".join(self.spwatch(command, name, status=None).stdout.split())
             for said in (hints, text):
                 self.assertIn(f"--dsym the dSYM of App with UUID {ONE}", said)
@@ -97,7 +98,7 @@ class WithoutSymbols(Reports):
     def test_one_offset_in_two_builds_is_two_functions(self):
         names = self.hangs(*(stack_at(uuid, 0x1090) for uuid in (ONE, OTHER, ONE)))
         self.assertEqual(self.causes(*names), [("App + 0x1090", 1), ("App + 0x1090", 2)])
-        self.assertRegex(" ".join(self.report(*names)["hints"]), f"{ONE}.*{OTHER}")
+        self.assertRegex(" ".join(self.report(*names)["health"]["hints"]), f"{ONE}.*{OTHER}")
 
     def test_a_report_takes_no_uuid_from_the_one_before(self):
         whole = hang((300, stack_at(ONE, 0x1090)))
@@ -216,10 +217,15 @@ class WithSymbols(Reports):
         causes = self.causes("--dsym", self.old.dsym, *names)
         self.assertEqual({function for function, _ in causes}, {"first_price"})
 
+    def test_compare(self):
+        words = ("compare", "--dsym", self.builds, *self.hangs(*[self.stack(self.old)] * 2))
+        self.spwatch(*words, status=None)
+        self.assertEqual({call[0] for call in self.calls("xcrun")}, {"atos"})
+
     def test_a_sample_of_live(self):
         self.write("sample.txt", traces.sample_report([(900, self.stack(self.old))]))
         self.stand_in("sample", 'while [ "$1" != -file ]; do shift; done; cp sample.txt "$2"')
-        rules = "rules:\n- {id: tap, from: tap, do: {sample: 1s}, warn: 'true'}\n"
+        rules = "rules: {tap: {from: tap, sample: 1s}}"
         live = self.live("--dsym", str(self.old.dsym), "--triggers", "always", rules=rules)
         live.send(line(0, "tap", start=now()))
         stacks = live.awaits("action", status="ok")["stacks"]
