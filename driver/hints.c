@@ -39,6 +39,8 @@ void hints_write_silence(Buf *out, const Evidence *evidence, const Scope *scope)
     } else if (evidence->sliced && evidence->unified) {
         buf_adds(out, "no signpost lies in the time that was asked for; widen --start, --end or "
                       "--last, and check that the log was captured with --signpost");
+    } else if (evidence->problems.counts[PROBLEM_CRASH_IS_NO_HANG] && !evidence->unified) {
+        buf_adds(out, "no report states a hang");
     } else if (!evidence->unified && has_generic_input(evidence)) {
         buf_adds(out, "this is not `log` output, and no record has a name; a rule file's `input` "
                       "names them (`name` for JSON lines, `patterns` for text)");

@@ -118,7 +118,8 @@ static bool check_weights(Stretches stretches, Buf *error) {
 bool selection_of_processes(Classifier *classifier, const Profiles *profiles,
                             const StrList *processes, Stretches *stretches, Buf *error) {
     VEC_EACH (SampleSet *const, set, profiles->sets)
-        add_set(stretches, classifier, *set, processes);
+        if (!(*set)->incident.is_beside_hang)
+            add_set(stretches, classifier, *set, processes);
     if (stretches->n)
         return check_weights(*stretches, error);
     if (processes->n && profiles->sets.n)

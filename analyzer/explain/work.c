@@ -31,7 +31,7 @@ static int interest_of(Classifier *classifier, const SampledThread *thread) {
     VEC_EACH (const Sighting, sighting, thread->untimed.sightings)
         if (!classifier_is_idle(classifier, sighting))
             interest =
-                classifier_has_app_code(classifier, sighting->stack) ? 2 : MAX_OF(interest, 1);
+                classifier_has_code(classifier, sighting->stack, CODE_APP) ? 2 : MAX_OF(interest, 1);
     return interest;
 }
 

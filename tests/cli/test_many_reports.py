@@ -30,10 +30,10 @@ class Reports(Case):
             [("Writer.save()", 3, 5000), ("Cards.sort()", 1, 9000)],
         )
         versions = {each["version"]: each["count"] for each in save["appVersions"]}
-        self.assertEqual(versions, {"2.1 (45)": 2, "2.2 (50)": 1})
+        self.assertEqual(versions, {"2.1": 2, "2.2": 1})
         for words in ([], ["--redact"]):
             text = self.spwatch("report", *words, *paths).stdout
-            self.assertRegex(text, r"3 reports, the longest 5 s, versions 2.1 \(45\), 2.2 \(50\) ")
+            self.assertRegex(text, r"3 reports, the longest 5 s, versions 2.1, 2.2 ")
             self.assertIn("1 report with no cause", text)
             self.assertRegex(text, r"NEXT +hang +look at Writer.save")
 

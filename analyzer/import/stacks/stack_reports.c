@@ -106,11 +106,18 @@ static uint64_t files_finish(void *state) {
     size_t first = files->profiles->sets.n;
     if (!files->input->is_refused)
         read_file_text(files->profiles, files->input, &files->text);
+    bool has_hang = false;
+    bool has_crash = false;
     for (size_t i = first; i < files->profiles->sets.n; i++) {
-        const SampleSet *set = files->profiles->sets.at[i];
-        if (set->incident.kind == INCIDENT_CRASH)
-            input_note(files->input, PROBLEM_CRASH_IS_NO_HANG, 0, NULL);
-        else if (sample_set_subject(set))
+        has_hang |= files->profiles->sets.at[i]->incident.kind == INCIDENT_HANG;
+        has_crash |= files->profiles->sets.at[i]->incident.kind == INCIDENT_CRASH;
+    }
+    if (has_crash)
+        input_note(files->input, PROBLEM_CRASH_IS_NO_HANG, 0, NULL);
+    for (size_t i = first; i < files->profiles->sets.n; i++) {
+        SampleSet *set = files->profiles->sets.at[i];
+        set->incident.is_beside_hang = has_hang && set->incident.kind != INCIDENT_HANG;
+        if (set->incident.kind != INCIDENT_CRASH && sample_set_subject(set))
             VEC_PUSH(files->pending, (Pending){set, files->input->index,
                                                set->date.ns + set->incident.duration_ns, i});
     }
