@@ -72,7 +72,7 @@ bool uuid_spell(Str text, char uuid[UUID_LENGTH + 1]) {
         uuid[length++] = (char)toupper(c);
     }
     uuid[length] = '\0';
-    return length == UUID_LENGTH;
+    return length == UUID_LENGTH && strspn(uuid, "0-") < UUID_LENGTH;
 }
 
 void stack_store_locate(StackStore *store, Image *image, Str path, Str uuid) {

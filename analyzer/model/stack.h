@@ -24,7 +24,7 @@ static inline bool image_is_only_a_uuid(const Image *image) {
 
 enum { UUID_LENGTH = 36 };
 /* Writes it in upper case, with dashes and a NUL. False unless `text` has 32 hex digits, and
- * otherwise only dashes and angle brackets. */
+ * otherwise only dashes and angle brackets; also for all zeroes, which stand for none. */
 bool uuid_spell(Str text, char uuid[UUID_LENGTH + 1]);
 /* 0 for none. */
 static inline uint64_t uuid_hash(Str uuid) {
