@@ -1,6 +1,7 @@
 #include "analyzer/explain/causes.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 static void keep_if_among_longest(CauseGroup *group, const Occurrence *interval) {
     VEC_PUSH(group->longest, *interval);
@@ -100,6 +101,8 @@ void causes_add(Causes *causes, Record *interval) {
     if (!stretch_find(&causes->finder, interval, &stretch))
         return;
     Diagnosis diagnosis = explain(&causes->classifier, (Stretches){.at = &stretch, .n = 1});
+    if (interval->samples)
+        diagnosis.cause.function_ms = NAN; /* a report's samples need not stand for any time */
     interval->explanation = explanation_new(&stretch, &diagnosis);
     if (is_measured(&diagnosis.work) && record_has_duration(interval))
         add_to_name(&causes->by_name, interval, &diagnosis);
@@ -155,8 +158,11 @@ void cause_groups_sort(CauseGroups *groups) {
 }
 
 void causes_finish(Causes *causes) {
-    VEC_EACH (CauseGroup, group, causes->tally.groups)
+    VEC_EACH (CauseGroup, group, causes->tally.groups) {
         cause_draw(&group->cause, &causes->classifier, &group->samples);
+        if (group->worst.is_report)
+            group->cause.function_ms = NAN;
+    }
     cause_groups_sort(&causes->tally.groups);
     name_profiles_finish(&causes->by_name, &causes->classifier);
 }

@@ -292,6 +292,14 @@ static bool mostly_lacks_names(const Profile *profile) {
     return weight * 2 > profile->total.weight;
 }
 
+static bool lacks_origins(const Profile *profile) {
+    VEC_EACH (const Sighting, sighting, profile->sightings)
+        for (size_t depth = 0; depth < sighting->stack->depth; depth++)
+            if (function_at(sighting, depth)->image->name.n || function_at(sighting, depth)->file.n)
+                return false;
+    return true;
+}
+
 Blame culprit_blame(Classifier *classifier, const Profile *profile, const Function *culprit,
                     uint64_t whole_weight) {
     Blame blame = {0};
@@ -303,6 +311,7 @@ Blame culprit_blame(Classifier *classifier, const Profile *profile, const Functi
     }
     find_nearest(classifier, profile, &blame);
     blame.lacks_names = mostly_lacks_names(profile);
+    blame.lacks_origins = lacks_origins(profile);
     for (size_t i = 0; i < blame.nearest_count; i++)
         blame.nearest[i].share = share_of(blame.nearest[i].amount.weight, whole_weight);
     return blame;

@@ -3,6 +3,7 @@
 StackSummary stack_summary_of(Classifier *classifier, Stretches stretches, bool is_complete) {
     StackSummary summary = {.classifier = classifier, .diagnosis = explain(classifier, stretches)};
     const SampleSet *set = stretches.at->process->set;
+    summary.is_of_crash = set->incident.kind == INCIDENT_CRASH;
     summary.process = stretches.at->process->process;
     VEC_EACH (MapEntry *const, entry, set->processes.entries) {
         bool is_taken = false;

@@ -8,6 +8,7 @@ typedef struct {
     Classifier *classifier;
     const Process *process; /* the first that it adds up */
     size_t other_processes; /* how many more of its input's were left out */
+    bool is_of_crash;       /* and of no hang */
     Diagnosis diagnosis;
     Profile profile; /* of every thread */
     StackOverview *overview;

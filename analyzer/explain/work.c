@@ -30,8 +30,9 @@ static int interest_of(Classifier *classifier, const SampledThread *thread) {
     int interest = 0;
     VEC_EACH (const Sighting, sighting, thread->untimed.sightings)
         if (!classifier_is_idle(classifier, sighting))
-            interest =
-                classifier_has_code(classifier, sighting->stack, CODE_APP) ? 2 : MAX_OF(interest, 1);
+            interest = classifier_has_code(classifier, sighting->stack, CODE_APP)
+                           ? 2
+                           : MAX_OF(interest, 1);
     return interest;
 }
 

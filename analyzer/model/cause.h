@@ -47,7 +47,8 @@ typedef struct {
                                       of it */
     size_t caller_count;
     CallPath path;
-    bool lacks_names; /* symbols would say more */
+    bool lacks_origins; /* no frame has an image or a file, so any could be the app's */
+    bool lacks_names;   /* symbols would say more */
 } Blame;
 
 static inline bool blame_has_culprit(const Blame *blame) {

@@ -29,6 +29,8 @@ const char *blame_excuse(const Blame *blame) {
         nearest_share += blame->nearest[i].share;
     if (blame->lacks_names)
         return "its stacks have no names";
+    if (blame->lacks_origins)
+        return "its frames name no image or file, so whose code they are is not known";
     return nearest_share < 0.005 ? "none of the app's code is to blame" : NO_CULPRIT;
 }
 

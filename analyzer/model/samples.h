@@ -43,6 +43,7 @@ typedef struct {
     int64_t duration_ns; /* of a hang; 0 if it gives none */
     Str app_version;     /* in the store; may be empty */
     uint64_t line;       /* where the report starts in its file; may be 0 */
+    bool is_kill;        /* by a watchdog */
     bool is_beside_hang; /* it is no hang, and another report in its file is */
 } Incident;
 

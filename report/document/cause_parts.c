@@ -90,6 +90,8 @@ static void advise_on_work(Buf *out, Knowledge *knowledge, const Cause *cause, S
         if (advice.n)
             buf_adds(out, str_has(advice, ", and ") ? ": " : ", and ");
         buf_add(out, advice);
+    } else if (cause->blame.lacks_origins) {
+        buf_adds(out, "look for the innermost function of yours among its frames");
     } else if (cause->activity.n && advice.n) {
         buf_add(out, advice);
     } else {

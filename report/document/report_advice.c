@@ -59,7 +59,7 @@ static void advise_on_finding(Buf *out, const Report *report, const RuleResult *
         buf_adds(out, ", ");
         cause_write_advice(out, report->results->causes.classifier.guide.knowledge,
                            report_cause_of(report, explained), explained->topic->name);
-    } else if (row->has_length && !report->results->evidence.profiles.timed_count) {
+    } else if (row->has_length && !report->results->evidence.profiles.sets.n) {
         buf_adds(out, "to see whose code it was, reproduce it under `spwatch trace --process APP`");
     } else if (row->file && !row->rule->context_ns) {
         buf_adds(out, "read the log at ");

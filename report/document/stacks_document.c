@@ -129,13 +129,17 @@ static void add_notes(Document *document, const StackSummary *summary) {
     const StackOverview *overview = summary->overview;
     bool has_culprit = blame_has_culprit(&overview->blame);
     Buf text = {0};
+    if (summary->is_of_crash)
+        buf_adds(&text, "this is a crash and no hang, so the thread may not have been slow");
+    document_add_text(document, ENTRY_NOTE, "note", &text);
     add_process(document, summary);
     add_cause(document, summary);
     VEC_EACH (char *const, hint, summary->hints) {
         buf_adds(&text, *hint);
         document_add_text(document, ENTRY_NOTE, "hint", &text);
     }
-    if (overview->blamed.samples && !has_culprit && !has_app_code(&summary->functions))
+    if (overview->blamed.samples && !has_culprit && !overview->blame.lacks_origins &&
+        !has_app_code(&summary->functions))
         buf_adds(&text, "no frame is known to be the app's; name its image with --app IMAGE");
     document_add_text(document, ENTRY_NOTE, "hint", &text);
 }

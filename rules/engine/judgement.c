@@ -46,7 +46,8 @@ static void write_doubt(Buf *out, const RuleState *state, const Judgement *judge
         buf_adds(out, ": ");
         problem_write(out, &problem);
         free(problem.detail);
-    } else if (needs_samples(&rule->needs) && !state->shared->evidence->profiles.timed_count) {
+    } else if (needs_samples(&rule->needs) && !state->shared->evidence->profiles.timed_count &&
+               !(subject->anchor && subject->anchor->samples)) {
         buf_adds(out, ": " NO_TIMED_SAMPLES);
     } else if (!rule->grouped) {
         write_absent_field(out, state, subject, decider);

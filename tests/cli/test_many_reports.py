@@ -2,6 +2,7 @@
 import json
 import resource
 
+import diagnostics
 from support import Case
 from test_causes import SAVE, SORT
 from traces import IDLE, Process, sample_report, spindump
@@ -45,6 +46,15 @@ class Reports(Case):
             [row["source"][-11:] for row in long["rows"] if row["verdict"] == "fail"],
             ["0000.hang:1"],
         )
+
+    def test_a_kill_that_gives_no_duration_is_severe(self):
+        paths = self.reports(diagnostics.crash_json(reason="code:0x8BADF00D"))
+        self.assertIn("tier severe", self.spwatch("report", "-r", "apple", *paths, status=1).stdout)
+
+    def test_stacks_says_that_a_crash_is_no_hang(self):
+        for text, is_crash in (diagnostics.crash_json(reason=None), True), (hang(SAVE), False):
+            shown = self.spwatch("stacks", *self.reports(text)).stdout
+            self.assertEqual("this is a crash" in shown, is_crash)
 
     def test_a_sample_gets_its_cause_and_no_duration(self):
         (cause,) = self.report(*self.reports(sample_report([(900, SAVE)])))["causes"]

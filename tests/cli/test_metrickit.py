@@ -88,10 +88,12 @@ class MetricKit(Case):
                 self.assertEqual(self.heaviest(hang(roots=chain(stack, ios14=ios14))), NAMES)
 
     def test_a_frames_count_includes_those_below_it(self):
-        branches = chain([("My App", 1)], 6) + chain([("My App", 2)], 3)
+        branches = chain([("My App", 1)], 6) + chain([("libsystem_kernel.dylib", 2)], 3)
         stacks = self.stacks(hang(roots=chain(STRIPPED[:3], 10, branches)))
         own = {each["function"]: each["self"] for each in stacks["functions"] if each["self"]}
-        self.assertEqual(own, {"My App + 0x1": 6, "My App + 0x2": 3, "My App + 0x30": 1})
+        self.assertEqual(
+            own, {"My App + 0x1": 6, "libsystem_kernel.dylib + 0x2": 3, "My App + 0x30": 1}
+        )
 
     def test_the_main_thread_is_the_one_that_the_loader_started(self):
         crash = diagnostic(chain(WORKER[::-1]), chain(STRIPPED[::-1]), signal=11)

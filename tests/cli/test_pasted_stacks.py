@@ -144,6 +144,34 @@ class Pastes(Reading):
         self.assertIn("10,000 threads", self.spwatch("stacks", stdin=many, status=2).stderr)
 
 
+class Mangled(Reading):
+    def test_a_tree_whose_spaces_markdown_took(self):
+        found = self.stacks(
+            "Call graph:\n"
+            "20 Thread_1 DispatchQueue_1: com.apple.main-thread (serial)\n"
+            "+ 20 start (in dyld) + 8 [0x1000]\n"
+            "+ 20 main (in Notes) + 8 [0x2000] main.swift:3\n"
+            "+ 15 Archive.write() (in Notes) + 8 [0x3000] Archive.swift:52\n"
+            "+ ! 15 pwrite (in libsystem_kernel.dylib) + 8 [0x4000]\n"
+            "+ 5 Note.layout() (in Notes) + 8 [0x5000] Note.swift:5\n"
+        )
+        culprit = found["culprit"]
+        self.assertEqual((culprit["function"], culprit["share"]), ("Archive.write()", 0.75))
+
+    def test_frames_that_ran_together_are_refused(self):
+        text = (
+            "frame #0: 0x1000 libsystem_kernel.dylibpwrite frame #1: 0x2000 NotesArchive.write()\n"
+            "frame #2: 0x3000 Notes`Note.commit() at Note.swift:8\n"
+        )
+        self.assertIn("stdin:1: two frames", self.spwatch("stacks", stdin=text, status=2).stderr)
+
+    def test_frames_with_no_image_or_file_do_not_clear_the_app(self):
+        text = (
+            "#0\t0x00000001a0001000 in __ulock_wait ()\n#1\t0x0000000100004000 in Store.save() ()\n"
+        )
+        self.assertIn("whose code they are is not known", self.spwatch("stacks", stdin=text).stdout)
+
+
 class Heads(Reading):
     def spindump(self, head, first=""):
         return f"{first}Report Version: 18\nCommand: App\n{head}\n\nProcess: App [7]\n{TREE}"

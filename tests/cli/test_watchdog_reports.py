@@ -50,7 +50,7 @@ class Reports(Case):
             self.assertEqual(self.stacks(write(reason=None))["verdict"], "file-io")
             self.assertEqual(self.export("a.ips", status=None), [])
             self.assertIn(
-                "a crash and no hang", self.spwatch("report", "a.ips", status=None).stdout
+                "a crash in it is no hang", self.spwatch("report", "a.ips", status=None).stdout
             )
 
     def test_the_culprit_has_its_file_and_line(self):

@@ -296,6 +296,10 @@ static void read_without_trees(const ReportReader *reader, Str text) {
 static void read_call_graphs(Profiles *profiles, Input *input, Str text) {
     ReportReader reader = {.profiles = profiles, .input = input};
     Str whole = text;
+    /* Outside a fence, Markdown takes the indentation that draws the tree. */
+    if (str_has(text, "\n+ ") && !str_has(text, "  (in ") &&
+        pasted_stacks_read(profiles, input, text))
+        return;
     while (!input->is_refused) {
         Str line = text;
         bool is_whole = str_cut(&text, "\n", &line);

@@ -20,6 +20,7 @@ Incident incident_of_termination(Str words) {
         return (Incident){.kind = INCIDENT_CRASH};
     int64_t allowance_ns = seconds_after(words, "allowance of ");
     return (Incident){.kind = INCIDENT_HANG,
+                      .is_kill = true,
                       .duration_ns = allowance_ns ? allowance_ns : seconds_after(words, "after ")};
 }
 

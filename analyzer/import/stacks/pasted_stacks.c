@@ -107,6 +107,11 @@ static void read_prose(PasteReader *reader, const PastedLine *line) {
 
 static void read_line(PasteReader *reader, Str text) {
     PastedLine line = pasted_line_of(text);
+    Str rest = text, before;
+    if (str_cut(&rest, "frame #", &before) && str_has(rest, " frame #"))
+        input_refuse(reader->input, reader->line,
+                     "two frames have run together, as Markdown makes them; copy the text from the "
+                     "comment's editor");
     switch (line.kind) {
     case PASTED_GAP: break;
     case PASTED_PROSE: read_prose(reader, &line); break;

@@ -20,7 +20,12 @@ static bool has_counts(const PastedThread *thread) {
     return false;
 }
 
+/* A thread's entry always calls the next frame, so if that lies no deeper the indentation is lost.
+ */
 static bool is_indented(const PastedThread *thread) {
+    if (thread->frames.n > 1 && is_thread_entry(symbol_at(thread, 0)) &&
+        thread->frames.at[1].column == thread->frames.at->column)
+        return false;
     for (size_t i = 1; i < thread->frames.n; i++)
         if (thread->frames.at[i].column > thread->frames.at[i - 1].column)
             return true;
@@ -117,6 +122,16 @@ static uint64_t samples_left_at(const CallTrees *trees, size_t depth) {
     return trees->nodes.at[trees->path.at[depth]].own;
 }
 
+static bool is_system_call(const Frame *frame) {
+    return frame && str_starts(frame->function->image->name, "libsystem_kernel");
+}
+
+/* A system call calls nothing else. */
+static bool cannot_call(const CallTrees *trees, size_t depth, const Frame *callee) {
+    return callee && is_system_call(trees->nodes.at[trees->path.at[depth]].frame) &&
+           !is_system_call(callee);
+}
+
 /* A frame's caller is the nearest that lies to its left and has enough samples left. In a flat
  * list only the samples decide. */
 static const char *add_counted(const PastedThread *pasted, CallTrees *trees) {
@@ -135,7 +150,8 @@ static const char *add_counted(const PastedThread *pasted, CallTrees *trees) {
         bool is_level = has_columns && columns.n && columns.at[columns.n - 1] == frame->column;
         if (is_level && (columns.n == 1 || samples_left_at(trees, columns.n - 1) >= samples))
             columns.n--;
-        while (columns.n && samples_left_at(trees, columns.n) < samples)
+        while (columns.n && (samples_left_at(trees, columns.n) < samples ||
+                             (!has_columns && cannot_call(trees, columns.n, node.frame))))
             columns.n--;
         VEC_PUSH(columns, frame->column);
         node.own = samples;

@@ -158,6 +158,8 @@ static bool files_next(void *state, DraftSink sink) {
     fields_clear(&files->fields);
     if (incident->kind == INCIDENT_HANG)
         draft_make_hang(&draft, &files->fields);
+    if (incident->is_kill && !incident->duration_ns)
+        fields_add(&files->fields, STR("tier"), STR("severe"));
     if (incident->app_version.n)
         fields_add(&files->fields, STR("appVersion"), incident->app_version);
     sink.take(sink.context, &draft);
