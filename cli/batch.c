@@ -80,7 +80,7 @@ static bool open_file(Batch *batch, const char *path, const Recorded *recorded, 
         return false;
     if (!strcmp(path, "-") && !file_is_regular(fd) && !isatty(fd))
         signals_outlast_interrupt();
-    if (strcmp(path, "-") && !str_starts(str_of(path), "/dev/") && file_is_regular(fd)) {
+    if (strcmp(path, "-") != 0 && !str_starts(str_of(path), "/dev/") && file_is_regular(fd)) {
         close(fd); /* a Mac allows only 256 at once */
         fd = -1;
     }
