@@ -63,8 +63,10 @@ static int export_all(Batch *batch) {
     if (batch_say_errors(batch))
         return finish(to, has_records, STATUS_ERROR);
     VEC_EACH (char *, hint, analysis_results(batch->analysis)->hints) {
-        Str shown = tagged_resolve(&to->export.scratch, to->export.redactor, str_of(*hint));
+        Buf scratch = {0};
+        Str shown = tagged_resolve(&scratch, batch->options.settings.redactor, str_of(*hint));
         say("%.*s", STR_ARG(shown));
+        buf_free(&scratch);
     }
     return finish(to, true, has_records ? STATUS_OK : STATUS_UNKNOWN);
 }

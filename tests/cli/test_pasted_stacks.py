@@ -158,6 +158,11 @@ class Mangled(Reading):
         culprit = found["culprit"]
         self.assertEqual((culprit["function"], culprit["share"]), ("Archive.write()", 0.75))
 
+    def test_a_time_in_a_sentence_makes_no_log_of_it(self):
+        text = "It froze at 10:42:13 today\n" + pastes.every_form()["lldb, no counts"]
+        (cause,) = self.report(self.write("paste.txt", text))["causes"]
+        self.assertEqual(cause["name"], "stacks")
+
     def test_frames_that_ran_together_are_refused(self):
         text = (
             "frame #0: 0x1000 libsystem_kernel.dylibpwrite frame #1: 0x2000 NotesArchive.write()\n"

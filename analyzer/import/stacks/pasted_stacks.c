@@ -214,6 +214,17 @@ bool pasted_stacks_read(Profiles *profiles, Input *input, Str text) {
     return reader.frame_count > 0;
 }
 
+/* As "It froze at" does, and no log's line. */
+static bool starts_with_words(Str line) {
+    enum { WORDS = 3 };
+    for (size_t i = 0; i < WORDS; i++) {
+        Str word = str_next(&line, ' ');
+        if (!word.n || str_span(word, is_letter) < word.n)
+            return false;
+    }
+    return true;
+}
+
 /* A record has a time, or is JSON or XML. A report's head has times too. */
 static bool may_be_record(Str line) {
     if (str_starts(line, "{") || str_starts(line, "[{") || str_starts(line, "<?xml") ||
@@ -224,7 +235,7 @@ static bool may_be_record(Str line) {
         return false;
     for (size_t i = 1; i < line.n; i++)
         if (line.p[i] == ':' && str_has_shape(str_skip(line, i - 1), STR("0:00:00")))
-            return true;
+            return !starts_with_words(line);
     return false;
 }
 
