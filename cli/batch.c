@@ -217,7 +217,7 @@ bool batch_open(Batch *batch, const Options *options, StrList inputs, Buf *error
         /* Among others, it costs only itself. */
         problems_note(batch->options.settings.problems, PROBLEM_INPUT_UNOPENED, (ProblemPlace){0},
                       buf_str(error));
-        error->n = 0;
+        buf_free(error);
     }
     if (inputs.n > 1 && !batch->files.n && !batch->recordings.n)
         return !problems_write_errors(error, batch->options.settings.problems);
