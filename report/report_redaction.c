@@ -1,5 +1,4 @@
 #include "report/report_redaction.h"
-#include "analyzer/stats/tables.h"
 
 static TextKind kind_under(Str key) {
     static const char *const names[] = {"name",    "subsystem", "category", "id",     "rule",
@@ -20,8 +19,7 @@ static void redact_all(Json *value, TextKind kind, Redactor *redactor) {
 
 static void redact_keys(Json *object, TextKind kind, Redactor *redactor) {
     for (Json *member = object->first; member; member = member->next)
-        if (!str_is(member->key, NO_OUTCOME) && !str_is(member->key, OTHER_OUTCOMES))
-            member->key = redact(redactor, kind, member->key);
+        member->key = redact(redactor, kind, member->key);
 }
 
 /* An array's items count as under the array's key. */

@@ -26,9 +26,13 @@ static Holder holder_in(const Search *search, const Profile *work, Certainty cer
     return holder_of(search->classifier, search->stretches, work, certainty);
 }
 
-static bool waits_for_waiter(const Search *search, const Profile *work) {
-    const Known *wait = wait_with_half(search->classifier, work);
+/* The wait may be NULL. */
+static bool is_wait_for_waiter(const Search *search, const Known *wait) {
     return wait && wait->is_for_main && search->typical->thread->is_main;
+}
+
+static bool waits_for_waiter(const Search *search, const Profile *work) {
+    return is_wait_for_waiter(search, wait_with_half(search->classifier, work));
 }
 
 /* The owner that the kernel names most, if it names one for half of the profile. */
@@ -121,7 +125,7 @@ static Bystander look_at(const Search *search, const SampledThread *thread, cons
     Amount sharing = {0}, blocked = {0}, busy = {0};
     VEC_EACH (const Sighting, sighting, other.work.sightings) {
         const Known *wait = classifier_wait(classifier, sighting);
-        bool waits_for_waiter = wait && wait->is_for_main && search->typical->thread->is_main;
+
         /* Where neither wait has an owner, it may as well be waiting for its next job. */
         bool may_be_parked = wait && wait->has_no_owner && search->wait->has_no_owner;
         if (!may_be_parked && kin_is_shared(near, classifier, sighting->stack) &&
@@ -129,7 +133,7 @@ static Bystander look_at(const Search *search, const SampledThread *thread, cons
             profile_add(&other.kindred, sighting);
         if (kin_is_shared(any, classifier, sighting->stack))
             amount_add(&sharing, sighting->amount);
-        if (waits_for_waiter || is_wait_for_lock(wait))
+        if (is_wait_for_waiter(search, wait) || is_wait_for_lock(wait))
             amount_add(&blocked, sighting->amount);
         bool has_job =
             classifier_stack(classifier, sighting->stack)->is_in_pool ||

@@ -3,7 +3,7 @@ import json
 import os
 import subprocess
 
-from support import PATIENCE, ROOT, SPWATCH, Case
+from support import PATIENCE, ROOT, Case
 
 
 class Scripted(Case):
@@ -23,18 +23,7 @@ class Scripted(Case):
 
     def start(self, *words):
         with open(self.folder / "out", "w") as out, open(self.folder / "err", "w") as err:
-            process = subprocess.Popen(
-                [*SPWATCH, *words],
-                stdin=subprocess.DEVNULL,
-                stdout=out,
-                stderr=err,
-                cwd=self.folder,
-                env=self.env,
-                start_new_session=True,
-            )
-        self.addCleanup(process.wait)
-        self.addCleanup(process.kill)
-        return process
+            return self.launch(*words, stdin=subprocess.DEVNULL, stdout=out, stderr=err)
 
     def hears(self, words):
         self.until(lambda: words in self.read("err"))

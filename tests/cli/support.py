@@ -116,6 +116,15 @@ class Case(unittest.TestCase):
     def calls(self, tool):
         return self.read(f"{tool}.calls").splitlines()
 
+    def launch(self, *words, **streams):
+        """Starts spwatch in a session of its own, so that a test can signal its group."""
+        process = subprocess.Popen(
+            [*SPWATCH, *words], cwd=self.folder, env=self.env, start_new_session=True, **streams
+        )
+        self.addCleanup(process.wait)
+        self.addCleanup(process.kill)
+        return process
+
     def spwatch(self, *words, stdin="", status=0, **more):
         data = stdin if isinstance(stdin, bytes) else "".join(stdin).encode()
         done = subprocess.run(

@@ -10,7 +10,7 @@ from random import Random
 
 import harmless
 import timed
-from support import PATIENCE, QUICK, SPWATCH, now
+from support import PATIENCE, QUICK, now
 
 from test_no_false_pass import PACKS, SEEDS, Gate
 
@@ -114,19 +114,8 @@ class Watched(Stopped):
         return stop
 
     def start(self, run, words, stdin):
-        process = subprocess.Popen(
-            [*SPWATCH, "live", "-r", run.rules, *words],
-            stdin=stdin,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            text=True,
-            cwd=self.folder,
-            env=self.env,
-            start_new_session=True,
-        )
-        self.addCleanup(process.wait)
-        self.addCleanup(process.kill)
-        return process
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        return self.launch("live", "-r", run.rules, *words, stdin=stdin, text=True, **pipes)
 
     def finish(self, process, words):
         out, err = process.communicate(timeout=PATIENCE)

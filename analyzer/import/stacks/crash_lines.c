@@ -1,5 +1,7 @@
 #include "analyzer/import/stacks/crash_lines.h"
 
+#include "analyzer/import/stacks/report_lines.h"
+
 bool crash_thread_of(Str line, CrashThread *thread) {
     *thread = (CrashThread){0};
     if (!str_eat(&line, "Thread ") || !eat_decimal(&line, &thread->number))
@@ -13,19 +15,6 @@ bool crash_thread_of(Str line, CrashThread *thread) {
         thread->queue = str_trim(line);
     thread->name = str_trim(name);
     return true;
-}
-
-/* Moves what follows the last `separator` to *after. */
-static bool cut_last(Str *text, const char *separator, Str *after) {
-    for (size_t i = text->n; i--;) {
-        Str rest = str_skip(*text, i);
-        if (str_eat(&rest, separator)) {
-            *after = rest;
-            text->n = i;
-            return true;
-        }
-    }
-    return false;
 }
 
 /* " (File.swift:31)" */

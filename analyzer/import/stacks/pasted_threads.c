@@ -13,6 +13,10 @@ static Str symbol_at(const PastedThread *thread, size_t index) {
     return frame ? frame->function->symbol : (Str){0};
 }
 
+static bool is_system_call(const Frame *frame) {
+    return frame && str_starts(frame->function->image->name, "libsystem_kernel");
+}
+
 static bool has_counts(const PastedThread *thread) {
     VEC_EACH (const PastedFrame, frame, thread->frames)
         if (frame->node.own)
@@ -36,10 +40,9 @@ static bool is_indented(const PastedThread *thread) {
 static bool is_innermost_first(const PastedThread *thread) {
     if (thread->is_numbered || has_counts(thread) || is_indented(thread))
         return thread->is_numbered;
-    const Frame *first = thread->frames.at->node.frame;
     Str last = symbol_at(thread, thread->frames.n - 1);
     return is_thread_entry(last) || str_is(last, "main") ||
-           (first && str_starts(first->function->image->name, "libsystem_kernel"));
+           is_system_call(thread->frames.at->node.frame);
 }
 
 static void reverse(PastedThread *thread) {
@@ -120,10 +123,6 @@ static const char *add_one_sample(const PastedThread *pasted, CallTrees *trees) 
 
 static uint64_t samples_left_at(const CallTrees *trees, size_t depth) {
     return trees->nodes.at[trees->path.at[depth]].own;
-}
-
-static bool is_system_call(const Frame *frame) {
-    return frame && str_starts(frame->function->image->name, "libsystem_kernel");
 }
 
 /* A system call calls nothing else. */
