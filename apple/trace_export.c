@@ -50,14 +50,11 @@ static bool run_export(TraceExport *plan, unsigned run, const char *schema, Chil
                           .err = CHILD_TO_FILE,
                           .text_limit = schema ? QUOTED_BYTES : LARGEST_CONTENTS};
     child_free(child);
-    bool has_started = child_start(child, &argv, to_files, &plan->error);
-    text_list_free(&argv);
-    if (!has_started)
-        return false;
     char *doing = format_new("exporting %s from %s", schema ? schema : "toc", plan->path);
-    plan->await(child, doing);
+    bool has_started = plan->run(child, &argv, to_files, doing, &plan->error);
     free(doing);
-    return true;
+    text_list_free(&argv);
+    return has_started;
 }
 
 /* Free `child` afterwards. */

@@ -8,7 +8,8 @@ typedef struct {
     const char *path;
     const StrList *wanted; /* schemas to export besides those that spwatch knows */
     unsigned group;        /* for the InputFiles */
-    void (*await)(Child *child, const char *doing); /* returns when the child has ended */
+    /* Starts the child, and returns when it has ended. False if it did not start. */
+    bool (*run)(Child *child, const TextList *argv, ChildPlan plan, const char *doing, Buf *error);
     InputFiles *files;
     Buf error; /* a line or more for each failure; the caller frees it */
 } TraceExport;

@@ -55,9 +55,11 @@ static bool start_log(Batch *batch, const TextList *argv, const char *archive, B
     VEC_PUSH(batch->logs, (Child){0});
     Child *log = &batch->logs.at[batch->logs.n - 1];
     say_command(argv);
-    if (!log_start(log, argv, CHILD_TO_FILE, error))
-        return false;
+    signals_expect_child();
+    bool has_started = log_start(log, argv, CHILD_TO_FILE, error);
     signals_add_child(log->pid);
+    if (!has_started)
+        return false;
     VEC_PUSH(batch->files, (InputFile){.name = str_dup(str_of(archive ? archive : "log show")),
                                        .fd = child_take_output(log),
                                        .known_end = end});
@@ -100,11 +102,15 @@ static int await_child(Child *child) {
     return child->status;
 }
 
-static void await_exporter(Child *child, const char *doing) {
+static bool run_exporter(Child *child, const TextList *argv, ChildPlan plan, const char *doing,
+                         Buf *error) {
+    signals_expect_child();
+    bool has_started = child_start(child, argv, plan, error);
     signals_add_child(child->pid);
     terminal_status(doing);
     await_child(child);
     terminal_status("");
+    return has_started;
 }
 
 static bool open_trace(Batch *batch, const char *path, Buf *error) {
@@ -112,7 +118,7 @@ static bool open_trace(Batch *batch, const char *path, Buf *error) {
     TraceExport plan = {.path = path,
                         .wanted = &batch->options.ruleset.names,
                         .group = (unsigned)before + 1,
-                        .await = await_exporter,
+                        .run = run_exporter,
                         .files = &batch->files};
     trace_export(&plan);
     bool ok = batch->files.n > before;

@@ -1,6 +1,7 @@
 #include "cli/signals.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/select.h>
@@ -20,6 +21,7 @@ static volatile sig_atomic_t interrupts_to_outlast;
 static volatile sig_atomic_t children[MOST_CHILDREN]; /* 0 is a free place */
 static const char *volatile last_words;
 static int events[2] = {-1, -1};
+static sigset_t usual_mask;
 
 static void handle(int signal_number, void (*handler)(int)) {
     struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART};
@@ -72,9 +74,16 @@ static void replace_child(pid_t old, pid_t new) {
     }
 }
 
+void signals_expect_child(void) {
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &usual_mask);
+}
+
 void signals_add_child(pid_t child) {
     replace_child(0, child);
     handle_endings(end_together);
+    pthread_sigmask(SIG_SETMASK, &usual_mask, NULL);
 }
 
 void signals_remove_child(pid_t child) {

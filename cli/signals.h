@@ -6,7 +6,9 @@
 #include <sys/types.h>
 
 /* For a command that reads to the end: a signal that ends spwatch ends these children too. They get
- * SIGINT, and are killed if they outlast CHILD_GRACE_NS. */
+ * SIGINT, and are killed if they outlast CHILD_GRACE_NS. Start one between these two calls: signals
+ * wait meanwhile, so that none finds a child that it does not know. Add 0 if it did not start. */
+void signals_expect_child(void);
 void signals_add_child(pid_t child);
 void signals_remove_child(pid_t child);
 /* Such a signal then writes this to standard error. It is borrowed; NULL for nothing. */

@@ -81,6 +81,15 @@ class Children(KeepsGoing):
         self.assertEqual(process.wait(PATIENCE), -signal.SIGTERM)
         self.await_no_children()
 
+    def test_a_signal_that_comes_as_a_child_starts_ends_that_child(self):
+        for tool, path in ("log", "a.logarchive"), ("xcrun", "a.trace"):
+            self.stand_in(tool, "echo $$ >> pids; kill $PPID; exec sleep 600")
+            self.write(f"{path}/Info.plist", "")
+            for _ in range(20):
+                process = self.spawn("report", "-r", "lanework", path, stderr=self.file("err"))
+                self.assertEqual(process.wait(PATIENCE), -signal.SIGTERM)
+        self.await_no_children()
+
     def test_what_an_action_leaves_in_the_background_is_ended(self):
         self.script("act", self.BACKGROUND)
         self.report(rules=test_live.RUN.format("", ""), command="live", stdin=self.tick())
