@@ -3,7 +3,8 @@
 #include "analyzer/base/quantity.h"
 
 const HangLine hang_lines[] = {
-    {"Hang detected", "Hang detected: ", 10 * NS_PER_MS},
+    {"com.apple.hangtracer", false, "Hang detected", "Hang detected: ", 10 * NS_PER_MS},
+    {"com.apple.spindump", true, "slow hid response", "slow hid response (", 100 * NS_PER_MS},
     {0},
 };
 

@@ -3,8 +3,13 @@
 
 #include "analyzer/model/record.h"
 
+/* Of the signposts that the watchdog logs from inside the app. */
+#define WATCHDOG_SUBSYSTEM "spwatch"
+
 typedef struct {
-    const char *phrase;          /* what `log` is asked for */
+    const char *subsystem; /* what `log` is asked for */
+    bool names_the_app;    /* another process logs it, so it has not the app's name or pid */
+    const char *phrase;
     const char *before_duration; /* the line is logged when the hang ends */
     int32_t resolution_ns;
 } HangLine;
