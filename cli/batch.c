@@ -5,6 +5,7 @@
 
 #include "analyzer/base/file.h"
 #include "analyzer/import/stacks/stack_reports.h"
+#include "apple/saved_reports.h"
 #include "apple/trace_export.h"
 #include "cli/deliver.h"
 #include "cli/say.h"
@@ -163,10 +164,31 @@ static bool open_input(Batch *batch, const char *path, Buf *error) {
                                 : open_file(batch, path, NULL, error);
 }
 
+/* A simulator's log is not this Mac's, and neither are its reports. */
+static void add_saved_reports(Batch *batch) {
+    const Options *options = &batch->options;
+    const Filter *filter = &options->settings.filter;
+    if (options->log.simulator)
+        return;
+    int64_t from_ns = filter->slice.has_start ? filter->slice.start_ns : INT64_MIN;
+    if (options->log.last)
+        from_ns = wall_now_ns() - options->log.last_ns;
+    TextList paths = {0};
+    saved_reports_find(&filter->processes, from_ns,
+                       filter->slice.has_end ? filter->slice.end_ns : INT64_MAX, &paths);
+    VEC_EACH (char *, path, paths)
+        VEC_PUSH(batch->files, (InputFile){.name = *path, .fd = -1});
+    free(paths.at);
+}
+
 static bool open_default(Batch *batch, Buf *error) {
     const Options *options = &batch->options;
-    if (options_name_a_time(options))
-        return open_log(batch, NULL, error);
+    if (options_name_a_time(options)) {
+        if (!open_log(batch, NULL, error))
+            return false;
+        add_saved_reports(batch);
+        return true;
+    }
     if (options->log.simulator)
         return FAIL(error, "--simulator needs a time to read back, such as --last 2m");
     if (!isatty(STDIN_FILENO))

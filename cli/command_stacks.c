@@ -28,7 +28,7 @@ static void note_interval(void *context, Record *record) {
 
 static bool refuse_during(const Results *results, Str name, Buf *error) {
     Nearest nearest = {.word = name};
-    VEC_EACH (Tally *const, tally, results->tables.sorted)
+    VEC_EACH (Tally *const, tally, results->tables.all)
         if ((*tally)->pairings[PAIRING_PAIRED])
             nearest_offer(&nearest, (*tally)->topic->name);
     buf_printf(error, "--during %.*s: the inputs have no such interval", STR_ARG(name));

@@ -122,7 +122,7 @@ void analysis_finish(Analysis *analysis) {
     Results *results = &analysis->results;
     pipeline_finish(analysis->pipeline);
     engine_finish(analysis->engine, &results->by_rule, &results->hints);
-    tables_finish(&results->tables);
+    tables_finish(&results->tables, !results->evidence.has_app_signposts);
     results->hitches =
         hitch_time_of(&results->evidence, &results->tables, analysis->settings.import.span_ns);
     causes_finish(&results->causes);

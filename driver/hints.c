@@ -57,6 +57,8 @@ void hints_write_silence(Buf *out, const Evidence *evidence, const Scope *scope)
             ". A release build may have none, and `log show` misses those that were not persisted: "
             "sudo log config --subsystem %.*s --mode signpost-persisted:on",
             STR_ARG(subsystems->n ? subsystems->at[0] : STR("SUBSYSTEM")));
+        if (!subsystems->n)
+            buf_adds(out, ". For an app that has none, see `spwatch init watchdog`");
     }
 }
 
@@ -213,7 +215,9 @@ static void hint_problems(Results *results, bool of_refusals) {
 void hints_add(Results *results, const Settings *settings, const Scope *scope, bool has_mappings) {
     hint_problems(results, true);
     results->refusal_hints = results->hints.n;
-    if (!results->evidence.signposts && !tables_have_signposts(&results->tables) &&
+    bool has_enough = tables_count_hangs(&results->tables) &&
+                      !results->evidence.problems.counts[PROBLEM_NO_RECORDS];
+    if (!results->evidence.signposts && !tables_have_signposts(&results->tables) && !has_enough &&
         expects_signposts(results, has_mappings)) {
         Buf hint = {0};
         hints_write_silence(&hint, &results->evidence, scope);

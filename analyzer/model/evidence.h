@@ -19,6 +19,7 @@ typedef struct {
     char *other_subsystem; /* of the first signpost that was out of scope */
     char *other_process;   /* the first that --process left out, if it has a name */
     bool has_process_in_scope;
+    bool has_app_signposts;       /* so far: any that are not Apple's own */
     VEC(Record *) hangs_left_out; /* of processes that are not, so far; the intake's */
 
     uint64_t hangs_forgotten; /* those that had no room there */

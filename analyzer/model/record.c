@@ -37,6 +37,13 @@ void draft_set_duration(Draft *draft, int64_t duration_ns) {
     draft->record.stamp = stamp_plus(draft->record.stamp, -duration_ns);
 }
 
+void draft_date_back(Draft *draft, int64_t by_ns) {
+    draft->record.time_ns -= by_ns;
+    draft->record.start_ns -= by_ns;
+    draft->record.stamp = stamp_plus(draft->record.stamp, -by_ns);
+    draft->record.was_held_back = true;
+}
+
 void draft_texts(Draft *draft, Str *texts[DRAFT_TEXTS]) {
     Str *const all[DRAFT_TEXTS] = {&draft->record.process_path,
                                    &draft->record.sender_path,
@@ -163,6 +170,22 @@ void record_parse_fields(Record *record) {
         attach_fields(record, NULL);
 }
 
+void record_put_field(Record *record, Str key, Str text) {
+    if (!record->has_fields)
+        record_parse_fields(record);
+    Record before = *record;
+    FieldList fields = {0};
+    fields_add(&fields, key, text);
+    for (uint32_t i = 0; i < before.field_count; i++)
+        if (!str_eq(before.fields[i].key, key))
+            VEC_PUSH(fields.list, before.fields[i]);
+    record->field_count = 0;
+    keep_fields(record, &fields);
+    if (before.fields)
+        pool_give(pool_of(record->topic), before.fields, before.fields_size);
+    fields_free(&fields);
+}
+
 Record *record_keep(const Draft *draft, const Topic *topic) {
     Record *record =
         copy(draft, topic, draft->end_message.n ? draft->end_message : draft->record.message);
@@ -194,6 +217,7 @@ Record *record_outline(const Record *record) {
                         .format = record->format,
                         .process_path = append(&text, process),
                         .is_hang = record->is_hang,
+                        .is_untimed = record->is_untimed,
                         .pid = record->pid,
                         .input = record->input,
                         .kind = record->kind,
@@ -228,7 +252,8 @@ Record *interval_new(const Topic *topic, Record *begin, Record *end) {
     interval->size = sizeof *interval;
     interval->has_fields = interval->ordered_by_start = interval->spans_loss = false;
     interval->states_duration = false;
-    interval->is_hang = false;
+    interval->is_hang = first->is_hang && topic == first->topic;
+    interval->is_untimed = false;
     interval->is_chain_link = false;
     interval->reach = REACH_NOTHING;
     interval->begin = record_ref(begin);

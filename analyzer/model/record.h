@@ -6,6 +6,7 @@
 #include "analyzer/base/stamp.h"
 #include "analyzer/model/field_list.h"
 #include "analyzer/model/format.h"
+#include "analyzer/model/timebase.h"
 
 enum { NO_PID = -1 };
 #define PRIVATE_TEXT "<private>"
@@ -68,6 +69,7 @@ typedef struct {
     size_t index;
     uint64_t files; /* bit N: in the scope of rule file N */
     unsigned owner;
+    bool is_apples;     /* of the system's own signposts, and no rule or scope names it */
     RecordStore *store; /* may be NULL */
 } Topic;
 
@@ -97,7 +99,8 @@ typedef struct Record {
     bool lost_duration;    /* the key that `input` takes its duration from holds none */
     bool spans_loss;       /* a loss notice came while it was open */
     bool states_duration;  /* its own text does, so it needs no stamp for that */
-    bool is_hang;          /* an input's interval named HANG that is no signpost's */
+    bool is_hang;          /* an input's interval named HANG that is no signpost's, or its edge */
+    bool is_untimed;       /* an interval of which only one moment is known */
     bool is_chain_link;    /* the next of its name would end it, so the last is always open */
     bool was_held_back;    /* it is out of order through no fault of the input's */
 } Record;
@@ -115,8 +118,9 @@ typedef struct {
     const FieldList *fields; /* beyond those in the message; may be NULL */
     Str end_message;         /* of an interval that came whole */
     Str boot_id;
-    uint64_t ticks; /* of the Mach clock; 0 if it gives none */
-    Stamp ci_stamp; /* what a CI system put before its line */
+    uint64_t ticks;    /* of the Mach clock; 0 if it gives none */
+    Timebase timebase; /* of those, if it is known */
+    Stamp ci_stamp;    /* what a CI system put before its line */
     Delivery delivery;
     bool scoped;             /* a scope applies: it is from the unified log */
     bool may_be_others_hang; /* its line was in no scope */
@@ -138,6 +142,9 @@ void draft_set_stamp(Draft *draft, Stamp stamp);
 /* Makes a record that is stamped at its end an interval. */
 void draft_set_duration(Draft *draft, int64_t duration_ns);
 
+/* For a record that was written that long after what it tells of. */
+void draft_date_back(Draft *draft, int64_t by_ns);
+
 /* Points `texts` at each text that the draft borrows, other than its fields'. */
 enum { DRAFT_TEXTS = 8 };
 void draft_texts(Draft *draft, Str *texts[DRAFT_TEXTS]);
@@ -157,6 +164,8 @@ void interval_close(Record *interval, PairingState state, Record *end, int64_t t
 
 /* Takes its message apart; fields.h calls it when a field is first asked for. */
 void record_parse_fields(Record *record);
+/* Gives a record that has no begin or end a field, in place of any with that key. */
+void record_put_field(Record *record, Str key, Str text);
 void record_store_free(RecordStore *store);
 
 void record_destroy(Record *record);
@@ -186,7 +195,7 @@ static inline int64_t record_order_ns(const Record *record) {
 }
 static inline bool record_has_duration(const Record *record) {
     return record->kind == RECORD_INTERVAL && record->pairing == PAIRING_PAIRED &&
-           ((record->stamp.kind != STAMP_NONE && !record->samples) || record->states_duration);
+           ((record->stamp.kind != STAMP_NONE && !record->is_untimed) || record->states_duration);
 }
 /* Whether it is still open, and has lasted at least its record_duration_ms. */
 static inline bool record_is_unended(const Record *record) {

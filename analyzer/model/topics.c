@@ -31,6 +31,13 @@ static Entry *add(Topics *topics, Str subsystem, Str category, Str name) {
     return entry;
 }
 
+static bool is_asked_for(const Topics *topics, const Draft *draft) {
+    VEC_EACH (const Scope, scope, *topics->scopes)
+        if (str_list_has(&scope->subsystems, draft->subsystem))
+            return true;
+    return topics->wanted && map_find(topics->wanted, draft->name);
+}
+
 const Topic *topics_find(Topics *topics, const Draft *draft, bool *refused) {
     uint64_t hash = str_hash(draft->name, str_hash(draft->category, str_hash(draft->subsystem, 0)));
     for (Entry *entry = table_first(&topics->table, hash); entry; entry = table_next(&entry->link))
@@ -52,6 +59,8 @@ const Topic *topics_find(Topics *topics, const Draft *draft, bool *refused) {
     Entry *entry = add(topics, draft->subsystem, draft->category, draft->name);
     entry->scoped = draft->scoped;
     entry->topic.files = files;
+    entry->topic.is_apples = draft->record.event_type == EVENT_SIGNPOST &&
+                             subsystem_is_apples(draft->subsystem) && !is_asked_for(topics, draft);
     table_add(&topics->table, &entry->link, hash);
     return &entry->topic;
 }

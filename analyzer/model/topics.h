@@ -22,6 +22,10 @@ typedef struct {
     RecordStore store;
 } Topics;
 
+static inline bool subsystem_is_apples(Str subsystem) {
+    return str_starts(subsystem, "com.apple.");
+}
+
 /* A bit for each scope that allows this. */
 uint64_t scopes_allowing(const Scopes *scopes, Str subsystem, Str category);
 

@@ -6,6 +6,7 @@
 #include "analyzer/model/fields.h"
 #include "analyzer/model/hang.h"
 #include "analyzer/model/record_text.h"
+#include "analyzer/pipeline/backdated.h"
 #include "analyzer/pipeline/timekeeping.h"
 
 void intake_start(Intake *intake, Order *late) {
@@ -190,18 +191,17 @@ static Record *keep_if_selected(Intake *intake, Draft *draft, Input *input) {
     return NULL;
 }
 
-/* Settles `is_hang` for every input. False for a second line about one hang. */
-static bool recognise_hang(Intake *intake, Draft *draft) {
+/* Settles `is_hang` for every input. */
+static void recognise_hang(Intake *intake, Draft *draft) {
     Record *record = &draft->record;
-    bool is_line = !draft->name.n && hang_read_line(draft);
-    if (is_line) {
+    if (!draft->name.n && hang_read_line(draft)) {
         draft->may_be_others_hang = hang_scope_doubts_line(&intake->hang_scope, draft);
         fields_clear(&intake->hang_fields);
         draft_make_hang(draft, &intake->hang_fields);
     }
-    record->is_hang = record->kind == RECORD_INTERVAL && record->event_type != EVENT_SIGNPOST &&
-                      str_is(draft->name, HANG);
-    return !is_line || !repeats_is_known_hang(&intake->repeats, record);
+    if (str_is(draft->name, HANG))
+        record->is_hang = record->event_type == EVENT_SIGNPOST ? hang_read_watchdog(draft)
+                                                               : record->kind == RECORD_INTERVAL;
 }
 
 Record *intake_take(Intake *intake, Draft *draft) {
@@ -210,8 +210,11 @@ Record *intake_take(Intake *intake, Draft *draft) {
     if (draft->record.kind == RECORD_LOSS)
         return intake->plan.topics ? take_loss(intake, draft, input) : NULL;
     count(intake, draft, input);
-    if (!intake->plan.topics || !recognise_hang(intake, draft))
+    if (!intake->plan.topics)
         return NULL;
+    recognise_hang(intake, draft);
+    if (subsystem_is_apples(draft->subsystem) && draft->record.kind == RECORD_SIGNPOST)
+        backdated_apply(draft, intake->plan.import->timebase, input);
     if (intake->repeats.exports.n && repeats_is_in_export(&intake->repeats, draft))
         return NULL;
     draft->record.slice_side = (uint8_t)side_of(&intake->plan.filter->slice, &draft->record);
@@ -228,8 +231,11 @@ Record *intake_take(Intake *intake, Draft *draft) {
         evidence->named++;
     else if (intake->plan.mappings->n)
         doubt_nameless(intake, draft, input);
-    if (record->event_type == EVENT_SIGNPOST)
+    if (record->event_type == EVENT_SIGNPOST) {
         evidence->signposts++;
+        if (!evidence->has_app_signposts)
+            evidence->has_app_signposts = !subsystem_is_apples(draft->subsystem);
+    }
     if (hidden_value_in(record->message))
         evidence_note(evidence, PROBLEM_PRIVATE);
     return record;

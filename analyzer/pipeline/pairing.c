@@ -2,6 +2,7 @@
 
 #include "analyzer/base/queue.h"
 #include "analyzer/base/table.h"
+#include "analyzer/model/hang.h"
 #include "analyzer/pipeline/ends.h"
 
 enum { RECENT_ORPHANS = 64, NEAR_IDS = 256 };
@@ -163,6 +164,8 @@ static void finish(Pairing *pairing, Open *open, PairingState state, Record *end
     pairing->spare = open;
 
     interval_close(interval, state, end, time_ns);
+    if (interval->is_hang)
+        hang_update_tier(interval);
     pairing->sink.closed(pairing->sink.context, interval);
     record_unref(interval);
 }

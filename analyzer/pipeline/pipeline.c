@@ -1,6 +1,7 @@
 #include "analyzer/pipeline/pipeline.h"
 
 #include "analyzer/pipeline/ends.h"
+#include "analyzer/pipeline/freezes.h"
 #include "analyzer/pipeline/order.h"
 
 struct Pipeline {
@@ -8,14 +9,26 @@ struct Pipeline {
     Intake intake;
     Merge *merge;
     Order *order;
+    Freezes freezes;
     VEC(Record *) own_records; /* waiting for the clocks */
 };
+
+static void take_ordered(void *context, Record *record) {
+    Freezes *freezes = context;
+    if (record->is_hang)
+        freezes_take(freezes, record);
+    else
+        freezes->sink.take(freezes->sink.context, record);
+}
 
 Pipeline *pipeline_new(PipelinePlan plan) {
     Pipeline *pipeline = NEW(Pipeline);
     pipeline->clocks = clocks_new(plan.mappings, &plan.evidence->inputs, !plan.never_waits);
     pipeline->intake = (Intake){.plan = plan};
-    pipeline->order = order_new(plan.reorder_ns, plan.evidence, plan.sink);
+    pipeline->freezes =
+        (Freezes){.evidence = plan.evidence, .may_wait = !plan.never_waits, .sink = plan.sink};
+    pipeline->order =
+        order_new(plan.reorder_ns, plan.evidence, (RecordSink){take_ordered, &pipeline->freezes});
     intake_start(&pipeline->intake, pipeline->order);
     return pipeline;
 }
@@ -26,6 +39,7 @@ void pipeline_free(Pipeline *pipeline) {
     if (pipeline->merge)
         merge_free(pipeline->merge);
     order_free(pipeline->order);
+    freezes_free(&pipeline->freezes);
     intake_free(&pipeline->intake);
     clocks_free(pipeline->clocks);
     free(pipeline->own_records.at);
@@ -93,6 +107,7 @@ void pipeline_finish(Pipeline *pipeline) {
     release_waiting(pipeline, true);
     intake_finish(&pipeline->intake);
     order_flush(pipeline->order);
+    freezes_finish(&pipeline->freezes);
     doubt_strays(&pipeline->intake.plan);
     ends_settle(&pipeline->intake, pipeline->clocks);
 }

@@ -78,16 +78,19 @@ static int compare_tallies(const void *left, const void *right) {
     return order ? order : COMPARE(a->index, b->index);
 }
 
-void tables_finish(Tables *tables) {
+void tables_finish(Tables *tables, bool shows_apples) {
     VEC_EACH (Tally *, tally, tables->by_topic) {
         if (!*tally)
             continue;
         VEC_SORT((*tally)->outcomes, compare_outcomes);
         VEC_EACH (Outcome, outcome, (*tally)->outcomes)
             series_merge(&(*tally)->durations_ms, &outcome->durations_ms);
-        ARENA_PUSH(&tables->arena, tables->sorted, *tally);
+        ARENA_PUSH(&tables->arena, tables->all, *tally);
     }
-    VEC_SORT(tables->sorted, compare_tallies);
+    VEC_SORT(tables->all, compare_tallies);
+    VEC_EACH (Tally *, tally, tables->all)
+        if (shows_apples || !(*tally)->topic->is_apples)
+            ARENA_PUSH(&tables->arena, tables->sorted, *tally);
 }
 
 void tables_free(Tables *tables) {
@@ -153,6 +156,14 @@ bool tables_have_signposts(const Tables *tables) {
         if ((*tally)->slowest[0] && record_is_of_signposts((*tally)->slowest[0]))
             return true;
     return tables_unpaired(tables) > 0;
+}
+
+uint64_t tables_count_hangs(const Tables *tables) {
+    uint64_t count = 0;
+    VEC_EACH (Tally *const, tally, tables->sorted)
+        if (str_is((*tally)->topic->name, HANG))
+            count += tally_intervals(*tally);
+    return count;
 }
 
 uint64_t tables_unpaired(const Tables *tables) {

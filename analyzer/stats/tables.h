@@ -36,7 +36,8 @@ typedef struct {
 typedef struct {
     Arena arena;
     VEC(Tally *) by_topic;
-    VEC(Tally *) sorted; /* by name, after tables_finish */
+    VEC(Tally *) all;    /* by name, after tables_finish */
+    VEC(Tally *) sorted; /* those of them that are shown */
     uint64_t too_brief;  /* intervals shorter than a millisecond clock's step */
     Busy sampling;
     TestMetrics test_metrics;
@@ -44,7 +45,7 @@ typedef struct {
 
 /* Takes closed intervals, and named records of other kinds. */
 void tables_add(Tables *tables, Record *record);
-void tables_finish(Tables *tables);
+void tables_finish(Tables *tables, bool shows_apples);
 void tables_free(Tables *tables);
 
 void busy_change(Busy *busy, bool opens, int64_t time_ns);
@@ -61,5 +62,6 @@ bool tables_name_repeats(const Tables *tables, size_t index);
 /* Whether any interval is the input's own, as one may be whose begin and end lie outside a slice.
  */
 bool tables_have_signposts(const Tables *tables);
-/* Signposts that did not pair. */
+uint64_t tables_count_hangs(const Tables *tables);
+/* Signposts that did not pair, of those that are shown. */
 uint64_t tables_unpaired(const Tables *tables);

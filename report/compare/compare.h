@@ -108,6 +108,8 @@ typedef struct {
     Arena arena;
     VEC(Run) runs;
     size_t compared[SIDE_COUNT];
+    bool has_app_signposts;
+    Map named_of_apples;
     Map by_key;
     VEC(Metric *) metrics;
     VEC(Growth) growths;

@@ -223,7 +223,8 @@ static void add_test(Comparison *comparison, Side side, const Json *test) {
 static void add_run(Comparison *comparison, const Run *run) {
     for (const Json *interval = json_first(run->report, "intervals"); interval;
          interval = interval->next)
-        add_interval(comparison, run, interval);
+        if (!comparison_leaves_out(comparison, interval))
+            add_interval(comparison, run, interval);
     for (const Json *test = json_first(run->report, "metrics"); test; test = test->next)
         add_test(comparison, run->side, test);
     for (const Json *rule = json_first(run->report, "rules"); rule; rule = rule->next)

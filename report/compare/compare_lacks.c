@@ -91,6 +91,8 @@ static void check_unended(Comparison *comparison) {
     VEC_EACH (const Run, run, comparison->runs) {
         const Json *interval = run->skipped ? NULL : json_first(run->report, "intervals");
         for (; interval; interval = interval->next) {
+            if (comparison_leaves_out(comparison, interval))
+                continue;
             Str name = json_get_text(interval, "name");
             Str topic = interval_topic(&comparison->arena, interval);
             size_t place = places_put(&places, str_hash(name, str_hash(topic, 0)));

@@ -34,6 +34,16 @@ static const char *why_incomplete(Arena *arena, const Json *health) {
     return why;
 }
 
+/* Notes whether any run has the app's signposts, and which of Apple's a rule or a scope named. */
+static void survey_signposts(Comparison *comparison, const Json *first) {
+    for (const Json *each = first; each; each = each->next) {
+        Str subsystem = json_get_text(each, "subsystem");
+        comparison->has_app_signposts |= subsystem.n && !subsystem_is_apples(subsystem);
+        if (json_get_bool(each, "named"))
+            map_put(&comparison->named_of_apples, json_get_text(each, "name"));
+    }
+}
+
 bool comparison_add(Comparison *comparison, Side side, const char *name, Str text, Buf *error) {
     Json *report;
 
@@ -61,6 +71,8 @@ bool comparison_add(Comparison *comparison, Side side, const char *name, Str tex
              str_is(json_get_text(report, "verdict"), "unknown"))
         run.skipped = "it has nothing to judge";
     run.lacks_evidence = run.skipped != NULL;
+    survey_signposts(comparison, json_first(report, "intervals"));
+    survey_signposts(comparison, json_first(report, "events"));
     VEC_PUSH(comparison->runs, run);
     return true;
 }
@@ -71,6 +83,14 @@ static void count_cohort(const Comparison *comparison, Str labels, size_t counts
     VEC_EACH (const Run, run, comparison->runs)
         if (!run->skipped && str_eq(run->labels, labels))
             counts[run->side]++;
+}
+
+bool comparison_leaves_out(const Comparison *comparison, const Json *interval) {
+    Str name = json_get_text(interval, "name");
+    return comparison->has_app_signposts &&
+           subsystem_is_apples(json_get_text(interval, "subsystem")) &&
+           !map_find(&comparison->named_of_apples, name) &&
+           !map_find(&comparison->rules->name_set, name);
 }
 
 void comparison_choose_runs(Comparison *comparison) {
@@ -120,6 +140,7 @@ const Json *run_interval(const Run *run, Str topic, Str name) {
 
 void comparison_free(Comparison *comparison) {
     map_free(&comparison->by_key, NULL);
+    map_free(&comparison->named_of_apples, NULL);
     arena_free(&comparison->arena);
     free(comparison->runs.at);
     free(comparison->metrics.at);

@@ -14,6 +14,9 @@ static inline bool run_shows_clearly(const Run *run, Str text) {
     return !run->has_own_tokens || !str_has(text, "redacted-");
 }
 
+/* Whether an interval of a report is Apple's own, in a comparison that is about the app's. */
+bool comparison_leaves_out(const Comparison *comparison, const Json *interval);
+
 /* "key=value, ...", in the order of the keys. */
 Str members_text(Arena *arena, const Json *first);
 /* "subsystem:category" */

@@ -5,6 +5,8 @@
 /* Every format lists so many findings of a rule, so all of them give the same step. */
 enum { FINDINGS_WITH_STEPS = 3 };
 
+#define RECORD_A_TRACE "to see whose code it was, reproduce it under `spwatch trace --process APP`"
+
 static int worst_first(const void *a, const void *b) {
     return row_is_worse(*(Row *const *)a, *(Row *const *)b) ? -1 : 1;
 }
@@ -60,7 +62,7 @@ static void advise_on_finding(Buf *out, const Report *report, const RuleResult *
         cause_write_advice(out, report->results->causes.classifier.guide.knowledge,
                            report_cause_of(report, explained), explained->topic->name);
     } else if (row->has_length && !report->results->evidence.profiles.sets.n) {
-        buf_adds(out, "to see whose code it was, reproduce it under `spwatch trace --process APP`");
+        buf_adds(out, RECORD_A_TRACE);
     } else if (row->file && !row->rule->context_ns) {
         buf_adds(out, "read the log at ");
         row_write_source(out, row);
@@ -82,15 +84,21 @@ const Row *rule_write_next_step(Buf *out, const Report *report, const RuleResult
 
 /* With no rule to judge by, the largest stall is what to look at. */
 static Str advise_on_stall(Buf *out, const Report *report) {
+    const Results *results = report->results;
+    if (results->rules->rules.n)
+        return (Str){0};
     VEC_EACH (const CauseGroup, group, report->causes) {
         bool is_hang = str_is(group->worst.name, HANG) || group->worst.is_report;
-        if (report->results->rules->rules.n || !is_hang || !cause_group_is_stall(group))
+        if (!is_hang || !cause_group_is_stall(group))
             continue;
-        cause_write_advice(out, report->results->causes.classifier.guide.knowledge, &group->cause,
+        cause_write_advice(out, results->causes.classifier.guide.knowledge, &group->cause,
                            group->worst.name);
         return group->worst.name;
     }
-    return (Str){0};
+    if (!tables_count_hangs(&results->tables) || results->evidence.profiles.sets.n)
+        return (Str){0};
+    buf_adds(out, RECORD_A_TRACE);
+    return STR(HANG);
 }
 
 Str report_write_next_step(Buf *out, const Report *report) {

@@ -2,14 +2,6 @@
  */
 #include "report/document/report_parts.h"
 
-static uint64_t count_hangs(const Tables *tables) {
-    uint64_t count = 0;
-    VEC_EACH (Tally *const, tally, tables->sorted)
-        if (str_is((*tally)->topic->name, "hang"))
-            count += tally_intervals(*tally);
-    return count;
-}
-
 /* "1 failed, 1 warned, 9 passed" */
 static void write_counts(Buf *list, const Results *results) {
     list_add_count(list, results_count(results, VERDICT_FAIL), "failed");
@@ -17,13 +9,17 @@ static void write_counts(Buf *list, const Results *results) {
     list_add_count(list, results_count(results, VERDICT_UNKNOWN), "unknown");
     list_add_count(list, results_count(results, VERDICT_PASS), "passed");
     if (!list->n) {
-        if (count_hangs(&results->tables))
-            write_counted(list, count_hangs(&results->tables), "hang");
+        if (tables_count_hangs(&results->tables))
+            write_counted(list, tables_count_hangs(&results->tables), "hang");
         buf_separate(list, "; ");
         buf_adds(list, results_are_empty(results) ? "nothing to judge"
                        : results->rules->rules.n  ? "no rule warns or fails"
                                                   : "no rules to judge by");
     }
+    const Evidence *evidence = &results->evidence;
+    if (evidence->hangs_left_out.n)
+        buf_adds(list, evidence->hangs_left_out.n == 1 ? "; a hang was left out"
+                                                       : "; hangs were left out");
     if (!results_are_complete(results))
         buf_adds(list, "; evidence incomplete");
     else if (results_have_doubts(results) && !results_count(results, VERDICT_UNKNOWN) &&
@@ -193,6 +189,13 @@ static void write_skipped(Buf *out, const Report *report) {
         buf_printf(out, " (nothing here for %s to judge)", count == 1 ? "it" : "them");
 }
 
+static void write_apples(Buf *out, const Tables *tables) {
+    if (tables->all.n == tables->sorted.n)
+        return;
+    write_counted(out, tables->all.n - tables->sorted.n, "name");
+    buf_adds(out, " of Apple's own signposts; --format json has them");
+}
+
 static void add_notes(Document *document, const Report *report) {
     const Results *results = report->results;
     Buf text = {0};
@@ -201,6 +204,8 @@ static void add_notes(Document *document, const Report *report) {
     document_add_text(document, ENTRY_NOTE, "capture", &text);
     write_skipped(&text, report);
     document_add_text(document, ENTRY_NOTE, "skipped", &text);
+    write_apples(&text, &results->tables);
+    document_add_text(document, ENTRY_NOTE, "not shown", &text);
     for (size_t i = results->refusal_hints; i < results->hints.n; i++) {
         buf_adds(&text, results->hints.at[i]);
         document_add_text(document, ENTRY_NOTE, "hint", &text);

@@ -123,6 +123,8 @@ static void write_interval(JsonOut *json, const Report *report, Tally *tally) {
     Series *series = &tally->durations_ms;
     const NameProfiles *profiles = &report->results->causes.by_name;
     open_topic(json, tally->topic, tally->pairings[PAIRING_PAIRED]);
+    if (subsystem_is_apples(tally->topic->subsystem))
+        json_bool(json, "named", !tally->topic->is_apples);
     for (size_t i = 0; i < COUNT_OF(unpaired); i++)
         json_count(json, pairing_names[unpaired[i]], tally->pairings[unpaired[i]]);
     if (tally_unended(tally))
@@ -221,12 +223,12 @@ static void write_report(JsonOut *json, const Report *report) {
     write_next_step(json, report);
     write_hitches(json, &results->hitches);
     json_open(json, "intervals", '[');
-    VEC_EACH (Tally *const, tally, results->tables.sorted)
+    VEC_EACH (Tally *const, tally, results->tables.all)
         if (tally_intervals(*tally))
             write_interval(json, report, *tally);
     json_close(json, ']');
     json_open(json, "events", '[');
-    VEC_EACH (Tally *const, tally, results->tables.sorted) {
+    VEC_EACH (Tally *const, tally, results->tables.all) {
         if (!(*tally)->events)
             continue;
         open_topic(json, (*tally)->topic, (*tally)->events);

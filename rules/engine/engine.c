@@ -9,6 +9,14 @@
 #include "rules/engine/routes.h"
 #include "rules/engine/rule_steps.h"
 
+enum { MOST_DEFERRED = 10000 };
+
+/* One of Apple's intervals, for a rule that wants it only if the app turns out to have none. */
+typedef struct {
+    RuleState *state;
+    Record *interval;
+} Deferred;
+
 struct Engine {
     SharedState shared;
 
@@ -16,6 +24,7 @@ struct Engine {
     Derivers derivers;
     Routes routes;
     History history;
+    VEC(Deferred) deferred;
     int64_t retire_ns, clockless_end_ns;
     bool has_windows, declared, clockless;
     bool has_entered_slice;
@@ -58,11 +67,27 @@ static Audience audience_of(const Record *record) {
     return record->slice_side == SLICE_INSIDE ? FOR_ALL_RULES : FOR_RULES_THAT_SEE_OUTSIDE;
 }
 
+static bool is_spared(const Engine *engine, const RuleState *state, const Record *record) {
+    return record->topic->is_apples && state->rule->spares_apples &&
+           engine->shared.evidence->has_app_signposts;
+}
+
+/* Whether the rule is not to have this record, or not yet. */
+static OUT_OF_LINE bool withhold(Engine *engine, RuleState *state, Record *record) {
+    if (is_spared(engine, state, record))
+        return true;
+    if (!state->rule->spares_apples || engine->shared.is_alerting ||
+        engine->deferred.n == MOST_DEFERRED)
+        return false;
+    VEC_PUSH(engine->deferred, (Deferred){state, record_ref(record)});
+    return true;
+}
+
 static void deliver_opening(Engine *engine, const Route *route, Record *interval,
                             Audience audience) {
     Record **past = route->prev_depth ? history_of(&engine->history, interval, PHASE_OPENED) : NULL;
     VEC_EACH (RuleState *const, state, route->openers)
-        if (is_among(*state, audience))
+        if (is_among(*state, audience) && !is_spared(engine, *state, interval))
             state_opened(*state, interval, past ? past : no_previous);
     if (past && audience != FOR_THE_OTHER_RULES)
         history_push(past, interval, route->prev_depth);
@@ -77,7 +102,8 @@ static void deliver(Engine *engine, const Route *route, Record *record, Phase ph
     double duration_ms = builtin_ms(BUILTIN_DURATION, record, false, env.inputs);
     Audience audience = audience_of(record);
     VEC_EACH (RuleState *const, state, route->states) {
-        if (!is_among(*state, audience))
+        if (!is_among(*state, audience) ||
+            (record->topic->is_apples && withhold(engine, *state, record)))
             continue;
         if (is_whole && plain_pass_take(*state, &env, duration_ms))
             continue;
@@ -251,6 +277,9 @@ void engine_free(Engine *engine) {
         state_free(*state);
     VEC_EACH (Deriver, deriver, engine->derivers)
         field_watch_free(&deriver->watch);
+    VEC_EACH (Deferred, deferred, engine->deferred)
+        record_unref(deferred->interval);
+    free(engine->deferred.at);
     routes_free(&engine->routes);
     seen_names_free(&engine->shared.seen);
     pairing_free(engine->shared.pairing);
@@ -399,6 +428,9 @@ void engine_finish(Engine *engine, RuleResults *results, TextList *hints) {
     if (has_time)
         engine_advance(engine, MAX_OF(last_ns, shared->now_ns));
     pairing_close_all(shared->pairing);
+    VEC_EACH (Deferred, deferred, engine->deferred)
+        if (!is_spared(engine, deferred->state, deferred->interval))
+            state_take(deferred->state, deferred->interval, no_previous);
     shared->seen = seen_names_new(shared->rules, shared->topics, &shared->evidence->inputs);
     VEC_EACH (RuleState *, each, engine->states) {
         RuleState *state = *each;

@@ -93,6 +93,8 @@ void state_take(RuleState *state, Record *record, Record *const *previous) {
         Case kind = record->pairing == PAIRING_EVICTED ? CASE_CAPPED : CASE_JUDGE;
         select_offer(state, record, previous, record->time_ns, kind);
         plain_pass_allow(state, record);
+        if (record->is_hang && record->pairing != PAIRING_PAIRED)
+            gaps_note_unpaired(state, record); /* its tier is only a lower bound */
         return;
     }
     if (record->pairing == PAIRING_ORPHAN)

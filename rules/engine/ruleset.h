@@ -72,6 +72,7 @@ typedef struct {
     bool absent_passes, at_begin, has_timer;
     bool is_optional;
     bool unfinished_passes;
+    bool spares_apples; /* it leaves out Apple's own signposts, if the capture has the app's too */
     int64_t delay_ns;
 
     bool grouped;

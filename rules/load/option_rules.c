@@ -50,7 +50,18 @@ bool ruleset_add_options(RuleSet *set, int64_t slow_ns, const StrList *sampled, 
                    "  slow: {at: begin + %lldns, unfinished: pass, warn: true, " UNTIL_END "}\n",
                    (long long)slow_ns);
     write_samples(&text, sampled);
+    size_t first = set->rules.n;
     bool ok = ruleset_add_text(set, OPTION_RULES, buf_str(&text), true, error);
+    if (ok && slow_ns)
+        set->rules.at[first]->spares_apples = true;
     buf_free(&text);
     return ok;
+}
+
+void ruleset_sample_hangs(RuleSet *set) {
+    Str text = STR("rules: {hang: {from: hang, at: begin, where: lateMs != nil, " UNTIL_END "}}");
+    Buf error = {0};
+    ruleset_add_text(set, OPTION_RULES, text, true, &error);
+    ruleset_finish(set, &(StrList){0}, &(StrList){0}, &error);
+    buf_free(&error);
 }

@@ -8,3 +8,5 @@
 
 /* After the other files, whose subsystems it shares. `slow_ns` may be 0, and `sampled` empty. */
 bool ruleset_add_options(RuleSet *set, int64_t slow_ns, const StrList *sampled, Buf *error);
+/* Fills an empty set with what `live` does about a hang when it was given no rule at all. */
+void ruleset_sample_hangs(RuleSet *set);

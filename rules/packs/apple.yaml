@@ -40,12 +40,19 @@ rules:
   hangs:   # a log with no hang line proves nothing; an exported table with no rows does
     from: hang
     optional: true
+    where: tier != nil
     by: [tier]
     show: {n: count(), worst: max(duration)}
     regress: {n: up}
     warn: tier == "microhang"
     fail: tier IN {"hang", "severe"}
     say: "{n} of tier {tier}; the worst took {worst}"
+  untimed-hangs:   # as when the app was force-quit in mid-spin
+    from: hang
+    optional: true
+    where: tier == nil
+    fail: count() > 0
+    say: "the system saw the app hang, and never said for how long"
   hang-cause:   # it has something to judge only in a trace with the Time Profiler
     from: hang
     optional: true
@@ -53,7 +60,7 @@ rules:
     warn: cause.class IN {"file-io", "locks", "sleep"} AND cause.thread == "main"
     say: "a hang of {duration} was taken up by {cause.class}, on the main thread"
   signpost-counts:   # for `compare`: the same work should not be done more often
-    where: signpostName != nil
+    where: signpostName != nil AND NOT subsystem BEGINSWITH "com.apple."
     by: [name]
     absent: pass
     show: {n: count()}
@@ -66,7 +73,7 @@ rules:
     say: "the others of its name took at most {longest_ended}"
   never-ended:   # only a warning: the end of the capture cuts pairs too
     optional: true
-    where: signpostName != nil AND pairing != nil
+    where: signpostName != nil AND pairing != nil AND NOT subsystem BEGINSWITH "com.apple."
     by: [name]
     show:
       unended: count(pairing IN {"open", "restarted"})

@@ -87,6 +87,7 @@ class Case(unittest.TestCase):
                 for tool in ("LOG", "SAMPLE", "XCRUN", "MDFIND")
             }
         )
+        self.env["SPWATCH_REPORTS"] = str(self.folder / "saved")
         self.env["SPWATCH_THREADS"] = "2"  # each takes address space, which some tests cap
         self.env.pop("NO_COLOR", None)
         self.script("bin/spwatch", f'exec {shlex.join(SPWATCH)} "$@"')

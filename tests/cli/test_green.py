@@ -124,7 +124,7 @@ class OpenIntervals(Judging):
         self.assertEqual(status(OK + BEGIN + later), 1)
         self.assertEqual(status(OK + BEGIN), 3)
         self.assertEqual(status(BEGIN + later), 0)
-        self.assertEqual(status((OK + BEGIN + later).replace("com.example", "com.apple")), 0)
+        self.assertEqual(status(OK + (OK + BEGIN + later).replace("com.example", "com.apple")), 0)
 
 
 class Clocks(Judging):

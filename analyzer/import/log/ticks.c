@@ -13,6 +13,7 @@ static bool place(Boot *boot, Draft *draft, bool force) {
     if (!boot_place(boot, draft->ticks, record->stamp.ns, force, &record->time_ns))
         return false;
     record->start_ns = record->time_ns;
+    draft->timebase = boot->timebase;
     if (boot->timebase.numer)
         record->resolution_ns = timebase_resolution_ns(boot->timebase);
     return true;

@@ -152,6 +152,7 @@ static bool files_next(void *state, DraftSink sink) {
                               .line = MAX_OF(incident->line, 1),
                               .pid = process->pid,
                               .process_path = process->name,
+                              .is_untimed = !incident->duration_ns,
                               .states_duration = incident->duration_ns > 0}};
     draft_set_stamp(&draft, report->set->date);
     draft.record.time_ns += incident->duration_ns;
