@@ -1,4 +1,5 @@
 /* `live` at the terminal: its lines, its keys and its signals. */
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "analyzer/base/file.h"
@@ -9,6 +10,7 @@
 #include "cli/signals.h"
 #include "live/loop.h"
 #include "report/wording.h"
+#include "rules/load/option_rules.h"
 
 /* Once told to end, it waits this long for a reader that takes nothing. */
 #define PATIENCE_NS NS_PER_S
@@ -20,6 +22,7 @@ typedef struct {
     int signal_fd;
     int interrupts;
     bool must_end;
+    int64_t limit_ns; /* when --time is up; INT64_MAX if it never will be, or has been */
 
     Buf text;
 } Terminal;
@@ -96,10 +99,15 @@ static void take_turn(Terminal *terminal, Waiting *waiting) {
         show_status(terminal);
     console_watch(&terminal->console, waiting);
     waiting_add(waiting, terminal->signal_fd, false);
+    waiting_until(waiting, terminal->limit_ns);
     live_wait(&terminal->live, waiting);
 
     /* The terminal first: the same Ctrl-C may be why the input ends. */
     take_signals(terminal); /* a wait that a signal cut short says that nothing is ready */
+    if (monotonic_now_ns() >= terminal->limit_ns) {
+        terminal->limit_ns = INT64_MAX;
+        live_interrupt(&terminal->live);
+    }
     if (console_enter_pressed(&terminal->console, waiting) && !terminal->live.watch.ended)
         watch_mark(&terminal->live.watch);
     live_step(&terminal->live, waiting);
@@ -166,10 +174,18 @@ static int conclude(Terminal *terminal, const Options *options) {
     return program_status ? program_status : status;
 }
 
+/* A script that is run by cron or by CI has /dev/null for its input. */
+static bool is_device(int fd) {
+    struct stat info;
+    return !fstat(fd, &info) && S_ISCHR(info.st_mode);
+}
+
 /* Fills `log_argv` if spwatch is to start `log` itself. */
 static bool choose_input(const Options *options, TextList *log_argv, Buf *error) {
     bool wants_log = options->stream || options->log.simulator || options->program.n;
-    bool has_nothing_to_read = !options->operands.n && isatty(STDIN_FILENO);
+    bool has_nothing_to_read =
+        !options->operands.n &&
+        (isatty(STDIN_FILENO) || (options->trace.limit_ns && is_device(STDIN_FILENO)));
     if (options->operands.n > 1)
         return FAIL(
             error,
@@ -194,7 +210,11 @@ static int watch(const Options *options, const TextList *log_argv) {
         argv_add(&own_command, word->p);
     Terminal terminal = {.console = console_new(options), .signal_fd = signals_catch()};
     LivePlan plan = options->live;
+    RuleSet default_rules = {0};
     plan.rules = &options->ruleset;
+    if (!plan.rules->files.n)
+        ruleset_sample_hangs(&default_rules);
+    plan.alert_rules = plan.rules->files.n ? plan.rules : &default_rules;
     plan.settings = &options->settings;
     plan.log_argv = log_argv;
     plan.path = options->operands.n ? options->operands.at[0].p : "-";
@@ -208,12 +228,15 @@ static int watch(const Options *options, const TextList *log_argv) {
     bool is_open = live_open(&terminal.live, &plan, &error);
     if (!is_open)
         live_free(&terminal.live);
+    int64_t time_ns = options->trace.limit_ns;
+    terminal.limit_ns = time_ns ? monotonic_now_ns() + time_ns : INT64_MAX;
     Waiting waiting = {0};
     while (is_open && live_goes_on(&terminal.live))
         take_turn(&terminal, &waiting);
     waiting_free(&waiting);
     int status = is_open ? conclude(&terminal, options) : say_error(&error);
     console_free(&terminal.console);
+    ruleset_free(&default_rules);
     buf_free(&terminal.text);
     text_list_free(&own_command);
     return status;

@@ -83,8 +83,20 @@ static bool is_watched(const RuleSet *rules, const Topic *topic) {
 }
 
 static bool is_slow(const Record *interval) {
-    return record_has_duration(interval) &&
-           (record_duration_ms(interval) > STALL_MS || interval->is_hang);
+    return interval->is_hang ||
+           (record_has_duration(interval) && record_duration_ms(interval) > STALL_MS);
+}
+
+static void say_how_to_sample(Narrator *narrator, const Record *interval) {
+    if (narrator->told_options || (interval->is_hang && interval->begin))
+        return;
+    narrate_note(narrator, "to find the cause, %s",
+                 interval->is_hang
+                     ? "add the file that `spwatch init watchdog` prints to a debug build, and its "
+                       "hangs are sampled while they last"
+                     : "add --slow 250ms, which samples whatever is still open after that long, "
+                       "or --sample NAME, which samples that interval from its start");
+    narrator->told_options = true;
 }
 
 /* With no rules, nothing else would tell of it. */
@@ -92,12 +104,7 @@ static void send_stall(Narrator *narrator, const Record *interval) {
     buf_adds(&narrator->text, interval->process_path.n ? " in " : "");
     record_write_process(&narrator->text, interval);
     send_line(narrator, record_end_stamp(interval), VERDICT_INFO, "slow");
-    if (!narrator->told_options)
-        narrate_note(
-            narrator,
-            "to find the cause, add --slow 250ms, which samples whatever is still open after that "
-            "long, or --sample NAME, which samples that interval from its start");
-    narrator->told_options = true;
+    say_how_to_sample(narrator, interval);
 }
 
 void narrate_closed(Narrator *narrator, Record *interval) {
@@ -123,7 +130,8 @@ void narrate_closed(Narrator *narrator, Record *interval) {
     if (record_has_duration(interval))
         write_measured(&narrator->text, record_duration_ms(interval), interval->resolution_ns);
     else
-        buf_printf(&narrator->text, "(%s)", pairing_names[interval->pairing]);
+        buf_printf(&narrator->text, "(%s)",
+                   interval->is_untimed ? "of unknown length" : pairing_names[interval->pairing]);
     buf_adds(&narrator->text, record_outcome(interval).n ? " " : "");
     write_tagged(&narrator->text, TEXT_WORD, record_outcome(interval));
     if (is_stall)
@@ -157,7 +165,7 @@ void narrate_finished(Narrator *narrator, const ActionResult *action) {
     bool is_miss = action->missed_ms > 0;
     bool tells_of_miss =
         action->missed_ms >= STALL_MS ||
-        (is_miss && !narrator->told_miss && came_from_timer(narrator->plan->rules, action));
+        (is_miss && !narrator->told_miss && came_from_timer(narrator->plan->alert_rules, action));
     narrator->told_miss |= tells_of_miss;
     /* Of a run of suppressed actions, the first has a line and the report has the count. */
     if (((is_miss || action->status == ACTION_REPLACED) && !tells_of_miss) ||

@@ -15,6 +15,7 @@ typedef struct {
 
 typedef struct {
     const RuleSet *rules;
+    const RuleSet *alert_rules; /* those, or if there are none, what is done about a hang */
     const Settings *settings;
     const TextList *log_argv; /* of `log stream`; empty to read `path` */
     const char *path;         /* "-" is standard input */

@@ -133,18 +133,19 @@ bool watch_open(Watch *watch, const LivePlan *plan, Buf *error) {
     for_report.closed = (RecordSink){settle_actions, watch};
     watch->verdicts = analysis_new(plan->rules, plan->settings, for_report);
     watch->alerts =
-        analysis_new(plan->rules, plan->settings,
+        analysis_new(plan->alert_rules, plan->settings,
                      (Observer){.record = on_record, .alert = on_alert, .context = watch});
     TriggerMode mode = plan->replay_speed > 0 && plan->trigger_mode == TRIGGERS_FRESH
                            ? TRIGGERS_NEVER
                            : plan->trigger_mode;
-    watch->triggers = (Triggers){.mode = mode,
-                                 .hooks = {.started = on_started,
-                                           .finished = on_finished,
-                                           .folder = sample_folder,
-                                           .redactor = plan->settings->redactor,
-                                           .context = watch},
-                                 .readings = {.rules = plan->rules, .settings = plan->settings}};
+    watch->triggers =
+        (Triggers){.mode = mode,
+                   .hooks = {.started = on_started,
+                             .finished = on_finished,
+                             .folder = sample_folder,
+                             .redactor = plan->settings->redactor,
+                             .context = watch},
+                   .readings = {.rules = plan->alert_rules, .settings = plan->settings}};
     if (!live_input_open(&watch->input, plan, error) ||
         !recorder_open(&watch->recorder, plan->recording, plan->rules, error))
         return false;

@@ -1,11 +1,12 @@
 """The records that tell of a hang, and one freeze that several of them tell of."""
 import itertools
 import json
+import subprocess
 from datetime import timedelta
 
 import diagnostics
 import exports
-from support import EPOCH, Case, by_name, line, now, pair, rule
+from support import EPOCH, PATIENCE, Case, by_name, line, now, pair, rule
 
 APPLE = "com.apple.coreanimation:Transaction.Stalls"
 CONTENTS = exports.contents(40, ["potential-hangs"], ["2026-03-02T14:00:00.000+00:00"])
@@ -257,3 +258,22 @@ class ApplesSignposts(Case):
             old = self.write("old.log", self.commits(100) + own)
             new = self.write("new.log", self.commits(900) + own)
             self.spwatch("compare", "--fail-on", "fail", old, new, status=status)
+
+
+class Watching(Case):
+    def test_live_ends_by_itself_and_needs_no_terminal(self):
+        self.stand_in("log", "trap 'exit 0' INT; while :; do sleep 0.01; done")
+        words = "live", "--process", "App", "--time", "100ms"
+        live = self.launch(
+            *words, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+        )
+        report, said = live.communicate(timeout=PATIENCE)
+        self.assertIn(b"' stream ", said)
+        self.assertIn(b"nothing to judge", report)
+
+    def test_with_no_rules_a_hang_is_sampled_if_it_is_still_open(self):
+        text = [*watchdog(0, 700), slow_hid(9000, 1700), spin(20000)]
+        done = self.spwatch("live", "--process", "App", "--triggers=never", stdin=text, status=None)
+        self.assertEqual(done.stdout.count("sample 7 10 "), 1)
+        self.assertIn("hang (of unknown length) in App", done.stdout)
+        self.assertEqual(done.stderr.count("init watchdog"), 1)
