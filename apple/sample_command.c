@@ -42,7 +42,10 @@ bool sample_is_under_way(Str output) {
 }
 
 void sample_write_miss(Buf *out, const Occurrence *interval) {
-    buf_printf(out, "%.*s had ended before sampling began, after ", STR_ARG(interval->name));
+    buf_printf(out,
+               interval->is_open ? "the log ended before sampling began, with %.*s open for "
+                                 : "%.*s had ended before sampling began, after ",
+               STR_ARG(interval->name));
     write_duration(out, occurrence_ms(interval));
     buf_printf(out, "; to catch it, run: spwatch trace --process %d", (int)interval->pid);
 }

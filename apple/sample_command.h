@@ -18,5 +18,5 @@ TextList sample_command(const Action *action, int32_t pid, const char *file);
 bool sample_is_under_way(Str output);
 /* The likely cure for what a failed `sample` said. */
 const char *sample_cure(Str output);
-/* Says that the interval ended before `sample` attached, and what would catch it. */
+/* Says that the interval, or the log, ended before `sample` attached, and what would catch it. */
 void sample_write_miss(Buf *out, const Occurrence *interval);

@@ -7,7 +7,6 @@
 #define BANNER_NS (5 * NS_PER_S)
 /* How long `log stream` is given to attach after its banner. */
 #define ATTACH_NS NS_PER_S
-#define DRAIN_NS (2 * NS_PER_S)
 #define SILENCE_NS (10 * NS_PER_S)
 
 bool live_open(Live *live, const LivePlan *plan, Buf *error) {
@@ -62,7 +61,7 @@ static void step_program(Live *live, int64_t now_ns) {
         watch_end_capture(&live->watch);
         live->program_ns = now_ns + DRAIN_NS;
     } else if (now_ns >= live->program_ns) {
-        watch_stop(&live->watch, now_ns + DRAIN_NS);
+        watch_wind_down(&live->watch);
         child_kill(&live->program);
         live->program_ns = INT64_MAX;
     }
@@ -99,7 +98,7 @@ void live_lose_output(Live *live) {
 void live_interrupt(Live *live) {
     live->was_interrupted = true;
     note_unfinished_program(live);
-    watch_stop(&live->watch, monotonic_now_ns() + DRAIN_NS);
+    watch_wind_down(&live->watch);
     child_signal(&live->program, SIGINT);
     if (live->watch.triggers.running.n)
         narrate_note(&live->watch.narrator, "waiting for running actions; Ctrl-C again ends them");

@@ -25,7 +25,7 @@ bool live_goes_on(const Live *live);
 void live_wait(const Live *live, Waiting *waiting);
 void live_step(Live *live, const Waiting *ready);
 
-/* Stops the input, and lets running actions finish. */
+/* Lets running actions finish, and stops the input once no sample needs it. */
 void live_interrupt(Live *live);
 /* Ends the children that spwatch started too. */
 void live_abort(Live *live);

@@ -24,10 +24,24 @@ Now watch_now(const Watch *watch) {
     return now;
 }
 
+/* For the triggers, which must not take an interval to be open for longer than the log says. */
+static Now heard_now(const Watch *watch) {
+    Now now = watch_now(watch);
+    now.log_has_stopped = watch->has_stopped;
+    if (watch->has_stopped)
+        now.log_ns = MAX_OF(watch->stopped_ns, watch->latest_ns);
+    return now;
+}
+
+static void stop_hearing(Watch *watch) {
+    watch->stopped_ns = heard_now(watch).log_ns;
+    watch->has_stopped = true;
+}
+
 static void on_alert(void *context, const Alert *alert) {
     Watch *watch = context;
     if (alert->acts)
-        triggers_fire(&watch->triggers, alert, watch->input.is_backlog, watch_now(watch));
+        triggers_fire(&watch->triggers, alert, watch->input.is_backlog, heard_now(watch));
     narrate_alert(&watch->narrator, alert);
 }
 
@@ -265,7 +279,7 @@ static void settle_stamps(Watch *watch, int64_t now_ns) {
 }
 
 void watch_wait_for(const Watch *watch, Waiting *waiting) {
-    triggers_watch(&watch->triggers, waiting, watch_now(watch));
+    triggers_watch(&watch->triggers, waiting, heard_now(watch));
     waiting_until(waiting, watch->recorder.flush_ns);
     if (watch->ended)
         return;
@@ -350,6 +364,7 @@ static void advance(Watch *watch, const Waiting *ready) {
     note_exits(watch, now.monotonic_ns);
     if (!has_read_all(watch))
         return;
+    stop_hearing(watch);
     watch->input.has_unread |= watch->replay && replay_has_more(watch->replay);
     finish_reading(watch);
     steady_settle(&watch->steady);
@@ -358,11 +373,26 @@ static void advance(Watch *watch, const Waiting *ready) {
     watch->ended = true;
 }
 
+static void stop_if_wound_down(Watch *watch) {
+    if (!watch->is_winding_down || (!watch->ended && triggers_need_log(&watch->triggers)))
+        return;
+    watch->is_winding_down = false;
+    watch_stop(watch, monotonic_now_ns() + DRAIN_NS);
+}
+
+void watch_wind_down(Watch *watch) {
+    if (!watch->is_winding_down)
+        triggers_wind_down(&watch->triggers);
+    watch->is_winding_down = true;
+    stop_if_wound_down(watch);
+}
+
 void watch_step(Watch *watch, const Waiting *ready) {
     if (!watch->ended)
         advance(watch, ready);
-    triggers_poll(&watch->triggers, watch->ended, watch_now(watch));
+    triggers_poll(&watch->triggers, watch->ended, heard_now(watch));
     inject_own_events(watch);
+    stop_if_wound_down(watch);
     const char *stopped = recorder_poll(&watch->recorder, monotonic_now_ns());
     if (stopped)
         narrate_note(&watch->narrator, "%s. Watching goes on", stopped);
@@ -370,6 +400,7 @@ void watch_step(Watch *watch, const Waiting *ready) {
 
 void watch_stop(Watch *watch, int64_t until_ns) {
     watch_end_capture(watch);
+    stop_hearing(watch);
     if (watch->replay)
         watch->input.stop_ns = 0;
     else

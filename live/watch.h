@@ -10,13 +10,16 @@
 #include "live/replay.h"
 #include "live/steady.h"
 
+/* How long records that are on their way are given to arrive. */
+#define DRAIN_NS (2 * NS_PER_S)
+
 typedef struct {
     const LivePlan *plan;
     LiveInput input;
     ImportContext import_context;
     Reader *reader;
     Replay *replay; /* may be NULL */
-    bool ended;
+    bool is_winding_down, ended;
 
     Analysis *alerts, *verdicts;
     Input *alerts_input, *verdicts_input;
@@ -33,7 +36,9 @@ typedef struct {
     int64_t record_ns;  /* the same for bytes with a record, unlike those that `log` ends with */
     int64_t settled_ns; /* when having no more bytes counts as silence */
     bool has_new_record;
-    int64_t due_ns; /* on the log's clock: when the alerts next have work to do */
+    bool has_stopped;   /* silence no longer says that an interval goes on */
+    int64_t stopped_ns; /* since when, on the log's clock */
+    int64_t due_ns;     /* on the log's clock: when the alerts next have work to do */
 
     int64_t age_ns;         /* of the latest stamp when it arrived; 0 unless it was fresh */
     int64_t capture_end_ns; /* when watching ended, on the monotonic clock; 0 until then */
@@ -56,6 +61,8 @@ void watch_wait_for(const Watch *watch, Waiting *waiting);
 void watch_step(Watch *watch, const Waiting *ready);
 /* Says that what was to be watched is over, although more of its records may arrive. */
 void watch_end_capture(Watch *watch);
+/* Stops once the running samples have no more need of the log. */
+void watch_wind_down(Watch *watch);
 /* Lets what is on its way arrive until `until_ns`, and then ends the input. */
 void watch_stop(Watch *watch, int64_t until_ns);
 /* After the process was stopped: what writes its input may need time to catch up. */

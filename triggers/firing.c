@@ -49,6 +49,9 @@ static void start(Triggers *triggers, const Alert *alert, ActionResult result, N
     if (result.file)
         running->deadline_ns += LONGEST_ATTACH_NS + sample_seconds(action->sample_ns) * NS_PER_S;
     running->interval = result.file ? record_ref(alert->record) : NULL;
+    running->follows_interval = result.file && action->until_end &&
+                                alert->record->kind == RECORD_INTERVAL &&
+                                !triggers->sample_cannot_stop;
     running->times = (SampleTimes){.started_ns = alert->row->end_ns + lag_ns,
                                    .started_wall_ns = now.wall_ns,
                                    .asked_ns = action->sample_ns};
@@ -134,7 +137,7 @@ static void fire(Triggers *triggers, const Alert *alert, Gate *gate, bool sample
         sharing_add_guest(&triggers->running, host, alert, result);
     } else if (samples && rule->action.until_end && interval_has_ended(alert->record)) {
         Running missed = {.result = result, .interval = alert->record};
-        miss_note(&missed.result, alert->record);
+        miss_note(&missed.result, alert->record, now);
         miss_settle(&triggers->running, &missed);
         triggers_finish(triggers, missed.result, missed.result.status, NULL);
     } else if (samples) {

@@ -22,10 +22,9 @@ static void start_concluding(ReadingQueue *queue, Running *running, Now now) {
     SampleReading *reading = &running->reading;
     const Record *interval = running_subject(running);
     if (interval->kind == RECORD_INTERVAL) {
-        reading->interval = occurrence_of(interval);
+        reading->interval = interval_so_far(interval, now);
         reading->thread_id = interval->has_thread ? interval->thread : 0;
-        if (reading->interval.is_open)
-            reading->interval.end_ns = now.log_ns;
+        reading->follows_interval = running->follows_interval && !running->stall;
     }
     running->stage = READING_CONCLUDED;
     background_start(&queue->background, sample_conclude, reading);

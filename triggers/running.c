@@ -39,3 +39,10 @@ void running_stop(Running *running, ActionStatus status, const char *message) {
 bool interval_has_ended(const Record *record) {
     return record->kind == RECORD_INTERVAL && record->pairing != PAIRING_OPEN;
 }
+
+Occurrence interval_so_far(const Record *interval, Now now) {
+    Occurrence occurrence = occurrence_of(interval);
+    if (occurrence.is_open)
+        occurrence.end_ns = MAX_OF(now.log_ns, occurrence.start_ns);
+    return occurrence;
+}

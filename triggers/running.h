@@ -7,7 +7,9 @@
 
 /* One moment on three clocks. */
 typedef struct {
-    int64_t monotonic_ns, wall_ns, log_ns;
+    int64_t monotonic_ns, wall_ns;
+    int64_t log_ns; /* as far as the log has been heard, which is behind the others if it lags */
+    bool log_has_stopped; /* so `log_ns` has too, but for records that are on their way */
 } Now;
 
 typedef struct Running {
@@ -26,6 +28,8 @@ typedef struct Running {
     enum { READING_NONE, READING_DUE, READING_READ, READING_CONCLUDED } stage;
     int64_t resume_log_ns; /* when it stops waiting for its interval; 0 unless it does */
     bool was_aborted;
+    bool follows_interval;      /* it is to stop when `interval` ends */
+    bool is_last;               /* watching is to end, and waits for it */
     bool has_guests;            /* that read its report, which must therefore stay */
     bool was_covered;           /* another sample, now done with, saw its interval */
     const struct Running *host; /* whose report it waits for, having no process of its own */
@@ -43,3 +47,5 @@ void running_interrupt(Running *running);
 /* The same, and settles its result. */
 void running_stop(Running *running, ActionStatus status, const char *message);
 bool interval_has_ended(const Record *record);
+/* One that is open has lasted for as long as the log has been heard. */
+Occurrence interval_so_far(const Record *interval, Now now);

@@ -62,13 +62,16 @@ void sample_read(void *context) {
 
 static Stretch stretch_of_reading(SampleReading *reading) {
     const SampledProcess *process = sample_set_subject(samples_of(&reading->evidence));
-    Occurrence *interval = &reading->interval;
+    const Occurrence *interval = &reading->interval;
     if (!interval->name.n)
         return stretch_of_whole_set(process);
-    if (interval->is_open)
-        interval->end_ns = MAX_OF(interval->end_ns, reading->to_ns);
     const SampledThread *own = sampled_process_thread(process, reading->thread_id);
-    return stretch_of(process, own, interval->start_ns, interval->end_ns);
+    Stretch stretch = stretch_of(process, own, interval->start_ns, interval->end_ns);
+    /* Only a sample that was meant to cover more than the interval gets the benefit of the doubt.
+     */
+    stretch.needs_proof =
+        reading->follows_interval || (interval->is_open && interval->end_ns < reading->to_ns);
+    return stretch;
 }
 
 static void note_interval(ActionResult *action, const Occurrence *interval,

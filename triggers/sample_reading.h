@@ -25,8 +25,10 @@ typedef struct {
     Buf error;              /* why it could not be read */
     int64_t from_ns, to_ns; /* the stretch that was sampled, on the log's clock */
 
-    /* For sample_conclude. With no name, the sample is about no interval. */
+    /* For sample_conclude. With no name, the sample is about no interval. One that is open
+     * ends where the log does. */
     Occurrence interval;
+    bool follows_interval; /* it was to stop at that interval's end */
     uint64_t thread_id;
     const SymbolSource *symbols; /* may be NULL */
     Builds builds;

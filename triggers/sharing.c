@@ -91,8 +91,8 @@ void sharing_yield_to(const RunningList *all, const Alert *alert) {
     }
 }
 
-void miss_note(ActionResult *result, const Record *interval) {
-    Occurrence occurrence = occurrence_of(interval);
+void miss_note(ActionResult *result, const Record *interval, Now now) {
+    Occurrence occurrence = interval_so_far(interval, now);
     Buf message = {0};
     sample_write_miss(&message, &occurrence);
     result->status = ACTION_REPLACED;

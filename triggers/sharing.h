@@ -16,7 +16,7 @@ void sharing_release_guests(const RunningList *all, Running *host);
 /* Before a new sample: ends those that are of no use, and points others at its interval. */
 void sharing_yield_to(const RunningList *all, const Alert *alert);
 
-/* For an interval that ended before a sample saw it. */
-void miss_note(ActionResult *result, const Record *interval);
+/* For an interval that ended, or whose log did, before a sample saw it. */
+void miss_note(ActionResult *result, const Record *interval, Now now);
 /* An interval is missed only if every sample of it missed it, and the last of them says so. */
 void miss_settle(const RunningList *all, Running *done);

@@ -73,17 +73,17 @@ static char *failure_of(const Running *running) {
                       running->interval ? sample_cure(output) : "Try that command by hand");
 }
 
-/* Whether it had surely sampled for a while when it was stopped. */
-static bool had_sampled(SampleTimes times) {
-    return times.announced_ns &&
-           times.ran_ns > MAX_OF(times.announced_ns, LONGEST_ATTACH_NS) + USUAL_ATTACH_NS;
+/* How long it must run to have surely sampled for a while. */
+static int64_t enough_ns(SampleTimes times) {
+    return times.announced_ns ? MAX_OF(times.announced_ns, LONGEST_ATTACH_NS) + USUAL_ATTACH_NS
+                              : LONGEST_NS;
 }
 
-/* For a sample that was stopped at its interval's end, and left no report. */
-static void explain_no_report(Triggers *triggers, Running *running) {
+/* For a sample that was stopped early, and left no report. */
+static void explain_no_report(Triggers *triggers, Running *running, Now now) {
     ActionResult *result = &running->result;
-    if (triggers->sample_cannot_stop || !had_sampled(running->times)) {
-        miss_note(result, running->interval);
+    if (triggers->sample_cannot_stop || running->times.ran_ns < enough_ns(running->times)) {
+        miss_note(result, running->interval, now);
         return;
     }
     triggers->sample_cannot_stop = true;
@@ -98,7 +98,8 @@ static bool has_content(const char *path) {
 }
 
 /* Decides the status of an action whose process has just ended. */
-static void reap(Triggers *triggers, Running *running, int64_t ran_ns) {
+static void reap(Triggers *triggers, Running *running, Now now) {
+    int64_t ran_ns = now.monotonic_ns - running->started_ns;
     ActionResult *result = &running->result;
     const Child *child = &running->child;
     running->reaped = true;
@@ -113,7 +114,7 @@ static void reap(Triggers *triggers, Running *running, int64_t ran_ns) {
         result->status = ACTION_FAILED;
         result->message = format_new(ABORTED);
     } else if (running->times.was_stopped && !has_content(result->file)) {
-        explain_no_report(triggers, running);
+        explain_no_report(triggers, running, now);
     } else if (child->status && !running->times.was_stopped) {
         result->status = ACTION_FAILED;
         result->message = failure_of(running);
@@ -129,6 +130,20 @@ static void note_early_stop(Running *running, Now now) {
     running->times.was_stopped = true;
 }
 
+/* When to stop a sample early, on the monotonic clock; INT64_MAX if not at all. What it sees once
+ * the log has stopped cannot be placed in its interval, and only blurs what it saw before. If it
+ * saw nothing before, its report is still worth keeping. */
+static int64_t stop_time_ns(const Triggers *triggers, const Running *running, Now now) {
+    SampleTimes times = running->times;
+    if (!running->follows_interval || times.was_stopped || triggers->sample_cannot_stop)
+        return INT64_MAX;
+    bool has_seen_some = times.announced_ns && times.started_ns + times.announced_ns < now.log_ns;
+    if (interval_has_ended(running->interval) || (now.log_has_stopped && has_seen_some))
+        return now.monotonic_ns;
+    bool is_ending = running->is_last || now.log_has_stopped;
+    return is_ending ? running->started_ns + enough_ns(times) : INT64_MAX;
+}
+
 /* Says whether it is done with. */
 static bool poll_one(Triggers *triggers, Running *running, bool input_ended, Now now) {
     if (running->host)
@@ -139,15 +154,14 @@ static bool poll_one(Triggers *triggers, Running *running, bool input_ended, Now
         if (now.monotonic_ns >= running->deadline_ns)
             running_stop(running, ACTION_TIMEOUT,
                          "it ran past its time limit and was ended; raise the rule's `timeout`");
-        if (running->interval && running->rule->action.until_end && !running->times.was_stopped &&
-            !triggers->sample_cannot_stop && interval_has_ended(running->interval)) {
+        if (now.monotonic_ns >= stop_time_ns(triggers, running, now)) {
             note_early_stop(running, now);
             child_signal(&running->child, SIGINT);
         }
         return false;
     }
     if (!running->reaped) {
-        reap(triggers, running, now.monotonic_ns - running->started_ns);
+        reap(triggers, running, now);
         sharing_release_guests(&triggers->running, running);
     }
     running->resume_log_ns = 0;
@@ -173,7 +187,7 @@ void triggers_watch(const Triggers *triggers, Waiting *waiting, Now now) {
     background_watch(&triggers->readings.background, waiting);
     VEC_EACH (Running *const, each, triggers->running) {
         const Running *running = *each;
-        if (running->host)
+        if (running->host || (running->resume_log_ns && now.log_has_stopped))
             continue;
         if (!running->reaped)
             child_watch(&running->child, waiting);
@@ -182,8 +196,24 @@ void triggers_watch(const Triggers *triggers, Waiting *waiting, Now now) {
         else if (running->reaped && !triggers->readings.background.has_thread)
             waiting_until(waiting, 0); /* its turn to be read has come */
         else if (!running->reaped && running->result.status == ACTION_OK)
-            waiting_until(waiting, running->deadline_ns);
+            waiting_until(waiting,
+                          MIN_OF(running->deadline_ns, stop_time_ns(triggers, running, now)));
     }
+}
+
+void triggers_wind_down(Triggers *triggers) {
+    VEC_EACH (Running *, running, triggers->running)
+        (*running)->is_last = true;
+}
+
+bool triggers_need_log(const Triggers *triggers) {
+    VEC_EACH (Running *const, each, triggers->running) {
+        const Running *running = *each;
+        if (running->is_last && running->interval && running->result.status == ACTION_OK &&
+            running_subject(running)->pairing == PAIRING_OPEN)
+            return true;
+    }
+    return false;
 }
 
 void triggers_abort(Triggers *triggers, Now now) {

@@ -40,6 +40,10 @@ void triggers_fire(Triggers *triggers, const Alert *alert, bool is_backlog, Now 
 void triggers_watch(const Triggers *triggers, Waiting *waiting, Now now);
 /* With `input_ended`, no verdict waits for its interval any longer. */
 void triggers_poll(Triggers *triggers, bool input_ended, Now now);
+/* Watching is to end. A sample that follows its interval stops as soon as it has seen enough. */
+void triggers_wind_down(Triggers *triggers);
+/* After that: whether a sample has yet to learn how much of it lay in its interval. */
+bool triggers_need_log(const Triggers *triggers);
 /* Ends all running actions soon. */
 void triggers_abort(Triggers *triggers, Now now);
 

@@ -150,7 +150,10 @@ static bool narrow_to_interval(Diagnosis *diagnosis, Classifier *classifier, Str
     Cause *cause = &diagnosis->cause;
     if (cause->thread != CAUSE_OTHER && work->overrun_ns)
         work_add_others(work, classifier, stretches);
-    Overrun overrun = {.classifier = classifier, .work = work, .why_not = &diagnosis->why_not};
+    Overrun overrun = {.classifier = classifier,
+                       .work = work,
+                       .needs_proof = stretches.at->needs_proof,
+                       .why_not = &diagnosis->why_not};
     cause->sampled_ms = ns_to_ms(work->covered_ns);
     cause->interval_ms = ns_to_ms(work->length_ns);
     return overrun_check(&overrun, cause, &diagnosis->samples.profile);

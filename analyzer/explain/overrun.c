@@ -170,16 +170,34 @@ static bool is_sliver(const Overrun *overrun, const Candidate *chosen) {
     return true;
 }
 
+static bool has_overrun(const Work *work) {
+    return !is_slight((double)work->overrun_ns, (double)work->covered_ns);
+}
+
+static bool is_presumed(const Work *work, const Candidate *chosen) {
+    return has_overrun(work) && !is_certain(work, chosen);
+}
+
+static bool lacks_proof(const Overrun *overrun, const Candidate *chosen) {
+    if (!overrun->needs_proof || !is_presumed(overrun->work, chosen))
+        return false;
+    describe(overrun, chosen);
+    buf_adds(overrun->why_not, ", may be later work: the sample ran ");
+    write_duration(overrun->why_not, ns_to_ms(overrun->work->overrun_ns));
+    buf_adds(overrun->why_not, " beyond what the log shows of the interval");
+    return true;
+}
+
 bool overrun_check(const Overrun *overrun, Cause *cause, Profile *blamed) {
     const Work *work = overrun->work;
     Candidates candidates = {0};
     const Candidate *chosen = choose(overrun, &candidates);
-    bool ok = chosen && !is_sliver(overrun, chosen) && !has_rival(overrun, chosen);
-    bool has_overrun = !is_slight((double)work->overrun_ns, (double)work->covered_ns);
-    if (ok && (has_overrun || chosen->is_of_others)) {
+    bool ok = chosen && !is_sliver(overrun, chosen) && !has_rival(overrun, chosen) &&
+              !lacks_proof(overrun, chosen);
+    if (ok && (has_overrun(work) || chosen->is_of_others)) {
         profile_free(blamed);
         profile_add_all(blamed, &chosen->profile);
-        cause->is_presumed = has_overrun && !is_certain(work, chosen);
+        cause->is_presumed = is_presumed(work, chosen);
     }
     candidates_free(&candidates);
     return ok;

@@ -15,6 +15,7 @@
 typedef struct {
     Classifier *classifier;
     const Work *work;
+    bool needs_proof; /* nothing is presumed */
     Buf *why_not;
 } Overrun;
 

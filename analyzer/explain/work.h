@@ -11,7 +11,8 @@ typedef struct {
     bool is_main;             /* that is the main thread */
     bool is_whole_set;        /* there is no interval, and the next two are not used */
     int64_t from_ns, to_ns;
-    bool is_async; /* its thread went on to other things, so it has no privilege */
+    bool is_async;    /* its thread went on to other things, so it has no privilege */
+    bool needs_proof; /* work that may have run outside it is never presumed to be its cause */
 } Stretch;
 typedef VEC(Stretch) Stretches;
 

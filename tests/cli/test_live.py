@@ -249,7 +249,7 @@ class Sampling(LiveCase):
         (row,) = rule(self.report("kept"), "slow-release")["rows"]
         self.assertEqual(row["cause"]["function"], "BoardWriter.save()")
 
-    def test_an_interval_that_never_ends_lasted_as_long_as_its_sample(self):
+    def test_an_interval_that_never_ends_keeps_the_work_that_filled_its_sample(self):
         self.write("go", "")
         self.write("sample.txt", exports.sample_report([(3000, ["BoardWriter.save()"])]))
         done = self.spwatch(
@@ -258,8 +258,8 @@ class Sampling(LiveCase):
             status=None,
         )
         said = " ".join(done.stdout.split())
-        self.assertIn(f"of {PAUSE}'s 3.5 s so far", said)
-        self.assertIn(f"CAUSE {PAUSE} 3.5 s so far", said)
+        self.assertRegex(said, rf"of {PAUSE}'s [\d.]+ s so far")
+        self.assertRegex(said, rf"{PAUSE} [\d.]+ s so far[^:]*: BoardWriter.save")
 
     def test_only_a_stall_that_no_sample_covers_is_said_to_be_missed(self):
         self.write("go", "")

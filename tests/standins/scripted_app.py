@@ -12,9 +12,9 @@ SPWATCH_SCRIPTED_APP names a JSON file:
 The steps follow one another on the main thread, which is idle before and after them, and in a step
 with no `stack`. A `stack` has the app's functions from the root on, and `call` is a key of
 traces.CALLS. For `xcrun`, a step with `continues` is still in the interval of the step before it.
-Each stand-in describes its own settings. Files beside the JSON file carry what they share: the
-app's start, each call's arguments (TOOL.calls), what programs have logged (app.logged), and the
-gates that a test opens.
+Each stand-in describes its own settings, and with `lag_ms` does everything that much late. Files
+beside the JSON file carry what they share: the app's start, each call's arguments (TOOL.calls),
+what programs have logged (app.logged), and the gates that a test opens.
 """
 from __future__ import annotations
 
@@ -76,6 +76,7 @@ class App:
 
     def wait_until(self, when: float) -> bool:
         """False if SIGINT came first. `when` is on the wall clock."""
+        when += self.settings.get("lag_ms", 0) / 1000
         self.wait_for(lambda: self.interrupts or time.time() >= when)
         return not self.interrupts
 

@@ -26,6 +26,8 @@ typedef struct {
     const Task *before, *stall, *after;
     int before_ms, stall_ms, after_ms, attach_ms;
     int tail_ms; /* of `after`, which is still inside the interval */
+    int lag_ms;  /* by which the log is late */
+    int quit_ms; /* when the log and the sample are both stopped, if that is not 0 */
     bool stops_at_end, is_dated, is_dated_at_launch;
 } Script;
 
@@ -33,11 +35,22 @@ static int interval_ms(const Script *script) {
     return script->stall_ms + script->tail_ms;
 }
 
+static int end_heard_ms(const Script *script) {
+    enum { LEAST_LAG_MS = 8 };
+    return script->before_ms + interval_ms(script) + LEAST_LAG_MS + script->lag_ms;
+}
+
+static bool stays_open(const Script *script) {
+    return script->quit_ms && script->quit_ms < end_heard_ms(script);
+}
+
+static int stop_ms(const Script *script) {
+    return stays_open(script) ? script->quit_ms : end_heard_ms(script);
+}
+
 static int window_end_ms(const Script *script) {
-    enum { LAG_MS = 8 };
-    int stop_ms = script->before_ms + interval_ms(script) + LAG_MS;
     if (script->stops_at_end)
-        return MAX_OF(stop_ms, script->attach_ms + 2);
+        return MAX_OF(stop_ms(script), script->attach_ms + 2);
     return script->attach_ms + ASKED_MS;
 }
 
@@ -83,8 +96,9 @@ static void write_report(Buf *out, const Script *script) {
 
 static ActionResult play(const Script *script, Knowledge *knowledge) {
     ActionResult action = {0};
-    int ran_ms =
-        script->stops_at_end ? script->before_ms + interval_ms(script) + 8 : window_end_ms(script);
+    int ran_ms = script->stops_at_end ? stop_ms(script) : window_end_ms(script);
+    int end_ms = stays_open(script) ? MAX_OF(script->quit_ms - script->lag_ms, 1)
+                                    : script->before_ms + interval_ms(script);
     SampleReading reading = {
         .classifier = {.guide.knowledge = knowledge},
         .times = {.ran_ns = ran_ms * NS_PER_MS,
@@ -93,7 +107,9 @@ static ActionResult play(const Script *script, Knowledge *knowledge) {
         .interval = {.name = STR("stall"),
                      .pid = 7,
                      .start_ns = script->before_ms * NS_PER_MS,
-                     .end_ns = (script->before_ms + interval_ms(script)) * NS_PER_MS},
+                     .end_ns = end_ms * NS_PER_MS,
+                     .is_open = stays_open(script)},
+        .follows_interval = script->stops_at_end,
         .action = &action,
     };
     Buf report = {0};
@@ -167,6 +183,44 @@ static void no_script_gets_a_wrong_cause(void **state) {
         check(&script, knowledge, &counts);
     }
     assert_true(counts.named > 1000 && counts.withheld > 1000 && counts.missed > 500);
+    arena_free(&arena);
+}
+
+/* Whether the log showed so much of a busy stall that later work cannot have outweighed it. */
+static bool must_be_named(const Script *script) {
+    int shown_ms = stop_ms(script) - script->lag_ms - script->attach_ms;
+    return script->stall != &idle && shown_ms >= 500 + 4 * script->lag_ms;
+}
+
+static void neither_lag_nor_a_stop_gets_a_wrong_cause(void **state) {
+    static const int lengths[] = {400, 800, 1200, 2000, 3000, 4000, 6000, 7500};
+    static const int later[] = {0, 400, 1000, 20000}, lags[] = {0, 100, 300, 1000, 2000};
+    (void)state;
+    Arena arena = {0};
+    Knowledge *knowledge = knowledge_new(&arena);
+    size_t named = 0;
+    uint64_t random = 25;
+    for (int i = 0; i < 3000; i++) {
+        Script script = {.before = &idle, .stops_at_end = true};
+        script.stall = i % 3 ? &PICK(tasks, &random) : &idle;
+        script.after = other_task(script.stall, &random);
+        script.stall_ms = PICK(lengths, &random);
+        script.after_ms = PICK(later, &random);
+        script.lag_ms = PICK(lags, &random);
+        script.attach_ms = 300 + (int)(next_random(&random) % 1701);
+        script.quit_ms = i % 2 ? 1 + (int)(next_random(&random) % 6000) : 0;
+        script.is_dated = next_random(&random) % 4;
+        ActionResult action = play(&script, knowledge);
+        if (action_has_cause(&action)) {
+            assert_non_null(script.stall->function);
+            assert_true(str_is(action.cause->cause.blame.culprit.function, script.stall->function));
+            named++;
+        } else {
+            assert_false(must_be_named(&script));
+        }
+        action_free(&action);
+    }
+    assert_true(named > 500);
     arena_free(&arena);
 }
 
@@ -280,6 +334,7 @@ static void a_report_may_be_dated_by_a_twelve_hour_clock(void **state) {
 int run_overrun_tests(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_script_gets_a_wrong_cause),
+        cmocka_unit_test(neither_lag_nor_a_stop_gets_a_wrong_cause),
         cmocka_unit_test(an_idle_pause_gets_no_plain_cause),
         cmocka_unit_test(the_tail_of_a_stall_is_never_its_cause),
         cmocka_unit_test(the_two_that_went_wrong),
