@@ -365,6 +365,8 @@ static void advance(Watch *watch, const Waiting *ready) {
     if (!has_read_all(watch))
         return;
     stop_hearing(watch);
+    if (watch->is_winding_down) /* Ctrl-C reaches a pipe's writer too, so this end was asked for */
+        watch->input.stop_ns = now.monotonic_ns;
     watch->input.has_unread |= watch->replay && replay_has_more(watch->replay);
     finish_reading(watch);
     steady_settle(&watch->steady);
@@ -381,6 +383,7 @@ static void stop_if_wound_down(Watch *watch) {
 }
 
 void watch_wind_down(Watch *watch) {
+    watch_end_capture(watch);
     if (!watch->is_winding_down)
         triggers_wind_down(&watch->triggers);
     watch->is_winding_down = true;

@@ -10,9 +10,6 @@
 #include "live/replay.h"
 #include "live/steady.h"
 
-/* How long records that are on their way are given to arrive. */
-#define DRAIN_NS (2 * NS_PER_S)
-
 typedef struct {
     const LivePlan *plan;
     LiveInput input;
@@ -61,7 +58,7 @@ void watch_wait_for(const Watch *watch, Waiting *waiting);
 void watch_step(Watch *watch, const Waiting *ready);
 /* Says that what was to be watched is over, although more of its records may arrive. */
 void watch_end_capture(Watch *watch);
-/* Stops once the running samples have no more need of the log. */
+/* Ends the capture, and stops once the running samples have no more need of the log. */
 void watch_wind_down(Watch *watch);
 /* Lets what is on its way arrive until `until_ns`, and then ends the input. */
 void watch_stop(Watch *watch, int64_t until_ns);

@@ -31,6 +31,9 @@ static void start_concluding(ReadingQueue *queue, Running *running, Now now) {
 }
 
 bool reading_queue_step(ReadingQueue *queue, Running *running, bool input_ended, Now now) {
+    /* The log may have begun to lag, and once it is stopped no late end can withdraw a verdict. */
+    int64_t margin_ns = running->is_last && !input_ended ? DRAIN_NS : 0;
+    now.log_ns -= margin_ns;
     while (running->stage != READING_NONE && background_is_idle(&queue->background)) {
         if (running->stage == READING_DUE) {
             start_reading(queue, running);
@@ -44,7 +47,7 @@ bool reading_queue_step(ReadingQueue *queue, Running *running, bool input_ended,
         } else if (input_ended || !awaits_interval(running, now)) {
             start_concluding(queue, running, now);
         } else {
-            running->resume_log_ns = running->reading.to_ns;
+            running->resume_log_ns = running->reading.to_ns + margin_ns;
             break;
         }
     }

@@ -5,6 +5,9 @@
 #include "driver/analysis.h"
 #include "triggers/sample_reading.h"
 
+/* How long records that are on their way are given to arrive. */
+#define DRAIN_NS (2 * NS_PER_S)
+
 /* One moment on three clocks. */
 typedef struct {
     int64_t monotonic_ns, wall_ns;

@@ -67,8 +67,7 @@ static Stretch stretch_of_reading(SampleReading *reading) {
         return stretch_of_whole_set(process);
     const SampledThread *own = sampled_process_thread(process, reading->thread_id);
     Stretch stretch = stretch_of(process, own, interval->start_ns, interval->end_ns);
-    /* Only a sample that was meant to cover more than the interval gets the benefit of the doubt.
-     */
+    /* A cause is presumed only if the rule asked to sample more than the interval. */
     stretch.needs_proof =
         reading->follows_interval || (interval->is_open && interval->end_ns < reading->to_ns);
     return stretch;

@@ -26,9 +26,6 @@ class Catching(Scripted):
         process = self.start("live", "--stream", "-o", "report.json", *words)
         self.until(lambda: self.exists(stop_at) or process.poll() is not None)
         process.send_signal(signal.SIGINT)
-        return self.blames_no_other(process)
-
-    def blames_no_other(self, process):
         self.ends(process, 0, 1, 3)
         report = json.loads(self.read("report.json"))
         for cause in report["causes"]:
@@ -99,7 +96,7 @@ class Catching(Scripted):
     def test_sigterm_keeps_what_was_sampled_of_a_hung_app(self):
         self.app(stall(100_000), sample={"attach_ms": 300})
         process = self.start("live", "--stream", "-o", "report.json", *SCOPE, "--slow", "200ms")
-        self.until(lambda: self.exists("sample.half-a-second"))
+        self.until(lambda: self.exists("sample.two-seconds"))
         process.send_signal(signal.SIGTERM)
         self.ends(process, 0, 1, 3)
         self.assert_caught(json.loads(self.read("report.json")))
@@ -112,14 +109,6 @@ class Catching(Scripted):
         for key in ("function", "certainty", "sampledMs"):
             self.assertEqual(kept[key], live[key])
 
-    def test_ctrl_c_in_a_freeze_does_not_blame_what_follows_it(self):
-        self.catch(stall(1500, 100_000), *SCOPE, "--sample", "drop", stop_at="sample.calls")
-
-    def test_the_end_of_a_command_does_not_blame_what_follows_the_freeze(self):
-        self.app(stall(2700, 100_000))
-        words = [*SCOPE, "--sample", "drop", "--", "true"]
-        self.blames_no_other(self.start("live", "-o", "report.json", *words))
-
     def test_what_is_sampled_after_a_pipe_has_ended_is_kept_but_not_blamed(self):
         self.app([{"ms": 1e15, **RENDER}])
         self.write("app.start", "0")
@@ -128,12 +117,6 @@ class Catching(Scripted):
         self.assertEqual(report["causes"], [])
         self.assertIn("the log ended before sampling began", report["actions"][0]["message"])
         self.assertIn("LaneView.body.getter", self.read(report["actions"][0]["file"]))
-
-    def test_a_log_that_lags_does_not_blame_the_work_after_an_idle_pause(self):
-        timeline = [BEFORE, {"ms": 2500, "interval": "drop"}, {"ms": 100_000, **RENDER}]
-        words = [*SCOPE, "--sample", "drop"]
-        report = self.catch(timeline, *words, stop_at="sample.calls", log={"lag_ms": 1000})
-        self.assertEqual(report["causes"], [])
 
     def test_a_log_that_holds_its_lines_back_still_warns(self):
         report = self.catch(stall(600), *SCOPE, "--slow", "200ms", log={"buffered": True})

@@ -1,6 +1,9 @@
 """Seeded scenes whose truth is known, among innocent threads, in every form of input. Nothing wrong
 may be called certain or likely, and what the manual promises must be found."""
+import json
+import os
 import random
+import signal
 from typing import NamedTuple
 
 import traces
@@ -22,7 +25,8 @@ from scenes import (
     text_of,
     worker,
 )
-from support import INSTRUMENTED
+from scripted import Scripted
+from support import INSTRUMENTED, Case
 from traces import EVENT, PARKED, PORT_WAIT, QUEUE, RUN_LOOP, app, kernel, system
 
 SEEDS = range(2 if INSTRUMENTED else 6)
@@ -311,3 +315,81 @@ class Intervals(SceneCase):
                 (cause["function"], cause["certainty"], cause["others"]),
                 ("Parser.parse()", "certain", []),
             )
+
+
+SAVE = {"stack": ["BoardWriter.save()"], "call": "file-io"}
+
+
+class Pause(NamedTuple):
+    """An interval that innocent work follows."""
+
+    step: dict
+    log: dict
+    causes: list
+
+
+FREEZE_THAT_ENDS = Pause({"ms": 4000, **SAVE}, {}, ["BoardWriter.save()"])
+FREEZE_THAT_LASTS = Pause({"ms": 100_000, **SAVE}, {}, ["BoardWriter.save()"])
+IDLE_IN_A_LATE_LOG = Pause({"ms": 3000}, {"lag_ms": 1000}, [])
+IDLE_WITH_A_LATE_END = Pause({"ms": 1100}, {"lag_ms": 2000, "lag_from_ms": 1000}, [])
+PAUSES = [FREEZE_THAT_ENDS, FREEZE_THAT_LASTS, IDLE_IN_A_LATE_LOG, IDLE_WITH_A_LATE_END]
+
+
+class Watching(Scripted):
+    """One `live` among several that a test runs side by side, since each mostly waits."""
+
+    def begin(self, pause, words):
+        later = {"ms": 10_000, "stack": ["Innocent.animate()"]}
+        self.app([{"ms": 500}, {**pause.step, "interval": "drop"}, later], log=pause.log)
+        options = ["--subsystem", "com.example.app", "--slow", "250ms", "-o", "report.json"]
+        self.process = self.start("live", "--stream", *options, *words)
+
+    def press_ctrl_c(self):
+        self.process.send_signal(signal.SIGINT)
+
+    def end_log(self):
+        os.kill(int(self.read("log.pid")), signal.SIGKILL)
+
+    def has_sampled(self):
+        return self.exists("sample.two-seconds") or self.exists("app.done")
+
+    def causes(self):
+        self.ends(self.process, 0, 2)
+        return [cause["function"] for cause in json.loads(self.read("report.json"))["causes"]]
+
+
+class Stops(Case):
+    """`live` in real time, stopped while it samples. tests/unit/overrun.c varies the times."""
+
+    def play(self, *words, stop=None, pauses=PAUSES):
+        runs = [Watching() for _ in pauses]
+        for run, pause in zip(runs, pauses):
+            run.setUp()
+            self.addCleanup(run.doCleanups)
+            run.begin(pause, words)
+        unstopped = dict(enumerate(runs)) if stop else {}
+
+        def stop_those_that_have_sampled():
+            for place in [place for place, run in unstopped.items() if run.has_sampled()]:
+                stop(unstopped.pop(place))
+            return not unstopped
+
+        self.until(stop_those_that_have_sampled)
+        for run, pause in zip(runs, pauses):
+            with self.subTest(pause):
+                self.assertEqual(run.causes(), pause.causes, run.read("out"))
+                self.assertNotRegex(run.read("out"), r"(culprit|meanwhile) Innocent")
+
+    def test_ctrl_c(self):
+        self.play(stop=Watching.press_ctrl_c)
+
+    def test_the_time_runs_out(self):
+        self.play("--time", "4s")
+
+    def test_the_end_of_a_command(self):
+        self.play("--", "true")
+
+    def test_a_log_that_ends(self):
+        """Nothing can show a lag that began after its last line."""
+        pauses = [pause for pause in PAUSES if pause != IDLE_WITH_A_LATE_END]
+        self.play(stop=Watching.end_log, pauses=pauses)

@@ -12,9 +12,10 @@ SPWATCH_SCRIPTED_APP names a JSON file:
 The steps follow one another on the main thread, which is idle before and after them, and in a step
 with no `stack`. A `stack` has the app's functions from the root on, and `call` is a key of
 traces.CALLS. For `xcrun`, a step with `continues` is still in the interval of the step before it.
-Each stand-in describes its own settings, and with `lag_ms` does everything that much late. Files
-beside the JSON file carry what they share: the app's start, each call's arguments (TOOL.calls),
-what programs have logged (app.logged), and the gates that a test opens.
+Each stand-in describes its own settings. Files beside the JSON file carry what they share: the
+app's start, each call's arguments (TOOL.calls), the last one's pid (TOOL.pid), what programs have
+logged (app.logged), and the gates that a test opens. With the setting `lag_ms`, a stand-in does
+everything that much late, from `lag_from_ms` in the timeline on.
 """
 from __future__ import annotations
 
@@ -64,6 +65,7 @@ class App:
         signal.signal(signal.SIGINT, self.count_interrupt)
         with open(self.folder / f"{tool}.calls", "a") as calls:
             print(json.dumps(sys.argv[1:]), file=calls)
+        (self.folder / f"{tool}.pid").write_text(str(os.getpid()))
 
     def count_interrupt(self, *_: object) -> None:
         self.interrupts += 1
@@ -76,7 +78,9 @@ class App:
 
     def wait_until(self, when: float) -> bool:
         """False if SIGINT came first. `when` is on the wall clock."""
-        when += self.settings.get("lag_ms", 0) / 1000
+        if "lag_ms" in self.settings:
+            lags = when >= self.start() + self.settings.get("lag_from_ms", 0) / 1000
+            when += self.settings["lag_ms"] / 1000 if lags else 0
         self.wait_for(lambda: self.interrupts or time.time() >= when)
         return not self.interrupts
 

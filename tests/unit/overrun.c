@@ -27,7 +27,8 @@ typedef struct {
     int before_ms, stall_ms, after_ms, attach_ms;
     int tail_ms; /* of `after`, which is still inside the interval */
     int lag_ms;  /* by which the log is late */
-    int quit_ms; /* when the log and the sample are both stopped, if that is not 0 */
+    int quit_ms; /* when watching and the sample are stopped, if that is not 0 */
+    bool reads_on; /* in the log after that, as after Ctrl-C and not after SIGTERM */
     bool stops_at_end, is_dated, is_dated_at_launch;
 } Script;
 
@@ -40,12 +41,17 @@ static int end_heard_ms(const Script *script) {
     return script->before_ms + interval_ms(script) + LEAST_LAG_MS + script->lag_ms;
 }
 
-static bool stays_open(const Script *script) {
-    return script->quit_ms && script->quit_ms < end_heard_ms(script);
+static int stop_ms(const Script *script) {
+    return script->quit_ms ? MIN_OF(script->quit_ms, end_heard_ms(script)) : end_heard_ms(script);
 }
 
-static int stop_ms(const Script *script) {
-    return stays_open(script) ? script->quit_ms : end_heard_ms(script);
+/* How far into the script the log has got when the sample is judged. */
+static int heard_ms(const Script *script) {
+    return script->reads_on ? stop_ms(script) : MAX_OF(stop_ms(script) - script->lag_ms, 1);
+}
+
+static bool stays_open(const Script *script) {
+    return heard_ms(script) < script->before_ms + interval_ms(script);
 }
 
 static int window_end_ms(const Script *script) {
@@ -97,8 +103,7 @@ static void write_report(Buf *out, const Script *script) {
 static ActionResult play(const Script *script, Knowledge *knowledge) {
     ActionResult action = {0};
     int ran_ms = script->stops_at_end ? stop_ms(script) : window_end_ms(script);
-    int end_ms = stays_open(script) ? MAX_OF(script->quit_ms - script->lag_ms, 1)
-                                    : script->before_ms + interval_ms(script);
+    int end_ms = stays_open(script) ? heard_ms(script) : script->before_ms + interval_ms(script);
     SampleReading reading = {
         .classifier = {.guide.knowledge = knowledge},
         .times = {.ran_ns = ran_ms * NS_PER_MS,
@@ -209,7 +214,9 @@ static void neither_lag_nor_a_stop_gets_a_wrong_cause(void **state) {
         script.lag_ms = PICK(lags, &random);
         script.attach_ms = 300 + (int)(next_random(&random) % 1701);
         script.quit_ms = i % 2 ? 1 + (int)(next_random(&random) % 6000) : 0;
+        script.reads_on = i % 4 == 1;
         script.is_dated = next_random(&random) % 4;
+        script.is_dated_at_launch = next_random(&random) % 4 == 0;
         ActionResult action = play(&script, knowledge);
         if (action_has_cause(&action)) {
             assert_non_null(script.stall->function);
