@@ -109,6 +109,15 @@ class Catching(Scripted):
         for key in ("function", "certainty", "sampledMs"):
             self.assertEqual(kept[key], live[key])
 
+    def test_a_hang_that_the_watchdog_dates_back_gets_its_cause(self):
+        timeline = [BEFORE, {"ms": 250, **WRITE}, *stall(3200, name="hang")[1:]]
+        watchdog = {"topic": "spwatch:watchdog", "begin_message": "lateMs=250"}
+        report = self.catch(timeline, "--process", "App", "--sample", "hang", **watchdog)
+        self.assert_caught(report)
+        (action,) = report["actions"]
+        self.assertAlmostEqual(action["stacks"]["intervalMs"], 3450, delta=1)
+        self.assertLess(action["stacks"]["sampledMs"], 3200 - 499)  # less the attach
+
     def test_what_is_sampled_after_a_pipe_has_ended_is_kept_but_not_blamed(self):
         self.app([{"ms": 1e15, **RENDER}])
         self.write("app.start", "0")

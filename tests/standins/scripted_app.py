@@ -3,6 +3,7 @@
 SPWATCH_SCRIPTED_APP names a JSON file:
 
     {"process": "App", "pid": 7, "topic": "com.example.app:ui", "sources": "/Users/dev/App/Sources",
+     "begin_message": "",
      "timeline": [{"ms": 300},
                   {"ms": 800, "interval": "drop", "message": "echo",
                    "stack": ["BoardWriter.save()"], "call": "file-io"},
@@ -57,6 +58,7 @@ class App:
         self.process: str = script.get("process", "App")
         self.pid: int = script.get("pid", 7)
         self.topic: str = script.get("topic", "com.example.app:ui")
+        self.begin_message: str = script.get("begin_message", "")
         self.settings: dict[str, Any] = script.get(tool, {})
         traces.SOURCES = script.get("sources", traces.SOURCES)
         self.steps = read_steps(script.get("timeline", []))
@@ -116,7 +118,7 @@ class App:
             "processID": self.pid,
             "threadID": 0x101,
             "processImagePath": f"/Applications/{self.process}.app/Contents/MacOS/{self.process}",
-            "eventMessage": message,
+            "eventMessage": message or (self.begin_message if edge == "begin" else ""),
         }
         return json.dumps(members, separators=(",", ":")).encode() + b"\n"
 
