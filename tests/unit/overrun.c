@@ -25,9 +25,9 @@ enum { ASKED_MS = 10000 };
 typedef struct {
     const Task *before, *stall, *after;
     int before_ms, stall_ms, after_ms, attach_ms;
-    int tail_ms; /* of `after`, which is still inside the interval */
-    int lag_ms;  /* by which the log is late */
-    int quit_ms; /* when watching and the sample are stopped, if that is not 0 */
+    int tail_ms;   /* of `after`, which is still inside the interval */
+    int lag_ms;    /* by which the log is late */
+    int quit_ms;   /* when watching and the sample are stopped, if that is not 0 */
     bool reads_on; /* in the log after that, as after Ctrl-C and not after SIGTERM */
     bool stops_at_end, is_dated, is_dated_at_launch;
 } Script;
