@@ -36,7 +36,8 @@ PAGE = \
 	report/page/samples.js report/page/selection.js report/page/timeline.js report/page/view.js \
 	report/page/wording.js
 KNOWLEDGE = analyzer/explain/knowledge.yaml
-nodist_libspwatch_a_SOURCES = knowledge_files.c pack_files.c page_files.c
+WATCHDOG = apple/watchdog/watchdog.c
+nodist_libspwatch_a_SOURCES = knowledge_files.c pack_files.c page_files.c watchdog_files.c
 CLEANFILES = $(nodist_libspwatch_a_SOURCES)
 
 knowledge_files.c: $(KNOWLEDGE) build-aux/embed.sh
@@ -45,6 +46,8 @@ pack_files.c: $(PACKS) build-aux/embed.sh
 	$(AM_V_GEN)(cd "$(srcdir)" && $(SHELL) build-aux/embed.sh pack_files $(PACKS)) > $@.tmp && mv $@.tmp $@
 page_files.c: $(PAGE) build-aux/embed.sh
 	$(AM_V_GEN)(cd "$(srcdir)" && $(SHELL) build-aux/embed.sh page_files $(PAGE)) > $@.tmp && mv $@.tmp $@
+watchdog_files.c: $(WATCHDOG) build-aux/embed.sh
+	$(AM_V_GEN)(cd "$(srcdir)" && $(SHELL) build-aux/embed.sh watchdog_files $(WATCHDOG)) > $@.tmp && mv $@.tmp $@
 
 dist_man_MANS = docs/spwatch.1 docs/spwatch-rules.5
 schemadir = $(pkgdatadir)
@@ -54,7 +57,7 @@ dist_zsh_DATA = completions/_spwatch
 bashdir = $(datadir)/bash-completion/completions
 dist_bash_DATA = completions/spwatch.bash
 
-EXTRA_DIST = $(KNOWLEDGE) $(PACKS) $(PAGE) CHANGELOG.md README.md bootstrap build-aux/embed.sh \
+EXTRA_DIST = $(KNOWLEDGE) $(PACKS) $(PAGE) $(WATCHDOG) CHANGELOG.md README.md bootstrap build-aux/embed.sh \
 	docs fixtures packaging tests
 
 dist-hook:

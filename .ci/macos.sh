@@ -84,6 +84,21 @@ check_for_apple_silicon() {
     "${check[@]}" -std=c++17 analyzer/base/json.cpp
 }
 
+# compile_watchdog COMPILER-WORD...: as an app's builds would. A release gets no symbol from it.
+compile_watchdog() {
+    local object=$build/watchdog.o symbols
+    local compile=("$@" -c apple/watchdog/watchdog.c -o "$object" -Itests/macos/stubs
+        -Wall -Wextra -Wconversion -Wshadow -Wundef -pedantic -Werror -Wno-nullability-extension)
+    for target in {arm64,x86_64}-apple-macos13; do
+        "${compile[@]}" --target="$target" -O0 -DDEBUG=1
+        symbols=$(llvm-nm "$object")
+        grep -q _os_signpost_interval_begin <<< "$symbols"
+        "${compile[@]}" --target="$target" -Os
+        symbols=$(llvm-nm --quiet --format=just-symbols "$object" | sed /^ltmp/d) # those label sections
+        [ -z "$symbols" ]
+    done
+}
+
 build() {
     local zig_lib
     zig_lib=$(dirname "$(command -v zig)")/../lib/zig
@@ -95,6 +110,7 @@ build() {
     stand_in_for_utf8proc
     (link_for_intel "${compiler[@]}")
     check_for_apple_silicon "${compiler[@]}"
+    compile_watchdog "${compiler[@]}"
 }
 
 case $1 in

@@ -1,4 +1,5 @@
 #include "analyzer/base/file.h"
+#include "apple/watchdog_files.h"
 #include "cli/batch.h"
 #include "cli/commands.h"
 #include "report/formats/starter.h"
@@ -9,6 +10,13 @@ static int list_packs(void) {
     for (const Embedded *pack = pack_files; pack->name; pack++)
         buf_printf(&out, "%-19.*s%.*s\n", STR_ARG(pack_name(pack)), STR_ARG(pack_summary(pack)));
     buf_adds(&out, "\nUse one with -r PACK, or start from it: spwatch init PACK > spwatch.yaml\n");
+    buf_adds(&out, "For an app with no signposts: spwatch init watchdog > watchdog.c\n");
+    return print_result(&out, STATUS_OK);
+}
+
+static int print_file(const Embedded *file) {
+    Buf out = {0};
+    buf_add(&out, embedded_text(file));
     return print_result(&out, STATUS_OK);
 }
 
@@ -37,21 +45,27 @@ static int write_from_captures(Batch *batch) {
 }
 
 int command_init(Options *options) {
-    Buf out = {0}, error = {0};
+    Buf error = {0};
     StrList inputs = options->operands;
     bool reads_log = options_name_a_time(options);
     if (!inputs.n && !reads_log)
         return list_packs();
     Str first = inputs.n ? inputs.at[0] : STR("-");
+    bool has_captures = inputs.n > 1 || reads_log;
+    if (str_is(first, "watchdog")) {
+        if (!has_captures)
+            return print_file(watchdog_files);
+        buf_adds(&error, "`init watchdog` reads no capture: run `spwatch init watchdog > "
+                         "watchdog.c`, or write ./watchdog for a file of that name");
+        return say_error(&error);
+    }
     const Embedded *pack = pack_named(first);
     if (!pack && !strpbrk(first.p, "./") && !str_is(first, "-") && !file_exists(first.p)) {
         pack_unknown(first.p, &error);
         return say_error(&error);
     }
-    if (pack && inputs.n == 1 && !reads_log) {
-        buf_add(&out, embedded_text(pack));
-        return print_result(&out, STATUS_OK);
-    }
+    if (pack && !has_captures)
+        return print_file(pack);
     if (pack) {
         ARENA_PUSH(&options->arena, options->rules, first);
         inputs = (StrList){.at = inputs.at + 1, .n = inputs.n - 1};

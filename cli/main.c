@@ -93,15 +93,17 @@ static const Command commands[] = {
              "  spwatch check spwatch.yaml\n"},
     {.name = "init",
      .operands = "[PACK] [INPUT...]",
-     .summary = "print a pack, or starter rules drawn from captures",
+     .summary = "print a pack, starter rules drawn from captures, or the watchdog",
      .bit = FOR_INIT,
      .subject = SUBJECT_NONE,
      .run = command_init,
      .help = "Prints a built-in pack, or starter rules with budgets drawn from captures, or\n"
-             "a pack with the largest values that captures give. By itself it lists the packs.\n\n"
+             "a pack with the largest values that captures give. By itself it lists the packs.\n"
+             "`init watchdog` prints a C file that makes a debug build tell of its freezes.\n\n"
              "Examples:\n"
              "  spwatch init lanework > spwatch.yaml\n"
-             "  spwatch init good-run.log > spwatch.yaml\n"},
+             "  spwatch init good-run.log > spwatch.yaml\n"
+             "  spwatch init watchdog > watchdog.c\n"},
 };
 
 static void write_overview(Buf *out) {

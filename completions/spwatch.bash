@@ -16,6 +16,7 @@ _spwatch() {
         --level) words='default info debug' ;;
         --triggers) words='fresh always never' ;;
         esac
+        [ "$before" != init ] || words="$words watchdog"
         case $word in
         -*) words=$(spwatch "$command" --help 2> /dev/null | sed -n 's/^  \(-., \)\{0,1\}\(--[a-z-]*\).*/\2/p') ;;
         esac

@@ -49,6 +49,8 @@ class Manuals(Case):
             ("live --level d", "default"),
             ("live --trig", "--triggers"),
             ("report -r lane", "lanework"),
+            ("init wat", "watchdog"),
+            ("check wat", ""),
             ("export --format c", "csv"),
             ("report --input-format x", "xcode"),
         ):

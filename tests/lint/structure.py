@@ -43,6 +43,8 @@ LAYERS = [
     "analyzer/model",
     "analyzer/base",
 ]
+# Its code runs in the user's app. spwatch holds only the text.
+NOT_COMPILED = ROOT / "apple/watchdog"
 # A signal handler has no other way to be heard.
 MAY_HAVE_GLOBALS = "cli/signals.c"
 INCLUDE = re.compile(r'\s*#\s*include\s*"([^"]+)"')
@@ -74,7 +76,9 @@ class Symbol:
 def find_sources(*suffixes: str) -> list[str]:
     tops = {layer.split("/")[0] for layer in LAYERS}
     paths = [path for top in tops for path in (ROOT / top).rglob("*") if path.suffix in suffixes]
-    return sorted(path.relative_to(ROOT).as_posix() for path in paths)
+    return sorted(
+        path.relative_to(ROOT).as_posix() for path in paths if path.parent != NOT_COMPILED
+    )
 
 
 def folder_of(path: str) -> str:

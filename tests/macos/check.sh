@@ -7,7 +7,7 @@ set -u
 
 ASSUMPTIONS="build formula stream-admin stream-banner stream-attach stream-flush stream-loss
 text-styles show-dates show-count sample-attach sample-date sample-stop live-cause trace-cause
-trace-waits negative-numbers atos-names"
+trace-waits negative-numbers atos-names watchdog-hang watchdog-cause"
 PREDICATE='subsystem == "com.example.spwatch"'
 
 spwatch=$1
@@ -27,6 +27,8 @@ driver=
 . "$here/check_causes.sh"
 # shellcheck source=tests/macos/check_dsym.sh
 . "$here/check_dsym.sh"
+# shellcheck source=tests/macos/check_watchdog.sh
+. "$here/check_watchdog.sh"
 
 attach_time() {
     cat "$work/$1.time" 2> /dev/null || echo "not measured"
@@ -83,4 +85,5 @@ if [ -s "$work/stream.ms" ]; then
 fi
 check_trace
 check_dsym
+[ ! -s "$work/stream.ms" ] || check_watchdog
 finish

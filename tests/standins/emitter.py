@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Stands in for the programs in tests/macos, and logs to the stand-in `log` that `relays`.
 
-It takes the arguments of emitter.c, or the count of flood.c. A stall is the timeline's first step.
+It takes the arguments of emitter.c, the count of flood.c, or `freeze` for freezer.c with the
+watchdog. A stall or a freeze is the timeline's first step.
 Settings: `flood_arrives` (100), how much of a flood is logged; and `flood_reports_loss` (true).
 """
 from __future__ import annotations
@@ -19,6 +20,16 @@ def stall(app: App) -> None:
     app.log(step.interval, "begin")
     app.wait_until(time.time() + step.length / 1000)
     app.log(step.interval, "end", step.message)
+
+
+def freeze(app: App) -> None:
+    app.topic = "spwatch:watchdog"
+    began = time.time()
+    app.note("app.start", repr(began))
+    app.wait_until(began + 0.25)
+    app.log("hang", "begin", f"lateMs={(time.time() - began) * 1000:.0f}")
+    app.wait_until(began + app.steps[0].length / 1000)
+    app.log("hang", "end", "pausedMs=0")
 
 
 def tick(app: App) -> None:
@@ -44,6 +55,8 @@ def main() -> None:
         stall(app)
     elif sys.argv[1] == "ticks":
         tick(app)
+    elif sys.argv[1] == "freeze":
+        freeze(app)
     elif sys.argv[1] == "last":
         app.log("farewell")
     else:
