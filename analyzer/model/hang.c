@@ -77,18 +77,28 @@ static void give_name(Draft *draft) {
     draft->scoped = false;
 }
 
+/* 0 if the message states none, or one of over `most_ms`. */
+static int64_t stated_ns(Str message, const char *key, double most_ms) {
+    Str before;
+    double ms = str_cut(&message, key, &before) ? number_in(message) : 0;
+    return ms > 0 && ms <= most_ms ? ms_to_ns(ms) : 0;
+}
+
 bool hang_read_watchdog(Draft *draft) {
     Record *record = &draft->record;
     if (!str_is(draft->subsystem, WATCHDOG_SUBSYSTEM) || !str_is(draft->name, HANG) ||
         record->edge == EDGE_EVENT)
         return false;
-    Str rest = record->message, before;
-    double late_ms = str_cut(&rest, "lateMs=", &before) ? number_in(rest) : 0;
     bool is_whole = record->kind == RECORD_INTERVAL;
-    if (late_ms > 0 && late_ms <= (double)LATEST_BEGIN_MS && record->edge != EDGE_END) {
-        int64_t end_ns = record->time_ns;
-        draft_date_back(draft, ms_to_ns(late_ms));
-        record->time_ns = is_whole ? end_ns : record->time_ns;
+    int64_t end_ns = record->time_ns;
+    int64_t by_ns = record->edge == EDGE_END
+                        ? stated_ns(record->message, "pausedMs=", ns_to_ms(LONGEST_NS))
+                        : stated_ns(record->message, "lateMs=", LATEST_BEGIN_MS);
+    if (by_ns)
+        draft_date_back(draft, by_ns);
+    if (is_whole) {
+        double whole_ms = ns_to_ms(end_ns - record->start_ns);
+        record->time_ns = end_ns - stated_ns(draft->end_message, "pausedMs=", whole_ms);
     }
     give_name(draft);
     record->event_type = EVENT_LOG; /* it is none of the app's signposts */

@@ -21,7 +21,7 @@ extern const HangLine hang_lines[];
 /* If the draft is one of those lines, makes it an interval of the process that hung. */
 bool hang_read_line(Draft *draft);
 /* If the draft is a begin or an end of the watchdog's, makes it one of a hang, and dates a begin
- * back to when the hang began. */
+ * back to when the hang began, and an end by the time for which the process stood still. */
 bool hang_read_watchdog(Draft *draft);
 /* Gives a draft that is an interval the name of a hang, and its tier. */
 void draft_make_hang(Draft *draft, FieldList *fields);

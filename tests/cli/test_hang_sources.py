@@ -103,6 +103,16 @@ class Watchdog(Sources):
                 self.assertEqual(found, [("App", 7, length, tier)])
         self.assertEqual(self.export(stdin=watchdog(1000, 700))[0]["time"][11:23], "14:00:01.000")
 
+    def test_a_pause_in_the_middle_is_no_part_of_it(self):
+        for paused in 300, 60_000, 3_600_000:
+            end = line(1700 + paused, "hang", "end", f"pausedMs={paused}", topic="spwatch:watchdog")
+            others = [line(ms, "tick", pid=8) for ms in (1300, 1650 + paused)]
+            log = [*watchdog(1000), *others, end]
+            self.assertEqual(self.hangs(stdin=log), [("App", 7, 700, "hang")])
+            for command in "report", "live":
+                out = self.spwatch(command, stdin=log).stdout
+                self.assertRegex(out, r"(?m)^hang +1 .* 700 ms$")
+
     def test_one_that_has_not_ended_is_never_green(self):
         report = self.report("-r", "apple", "--span", "60s", stdin=watchdog(0), status=1)
         self.assertEqual(rule(report, "hangs")["rows"][0]["by"], {"tier": "severe"})
