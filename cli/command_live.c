@@ -22,7 +22,7 @@ typedef struct {
     int signal_fd;
     int interrupts;
     bool must_end;
-    int64_t limit_ns; /* when --time is up; INT64_MAX if it never will be, or has been */
+    int64_t limit_ns; /* when --time is up, which is as a first Ctrl-C; or INT64_MAX */
 
     Buf text;
 } Terminal;
@@ -99,13 +99,14 @@ static void take_turn(Terminal *terminal, Waiting *waiting) {
         show_status(terminal);
     console_watch(&terminal->console, waiting);
     waiting_add(waiting, terminal->signal_fd, false);
-    waiting_until(waiting, terminal->limit_ns);
+    if (!terminal->interrupts)
+        waiting_until(waiting, terminal->limit_ns);
     live_wait(&terminal->live, waiting);
 
     /* The terminal first: the same Ctrl-C may be why the input ends. */
     take_signals(terminal); /* a wait that a signal cut short says that nothing is ready */
-    if (monotonic_now_ns() >= terminal->limit_ns) {
-        terminal->limit_ns = INT64_MAX;
+    if (!terminal->interrupts && monotonic_now_ns() >= terminal->limit_ns) {
+        terminal->interrupts++;
         live_interrupt(&terminal->live);
     }
     if (console_enter_pressed(&terminal->console, waiting) && !terminal->live.watch.ended)
