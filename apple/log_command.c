@@ -1,5 +1,7 @@
 #include "apple/log_command.h"
 
+#include <signal.h>
+
 #include "analyzer/model/hang.h"
 #include "rules/engine/name_glob.h"
 
@@ -49,48 +51,68 @@ static void add_scopes(Buf *out, const Scopes *scopes) {
     map_free(&distinct, NULL);
 }
 
+/* The keys by which a stream is filtered where it is logged. An OR with any other streams all that
+ * the Mac logs, and loses much of it. */
+static const char *const source_keys[] = {
+    "subsystem", "category", "process", "processImagePath", "processIdentifier", "processID", NULL};
+static const char *const other_keys[] = {
+    "sender",          "eventType",       "messageType", "eventMessage",
+    "composedMessage", "senderImagePath", NULL};
+
 /* Whether `log` would read the expression as spwatch does. If not, spwatch applies it alone. */
-static bool is_logs_own(const Expr *expr) {
-    static const char *const keys[] = {"subsystem",
-                                       "category",
-                                       "process",
-                                       "sender",
-                                       "eventType",
-                                       "messageType",
-                                       "eventMessage",
-                                       "composedMessage",
-                                       "processImagePath",
-                                       "senderImagePath",
-                                       "processIdentifier",
-                                       "processID",
-                                       NULL};
+static bool is_logs_own(const Expr *expr, bool only_at_source) {
     if (expr->op == OP_FIELD)
-        return !expr->of_begin && expr->detail && str_index(expr->name, keys) >= 0;
+        return !expr->of_begin && expr->detail &&
+               (str_index(expr->name, source_keys) >= 0 ||
+                (!only_at_source && str_index(expr->name, other_keys) >= 0));
     bool is_own = (expr->op == OP_CONSTANT && !expr->time_power) || expr->op == OP_NOT ||
                   expr->op == OP_AND || expr->op == OP_OR || op_is_comparison(expr->op);
     for (size_t i = 0; i < expr->count && is_own; i++)
-        is_own = is_logs_own(expr->args[i]);
+        is_own = is_logs_own(expr->args[i], only_at_source);
     return is_own;
 }
 
-static bool write_predicate(Buf *out, const LogRequest *request) {
+static void add_alternative(Buf *out, const char *subsystem) {
+    char *term = format_new(" OR subsystem == \"%s\"", subsystem);
+    if (!str_has(buf_str(out), term))
+        buf_adds(out, term);
+    free(term);
+}
+
+static void add_hang_lines(Buf *out, bool name_the_app) {
+    for (const HangLine *line = hang_lines; line->subsystem; line++)
+        if (line->names_the_app == name_the_app)
+            add_alternative(out, line->subsystem);
+}
+
+/* Widens a scope to what the app itself logs of its hangs. */
+static void add_own_hangs(Buf *out) {
+    char *scope = buf_take(out);
+    buf_printf(out, "(%s", scope);
+    add_hang_lines(out, false);
+    add_alternative(out, WATCHDOG_SUBSYSTEM);
+    buf_addc(out, ')');
+    free(scope);
+}
+
+/* AND binds more tightly than OR. */
+static bool write_predicate(Buf *out, const LogRequest *request, bool is_stream) {
     const Filter *filter = &request->settings->filter;
+    bool wants_hangs = request->wants_hangs || globs_match(&request->rules->names, STR(HANG));
     Scopes scopes = settings_scopes(request->settings, request->rules);
     add_scopes(out, &scopes);
     free(scopes.at);
-    if (out->n && (request->wants_hangs || globs_match(&request->rules->names, STR(HANG)))) {
-        char *scope = buf_take(out);
-        buf_printf(out, "((%s)", scope);
-        for (const HangLine *line = hang_lines; line->phrase; line++)
-            buf_printf(out, " OR eventMessage CONTAINS \"%s\"", line->phrase);
-        buf_addc(out, ')');
-        free(scope);
-    }
+    if (out->n && wants_hangs)
+        add_own_hangs(out);
     add_test(out, "process", &filter->processes);
-    if (filter->predicate && is_logs_own(filter->predicate))
+    if (filter->predicate && is_logs_own(filter->predicate, is_stream))
         buf_printf(out, out->n ? " AND (%s)" : "(%s)", request->predicate);
-    if (out->n)
+    if (out->n && wants_hangs)
+        add_hang_lines(out, true);
+    if (out->n && !is_stream)
         buf_adds(out, " OR eventType == lossEvent");
+    if (!out->n && filter->predicate && is_logs_own(filter->predicate, false))
+        buf_printf(out, "(%s)", request->predicate); /* for want of any other scope */
     return out->n > 0;
 }
 
@@ -151,7 +173,7 @@ static void start_command(TextList *argv, const LogRequest *request, const char 
 
 static bool add_predicate(TextList *argv, const LogRequest *request, const char *verb, Buf *error) {
     Buf predicate = {0};
-    if (!write_predicate(&predicate, request))
+    if (!write_predicate(&predicate, request, !strcmp(verb, "stream")))
         return FAIL(error,
                     "`log %s` needs a scope: give --subsystem com.example.app or --process App, or "
                     "rules that have an `input`",
@@ -166,6 +188,13 @@ bool log_command_stream(const LogRequest *request, TextList *argv, Buf *error) {
     Level level = request->level ? request->level : level_of(request->rules);
     argv_add_option(argv, "--level", level ? level_names[level] : NULL);
     return add_predicate(argv, request, "stream", error);
+}
+
+TextList log_command_as_text(const TextList *stream_argv) {
+    TextList argv = {0};
+    for (size_t i = 0; i < stream_argv->n; i++)
+        argv_add(&argv, i && !strcmp(argv.at[i - 1], "--style") ? "compact" : stream_argv->at[i]);
+    return argv;
 }
 
 bool log_command_show(const LogRequest *request, TextList *argv, Buf *error) {
@@ -189,6 +218,15 @@ bool log_start(Child *log, const TextList *argv, ChildRoute err, Buf *error) {
         buf_adds(error,
                  ". It comes with macOS: run that command on a Mac, and give spwatch its output");
     return log->is_running;
+}
+
+void log_interrupt(Child *log) {
+    child_stop(log, SIGINT, CHILD_GRACE_NS);
+}
+
+/* A status above 128 is a signal's, and either of these two may be the stop that was asked. */
+bool log_was_killed(const Child *log) {
+    return log->status > 128 && log->status != 128 + SIGINT && log->status != 128 + SIGTERM;
 }
 
 void log_complain(const Child *log, const char *cure, Buf *error) {

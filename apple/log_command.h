@@ -20,8 +20,14 @@ typedef struct {
 /* Both fail if nothing gives a scope. */
 bool log_command_stream(const LogRequest *request, TextList *argv, Buf *error);
 bool log_command_show(const LogRequest *request, TextList *argv, Buf *error);
+/* The same stream in a text style. */
+TextList log_command_as_text(const TextList *stream_argv);
 
 /* Its standard output is for child_take_output. Free it even if this fails. */
 bool log_start(Child *log, const TextList *argv, ChildRoute err, Buf *error);
+/* Only SIGINT is known to make `log` flush what it holds. */
+void log_interrupt(Child *log);
+/* After that, and its end: whether it outlasted its grace, or crashed. */
+bool log_was_killed(const Child *log);
 /* Appends the status that it ended with, its own words, and `cure` unless a better is known. */
 void log_complain(const Child *log, const char *cure, Buf *error);

@@ -1,7 +1,6 @@
 #include "live/input.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <unistd.h>
 
 #include "analyzer/base/file.h"
@@ -39,12 +38,12 @@ bool live_input_open(LiveInput *input, const LivePlan *plan, Buf *error) {
                          error);
     bool ok = log_start(&input->log, plan->log_argv, CHILD_TO_TEXT, error);
     input->fd = child_take_output(&input->log);
-    return ok;
+    return ok && drops_start(&input->drops, plan->log_argv, error);
 }
 
-/* Only SIGINT is known to make `log` flush what it holds. */
 static void interrupt_log(LiveInput *input) {
-    child_stop(&input->log, SIGINT, CHILD_GRACE_NS);
+    log_interrupt(&input->log);
+    drops_stop(&input->drops);
 }
 
 /* `simctl` needs time to stop the `log` inside the simulator, and must not be stuck writing. */
@@ -55,9 +54,8 @@ static void await_log(LiveInput *input) {
     input->log.out.fd = input->fd; /* so that the wait reads what is left */
     input->fd = -1;
     child_stop(&input->log, 0, CHILD_GRACE_NS);
-    int status = child_wait(&input->log);
-    /* A status above 128 is a signal's, and either of these two may be the stop that was asked. */
-    input->was_killed = status > 128 && status != 128 + SIGINT && status != 128 + SIGTERM;
+    child_wait(&input->log);
+    input->was_killed = log_was_killed(&input->log);
     input->has_unread |= input->log.out.text.n > 0;
 }
 
@@ -65,6 +63,8 @@ void live_input_free(LiveInput *input) {
     interrupt_log(input);
     await_log(input);
     child_free(&input->log);
+    drops_finish(&input->drops);
+    drops_free(&input->drops);
     if (input->is_followed)
         follow_free(&input->follow);
     gunzip_free(&input->gunzip);
@@ -76,6 +76,7 @@ void live_input_watch(const LiveInput *input, Waiting *waiting) {
     if (input->ended)
         return;
     child_watch(&input->log, waiting);
+    child_watch(&input->drops.log, waiting);
     waiting_until(waiting, input->stop_ns);
     waiting_add(waiting, input->fd, false);
     if (input->has_more)
@@ -137,15 +138,18 @@ Str live_input_read(LiveInput *input, const Waiting *ready, int64_t now_ns) {
     else
         read_stream(input, ready);
     child_read(&input->log);
+    drops_listen(&input->drops);
     if (input->has_log && !input->has_banner)
         input->has_banner =
             is_banner(buf_str(&input->bytes)) || is_banner(buf_str(&input->log.err.text));
 
     bool is_drained = !input->is_followed && input->fd < 0 && !input->has_more;
-    bool is_whole = input->ended || is_drained;
+    bool awaits_drops = input->stop_ns != INT64_MAX && !drops_has_ended(&input->drops);
+    bool is_whole = input->ended || (is_drained && !awaits_drops);
     if (!is_whole && now_ns >= input->stop_ns)
         input->has_unread = has_bytes_left(input);
     input->ended = is_whole || now_ns >= input->stop_ns;
+    drops_add_notices(&input->drops, &input->bytes, input->ended);
     return json_padded(&input->bytes);
 }
 
@@ -170,6 +174,7 @@ void live_input_check_bytes(const LiveInput *input, Input *into, uint64_t line) 
 
 bool live_input_check_log(LiveInput *input, const Input *into, uint64_t line) {
     await_log(input);
+    input->has_unread |= drops_finish(&input->drops);
     if (!input->has_log || input->stop_ns != INT64_MAX)
         return true;
     Buf death = {0};
@@ -187,4 +192,6 @@ void live_input_check_end(const LiveInput *input, const Input *into, uint64_t li
         input_note(into, PROBLEM_INPUT_UNREAD, line, NULL);
     else if (input->gunzip.state == GUNZIP_MEMBER && !was_asked)
         input_note(into, PROBLEM_CUT_GZIP, line, NULL);
+    else if (input->drops.has_failed)
+        input_note(into, PROBLEM_DROPS_UNHEARD, 0, NULL);
 }

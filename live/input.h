@@ -3,8 +3,13 @@
 
 #include "analyzer/base/waiting.h"
 #include "apple/log_command.h"
+#include "live/drops.h"
 #include "live/follow.h"
 #include "live/plan.h"
+
+/* How long `log stream` is given to print its banner, and then to attach. */
+#define BANNER_NS (5 * NS_PER_S)
+#define ATTACH_NS NS_PER_S
 
 typedef struct {
     const char *name;
@@ -20,6 +25,7 @@ typedef struct {
     bool has_log, has_banner;
     bool was_killed; /* `log` outlasted its grace, or crashed */
     Child log;
+    Drops drops;
 
     int64_t stop_ns; /* when draining is given up; INT64_MAX until it is asked to stop */
     bool ended;

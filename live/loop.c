@@ -4,9 +4,6 @@
 
 #include "driver/hints.h"
 
-#define BANNER_NS (5 * NS_PER_S)
-/* How long `log stream` is given to attach after its banner. */
-#define ATTACH_NS NS_PER_S
 #define SILENCE_NS (10 * NS_PER_S)
 
 bool live_open(Live *live, const LivePlan *plan, Buf *error) {

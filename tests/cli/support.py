@@ -78,7 +78,8 @@ class Case(unittest.TestCase):
 
     def setUp(self):
         self.folder = Path(tempfile.mkdtemp(prefix="spwatch test ")).resolve()
-        self.addCleanup(shutil.rmtree, self.folder)
+        # After a signal, spwatch's sweeper may be removing a part of it too.
+        self.addCleanup(shutil.rmtree, self.folder, ignore_errors=True)
         self.env = {**os.environ, "TZ": "UTC", "TMPDIR": str(self.folder), "TERM": "xterm"}
         # On a Mac too, no test may reach the real tools.
         self.env.update(
@@ -109,9 +110,11 @@ class Case(unittest.TestCase):
         return str(self.folder / name)
 
     def stand_in(self, tool, body):
-        """Replaces one of Apple's tools. Each call's arguments become a line of TOOL.calls."""
+        """Replaces one of Apple's tools. Each call's arguments become a line of TOOL.calls.
+        The text stream that listens for drops beside `log stream` hears of none."""
+        listener = f'case "$*" in *"stream --style compact"*) exec sleep {PATIENCE};; esac'
         self.env[f"SPWATCH_{tool.upper()}"] = self.script(
-            f"bin/fake-{tool}", f'echo "$*" >> {tool}.calls\n{body}'
+            f"bin/fake-{tool}", f'{listener}\necho "$*" >> {tool}.calls\n{body}'
         )
 
     def calls(self, tool):

@@ -1,10 +1,13 @@
 """What spwatch does about the habits of `log` and `xctrace`."""
 import json
+import os
 import re
+import signal
+from datetime import timedelta
 
 import traces
 from scripted import Scripted
-from support import ROOT, line, now
+from support import ROOT, is_running, line, now
 
 SCOPE = ["--subsystem", "com.example.app"]
 EMITTER = ROOT / "tests/standins/emitter.py"
@@ -38,6 +41,90 @@ class Attaching(Scripted):
         self.assertRegex(done.stderr, "Must be admin.*Only an admin account.*Users & Groups")
         self.assertNotIn("read what came after", " ".join((done.stdout + done.stderr).split()))
         self.assertFalse(self.exists("ran"))
+
+
+class Predicates(Scripted):
+    HANGS = 'subsystem == "com.apple.hangtracer" OR subsystem == "spwatch"'
+    SPINDUMP = ' OR subsystem == "com.apple.spindump"'
+
+    def test_a_stream_is_asked_only_what_is_filtered_at_the_source(self):
+        self.stand_in("log", "exit 64")
+        self.write("load.yaml", "rules: {r: {from: load, fail: true}}")
+        scope, message = ["--subsystem", "a"], 'eventMessage CONTAINS "x"'
+        with_hangs = f'(subsystem == "a" OR {self.HANGS})'
+        for words, predicate in (
+            (["--process", "App"], 'process == "App"' + self.SPINDUMP),
+            (scope, with_hangs + self.SPINDUMP),
+            ([*scope, "--process", "7"], f"{with_hangs} AND processIdentifier == 7{self.SPINDUMP}"),
+            ([*scope, "-r", "load.yaml"], 'subsystem == "a"'),
+            (["--predicate", 'process == "App"'], '(process == "App")' + self.SPINDUMP),
+            ([*scope, "--predicate", message], with_hangs + self.SPINDUMP),
+            (["--predicate", message], f"({message})"),
+        ):
+            with self.subTest(words):
+                self.spwatch("live", "--stream", *words, status=2)
+                asked = self.read("log.calls").splitlines()[-1].split("--predicate ")[1]
+                self.assertEqual(asked, predicate)
+
+
+class Drops(Scripted):
+    """Whatever the stand-in is to relay is there before it starts, and dated after that."""
+
+    TICK = {
+        "timestamp": f"{now() + timedelta(days=1):%Y-%m-%d %H:%M:%S.%f}+0000",
+        "eventType": "signpostEvent",
+        "signpostType": "event",
+        "signpostName": "tick",
+        "signpostID": 1,
+        "subsystem": "com.example.app",
+        "category": "ui",
+        "processID": 7,
+        "processImagePath": "/App",
+        "eventMessage": "",
+    }
+    DROP = {**TICK, "eventType": "lossEvent"}
+
+    def watch(self, records, *words, **settings):
+        self.app([], log={"relays": True, **settings})
+        self.write("app.logged", [json.dumps(record) + "\n" for record in records])
+        process = self.start("live", "--stream", "--strict", "--format=json", *SCOPE, *words)
+        self.until(lambda: self.exists("log.ndjson") and self.exists("log.compact"))
+        self.streams = [int(self.read(f"log.{style}")) for style in ("ndjson", "compact")]
+        return process
+
+    def stop(self, process, status, how=signal.SIGINT):
+        process.send_signal(how)
+        self.ends(process, status)
+        self.assertEqual(list(filter(is_running, self.streams)), [])
+        return json.loads(self.read("out"))["health"]
+
+    def test_a_stream_that_drops_nothing_is_whole(self):
+        health = self.stop(self.watch([self.TICK] * 10), 0)
+        self.assertEqual((health["signposts"], health["complete"]), (10, True))
+
+    def test_a_drop_is_a_doubt_then_and_in_the_recording(self):
+        records = [*[self.TICK] * 100, self.DROP, *[self.TICK] * 100, self.DROP]
+        health = self.stop(self.watch(records, "--record", "kept", buffered=True), 3)
+        for each in (health, self.report("--strict", "kept", status=3)["health"]):
+            self.assertEqual((each["signposts"], each["lossNotices"]), (200, 2))
+            self.assertEqual([doubt["kind"] for doubt in each["doubts"]], ["lost"])
+
+    def test_a_drop_that_is_told_only_after_sigterm_is_a_doubt(self):
+        process = self.watch([self.DROP], buffered=True)
+        self.assertFalse(self.stop(process, 3, signal.SIGTERM)["complete"])
+
+    def test_a_text_stream_that_dies_is_a_doubt_then_and_in_the_recording(self):
+        process = self.watch([self.TICK], "--record", "kept")
+        os.kill(self.streams[1], signal.SIGKILL)
+        self.until(lambda: not is_running(self.streams[1]))
+        for health in (self.stop(process, 3), self.report("kept")["health"]):
+            self.assertIn("tells of drops", health["doubts"][0]["message"])
+
+    def test_the_text_stream_ends_when_the_other_dies(self):
+        process = self.watch([])
+        os.kill(self.streams[0], signal.SIGKILL)
+        self.ends(process, 2)
+        self.assertFalse(is_running(self.streams[1]))
 
 
 class Slicing(Scripted):

@@ -59,7 +59,7 @@ class Hangs(Case):
     def test_with_no_rules_log_show_is_asked_for_them(self):
         self.stand_in("log", "")
         self.report(*SCOPE, "--last", "2m")
-        self.assertIn("Hang detected", self.calls("log")[0])
+        self.assertIn("com.apple.hangtracer", self.calls("log")[0])
 
     def test_a_mistyped_process_is_told_the_one_that_was_seen(self):
         report = self.report("--process", "Ap", stdin=pair(0, 5, "load"))

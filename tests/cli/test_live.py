@@ -572,9 +572,7 @@ class StartingLog(LiveCase):
         live.finish(status=1, close=False)
         self.assertEqual(
             self.calls("xcrun"),
-            [
-                f"simctl spawn booted log stream --style ndjson --signpost {self.PREDICATE} OR eventType == lossEvent"
-            ],
+            [f"simctl spawn booted log stream --style ndjson --signpost {self.PREDICATE}"],
         )
 
     def test_log_exiting_unasked_is_an_error_in_its_own_words(self):

@@ -105,7 +105,7 @@ class Stars(Case):
         for name in ("han*", "db.*"):
             rules = f"input: {{subsystem: app}}\nrules: {{r: {{from: {name}, fail: true}}}}"
             self.report("--last", "1m", rules=rules, status=3)
-        self.assertEqual(["Hang detected" in call for call in self.calls("log")], [True, False])
+        self.assertEqual(["hangtracer" in call for call in self.calls("log")], [True, False])
 
     def test_init_keeps_a_name_with_a_star_to_itself(self):
         log = pair(0, 5, "a*b") + pair(10, 500, "a-long-b")

@@ -43,9 +43,9 @@ def flood(app: App) -> None:
     for _ in range(app.settings.get("flood_arrives", 100)):
         app.log("flood")
     if app.settings.get("flood_reports_loss", True):
-        stamp = json.loads(app.signpost("", "event", "", 0, time.time()))["timestamp"]
+        lost = json.loads(app.signpost("", "event", "", 0, time.time()))
         with open(app.folder / "app.logged", "a") as logged:
-            loss = {"timestamp": stamp, "eventType": "lossEvent", "lossCount": 63}
+            loss = {**lost, "eventType": "lossEvent", "lossCount": 63}
             print(json.dumps(loss), file=logged)
 
 

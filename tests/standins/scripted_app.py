@@ -25,8 +25,9 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import datetime, timezone
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -100,6 +101,18 @@ class App:
         if not (self.folder / "app.start").exists():
             self.note("app.start", repr(time.time()))
         return float((self.folder / "app.start").read_text())
+
+    def trace_start(self) -> float:
+        """The same if the timeline has begun, and else a fixed time."""
+        has_begun = (self.folder / "app.start").exists()
+        return self.start() if has_begun else datetime.fromisoformat(traces.Trace.start).timestamp()
+
+    def intervals(self) -> Iterator[tuple[Step, float]]:
+        """Each step that begins one, and its length."""
+        for number, step in enumerate(self.steps, 1):
+            if step.interval:
+                rest = takewhile(lambda later: later.continues, self.steps[number:])
+                yield step, step.length + sum(later.length for later in rest)
 
     def signpost(self, name: str, edge: str, message: str, number: int, when: float) -> bytes:
         """A line of ndjson."""
