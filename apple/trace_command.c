@@ -31,6 +31,10 @@ static void add_target(TextList *argv, const TraceRequest *request) {
         return;
     }
     argv_add_option(argv, "--device", request->device ? request->device : request->simulator);
+    if (request->launch && !request->device && !request->simulator) {
+        argv_add(argv, "--env"); /* the app must not share xctrace's, which is removed */
+        VEC_PUSH(*argv, format_new("TMPDIR=%s", tool_path("TMPDIR", "/tmp")));
+    }
     if (request->launch) {
         argv_add(argv, "--launch");
         argv_add_option(argv, "--", request->launch);
@@ -55,17 +59,29 @@ TextList trace_command_show_options(const TraceRequest *request) {
     return argv;
 }
 
-static bool turn_on_waits(Json *instruments) {
-    bool is_found = false;
+static void add_strings(Arena *arena, Json *array, const StrList *texts) {
+    VEC_EACH (const Str, text, *texts) {
+        Json *item = arena_alloc(arena, sizeof *item);
+        *item = (Json){.kind = JSON_STRING, .text = *text, .next = array->first};
+        array->first = item;
+    }
+}
+
+/* Says whether it could turn on waiting threads. */
+static bool set_options(Arena *arena, Json *instruments, const StrList *subsystems) {
+    bool has_waits = false;
     for (Json *instrument = instruments->first; instrument; instrument = instrument->next) {
         for (Json *option = instrument->first; option; option = option->next) {
             if (option->kind == JSON_BOOL && str_is(option->key, "recordWaitingThreads")) {
                 option->text = STR("true");
-                is_found = true;
+                has_waits = true;
             }
+            if (option->kind == JSON_ARRAY &&
+                str_is(option->key, "dynamicTracingEnabledSubsystems"))
+                add_strings(arena, option, subsystems);
         }
     }
-    return is_found;
+    return has_waits;
 }
 
 static Str between_braces(Str text) {
@@ -76,16 +92,17 @@ static Str between_braces(Str text) {
     return text;
 }
 
-bool trace_options_with_waits(Str shown, Buf *options) {
+bool trace_options_write(Str shown, const StrList *subsystems, Buf *options) {
     Arena arena = {0};
     Json *instruments = NULL;
     Str object = between_braces(shown);
-    bool ok = object.n && json_parse(object, &arena, &instruments) == JSON_OK &&
-              turn_on_waits(instruments);
-    if (ok)
+    bool has_waits = false;
+    if (object.n && json_parse(object, &arena, &instruments) == JSON_OK) {
+        has_waits = set_options(&arena, instruments, subsystems);
         json_tree_write(options, instruments);
+    }
     arena_free(&arena);
-    return ok;
+    return has_waits;
 }
 
 bool trace_output_is_saving(Str output) {
@@ -128,7 +145,7 @@ const char *trace_cure(int status, Str output) {
 const char *trace_cure_for_no_start(const TraceRequest *request) {
     if (request->simulator && request->launch)
         return "From Xcode 26.4 on, it may never start in a simulator. In place of --launch, give "
-               "--process NAME -- xcrun simctl launch UDID BUNDLE_ID";
+               "--process NAME -- sh -c 'xcrun simctl launch UDID BUNDLE_ID && sleep 10'";
     if (request->device)
         return "Unlock the device, and see that `xcrun xctrace list devices` has it online";
     return "Run the command above by hand, to see whether it waits for a permission";

@@ -11,6 +11,7 @@ typedef struct {
     bool records_host; /* every process of this Mac, which includes those of its simulators */
     const char *device, *simulator;
     const char *options_path; /* for --recording-options, or NULL */
+    StrList subsystems;       /* whose category DynamicTracing is to be recorded */
     int64_t limit_ns;         /* 0 for none */
 } TraceRequest;
 
@@ -18,9 +19,9 @@ enum { XCTRACE_ENDED_LAUNCHED_PROGRAM = 54, XCTRACE_BAD_OPTIONS = 57 };
 
 TextList trace_command_record(const TraceRequest *request);
 TextList trace_command_show_options(const TraceRequest *request);
-/* From what --show-recording-options printed, writes all of those options with waiting threads
- * turned on, since xctrace refuses a part of them. False if they have no such switch. */
-bool trace_options_with_waits(Str shown, Buf *options);
+/* From what --show-recording-options printed, writes all of those options, since xctrace refuses a
+ * part of them; or nothing, if it printed none. Says whether it could turn on waiting threads. */
+bool trace_options_write(Str shown, const StrList *subsystems, Buf *options);
 
 /* What xctrace prints. "Starting recording with..." comes earlier, and also when it never starts.
  */

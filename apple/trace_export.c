@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "analyzer/base/file.h"
 #include "analyzer/import/xctrace/tables.h"
 #include "analyzer/import/xctrace/trace.h"
 
@@ -32,7 +33,7 @@ static bool explain_by_hand(const char *path, const Child *xcrun, Buf *error) {
     buf_adds(error,
              " > toc.xml\n"
              "  for table in os-signpost hitches hitches-summary potential-hangs time-profile "
-             "swiftui-update-groups; do\n"
+             "life-cycle-period swiftui-update-groups; do\n"
              "    sed '/<\\/run>/q' toc.xml | grep -q \"schema=\\\"$table\\\"\" || continue\n    ");
     argv_write(error, &input);
     buf_adds(error,
@@ -48,13 +49,26 @@ static bool run_export(TraceExport *plan, unsigned run, const char *schema, Chil
         export_command(tool_path("SPWATCH_XCRUN", "/usr/bin/xcrun"), plan->path, run, schema);
     ChildPlan to_files = {.out = CHILD_TO_FILE,
                           .err = CHILD_TO_FILE,
-                          .text_limit = schema ? QUOTED_BYTES : LARGEST_CONTENTS};
+                          .text_limit = schema ? QUOTED_BYTES : LARGEST_CONTENTS,
+                          .litters = true};
     child_free(child);
     char *doing = format_new("exporting %s from %s", schema ? schema : "toc", plan->path);
     bool has_started = plan->run(child, &argv, to_files, doing, &plan->error);
     free(doing);
     text_list_free(&argv);
     return has_started;
+}
+
+/* Its error comes last, perhaps after megabytes of warnings. */
+static bool explain_failure(TraceExport *plan, const char *table, const Child *child) {
+    Buf words = {0};
+    file_read_end(child->err.fd, QUOTED_BYTES, &words);
+    buf_separate(&plan->error, "\n");
+    buf_printf(&plan->error, "%s: exporting %s %s with status %d: %.*s", plan->path, table,
+               child->status > FIRST_SIGNAL_STATUS ? "crashed twice" : "failed", child->status,
+               STR_ARG(str_trim(buf_str(&words))));
+    buf_free(&words);
+    return false;
 }
 
 /* Free `child` afterwards. */
@@ -69,12 +83,8 @@ static bool export_one(TraceExport *plan, unsigned run, const char *schema, Chil
         error->n = said; /* the instructions give the reason themselves */
         return explain_by_hand(plan->path, child, error);
     }
-    if (child->status) {
-        buf_separate(error, "\n");
-        return FAIL(error, "%s: exporting %s %s with status %d: %.*s", plan->path, table,
-                    child->status > FIRST_SIGNAL_STATUS ? "crashed twice" : "failed", child->status,
-                    STR_ARG(str_trim(str_head(buf_str(&child->err.text), QUOTED_BYTES))));
-    }
+    if (child->status)
+        return explain_failure(plan, table, child);
     if (has_run)
         VEC_PUSH(*plan->files, (InputFile){.name = format_new("%s[%s]", plan->path, table),
                                            .fd = child_take_output(child),
@@ -90,9 +100,21 @@ static void export_if_wanted(void *context, unsigned run, Str schema) {
     child_free(&child);
 }
 
+static void add_simulator_log(TraceExport *plan) {
+    char *path = format_new("%s/" TRACE_SIMULATOR_LOG, plan->path);
+    int fd = file_exists(path) ? file_open(path, &plan->error) : -1;
+    if (fd >= 0)
+        VEC_PUSH(*plan->files, (InputFile){.name = format_new("%s[log]", plan->path),
+                                           .fd = fd,
+                                           .known_end.kind = END_WITH_TRACE});
+    free(path);
+}
+
 void trace_export(TraceExport *plan) {
     Child contents = {0};
-    if (export_one(plan, 0, NULL, &contents))
+    if (export_one(plan, 0, NULL, &contents)) {
         trace_list_tables(buf_str(&contents.out.text), export_if_wanted, plan);
+        add_simulator_log(plan);
+    }
     child_free(&contents);
 }

@@ -4,6 +4,9 @@
 #include "analyzer/base/child.h"
 #include "analyzer/pipeline/merge.h"
 
+/* The file in a trace of the host in which `trace` saves a simulator's log. */
+#define TRACE_SIMULATOR_LOG "simulator-log.ndjson"
+
 typedef struct {
     const char *path;
     const StrList *wanted; /* schemas to export besides those that spwatch knows */
@@ -14,6 +17,6 @@ typedef struct {
     Buf error; /* a line or more for each failure; the caller frees it */
 } TraceExport;
 
-/* Adds the table of contents and the tables, as temporary files. After a failure, `files` still has
- * what could be exported. */
+/* Adds the table of contents and the tables, as temporary files, and that log. After a failure,
+ * `files` still has what could be exported. */
 void trace_export(TraceExport *plan);

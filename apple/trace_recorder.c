@@ -1,8 +1,6 @@
 #include "apple/trace_recorder.h"
 
-#include <ftw.h>
 #include <signal.h>
-#include <stdio.h>
 
 #include "analyzer/base/file.h"
 #include "analyzer/base/number.h"
@@ -13,18 +11,6 @@ enum { LARGEST_OUTPUT = 1 << 20, QUOTED_OUTPUT = 2000, OTHER_START_LIMITS = 6 };
 #define WITHOUT_WAITS                                                                          \
     "; recording without waiting threads, so a blocked stall will have no function. `spwatch " \
     "live` can catch one"
-
-static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *place) {
-    (void)info;
-    (void)kind;
-    (void)place;
-    return remove(path);
-}
-
-void trace_remove(const char *path) {
-    enum { OPEN_FOLDERS = 16 };
-    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
-}
 
 static void enter(TraceRecorder *recorder, TracePhase phase) {
     recorder->phase = phase;
@@ -41,7 +27,8 @@ static void start_child(TraceRecorder *recorder, const TextList *argv, TracePhas
     ChildPlan plan = {.out = CHILD_TO_FILE,
                       .err = phase == TRACE_ASKING ? CHILD_TO_FILE : CHILD_TO_OUT,
                       .text_limit = LARGEST_OUTPUT,
-                      .spares_leftovers = true};
+                      .spares_leftovers = true,
+                      .litters = true};
     child_free(&recorder->child);
     bool has_started = child_start(&recorder->child, argv, plan, &recorder->error);
     enter(recorder, has_started ? phase : TRACE_ENDED);
@@ -63,7 +50,7 @@ static void start_recording(TraceRecorder *recorder) {
 /* Only for an xctrace that never began. What it left is empty, and in the way of the next. */
 static void start_again(TraceRecorder *recorder, const char *why) {
     child_kill(&recorder->child);
-    trace_remove(recorder->request.path);
+    file_remove_all(recorder->request.path);
     recorder->on_note(why);
     start_recording(recorder);
 }
@@ -76,12 +63,11 @@ void trace_recorder_start(TraceRecorder *recorder) {
 
 static void finish_asking(TraceRecorder *recorder) {
     Buf options = {0};
-    bool has_waits = trace_options_with_waits(output_of(recorder), &options);
-    if (!has_waits) {
+    recorder->lacks_waits =
+        !trace_options_write(output_of(recorder), &recorder->request.subsystems, &options);
+    if (!options.n)
         recorder->request.options_path = NULL;
-        recorder->lacks_waits = true;
-    }
-    if (!has_waits ||
+    if (!options.n ||
         file_replace(recorder->request.options_path, buf_str(&options), 0600, &recorder->error))
         start_recording(recorder);
     else
@@ -121,6 +107,9 @@ static void finish_recording(TraceRecorder *recorder, int status) {
 }
 
 static void take_exit(TraceRecorder *recorder, int status) {
+    ChildStream *output = &recorder->child.out;
+    if (output->text.n == LARGEST_OUTPUT) /* its errors come last */
+        file_read_end(output->fd, LARGEST_OUTPUT, &output->text);
     if (recorder->phase == TRACE_ASKING) {
         finish_asking(recorder);
     } else if (recorder->phase == TRACE_STARTING && status == XCTRACE_BAD_OPTIONS &&

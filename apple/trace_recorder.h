@@ -30,9 +30,6 @@ typedef struct {
     bool lacks_waits;  /* xctrace did not offer waiting threads */
 } TraceRecorder;
 
-/* Removes a trace with all that is in it, and follows no links. */
-void trace_remove(const char *path);
-
 void trace_recorder_start(TraceRecorder *recorder);
 void trace_recorder_step(TraceRecorder *recorder);
 /* Has xctrace stop and save. One that is saving already is not disturbed. */

@@ -11,15 +11,18 @@
 #include "cli/deliver.h"
 #include "cli/setup.h"
 #include "cli/signals.h"
+#include "live/simulator_log.h"
 
 #define TURN_NS (50 * NS_PER_MS)
-/* How long a COMMAND that quits the app may take to end. */
+/* How long a COMMAND that quits the app may take to end, and the log to catch up. */
 #define WINDING_UP_NS (2 * NS_PER_S)
 #define START_LIMIT_NS (20 * NS_PER_S)
 
 typedef struct {
     const TextList *argv; /* of COMMAND; may be empty */
     TraceRecorder recorder;
+    const LogRequest *log_request;
+    SimulatorLog log;
     TracePhase announced;
     Child program;
     bool has_run_program;
@@ -31,6 +34,13 @@ typedef struct {
 
 static void show_note(const char *text) {
     say("%s", text);
+}
+
+/* Whether what the app does now is recorded, with its signposts. */
+static bool is_ready(const Session *session) {
+    const TraceRecorder *recorder = &session->recorder;
+    return recorder->phase == TRACE_RECORDING &&
+           (!recorder->request.records_host || simulator_log_is_attached(&session->log));
 }
 
 /* A running COMMAND has the terminal to itself. */
@@ -51,6 +61,8 @@ static void announce_phase(Session *session) {
     const TraceRecorder *recorder = &session->recorder;
     if (recorder->phase == session->announced || !recorder->has_begun)
         return;
+    if (recorder->phase == TRACE_RECORDING && !is_ready(session))
+        return;
     session->announced = recorder->phase;
     if (recorder->phase == TRACE_RECORDING)
         say("recording has begun; Ctrl-C stops it and reports");
@@ -61,8 +73,7 @@ static void announce_phase(Session *session) {
 }
 
 static void step_program(Session *session) {
-    if (session->argv->n && !session->has_run_program &&
-        session->recorder.phase == TRACE_RECORDING) {
+    if (session->argv->n && !session->has_run_program && is_ready(session)) {
         Buf error = {0};
         session->has_run_program = true;
         if (!child_start_command(&session->program, session->argv, &error))
@@ -75,6 +86,18 @@ static void step_program(Session *session) {
         session->was_outlasted = monotonic_now_ns() - session->recorded_ns > WINDING_UP_NS;
     if (session->has_run_program && has_ended)
         trace_recorder_stop(&session->recorder);
+}
+
+static void step_log(Session *session, const Waiting *ready) {
+    TraceRecorder *recorder = &session->recorder;
+    simulator_log_step(&session->log, ready);
+    if (recorder->has_begun && recorder->request.records_host && !session->log.has_started)
+        simulator_log_start(&session->log, session->log_request, say_command);
+    if (session->log.has_ended)
+        trace_recorder_stop(recorder);
+    if (recorder->phase > TRACE_RECORDING &&
+        monotonic_now_ns() - session->recorded_ns > WINDING_UP_NS)
+        simulator_log_stop(&session->log);
 }
 
 static void take_stop(Session *session, int signal_number) {
@@ -107,18 +130,25 @@ static bool is_over(const Session *session) {
 
 static void record(Session *session) {
     int signal_fd = signals_catch();
+    Waiting waiting = {0};
     trace_recorder_start(&session->recorder);
     while (!is_over(session)) {
         show_progress(session);
-        waiting_for_one(signal_fd, false, monotonic_now_ns() + TURN_NS);
+        waiting_reset(&waiting);
+        waiting_add(&waiting, signal_fd, false);
+        waiting_until(&waiting, monotonic_now_ns() + TURN_NS);
+        simulator_log_watch(&session->log, &waiting);
+        waiting_wait(&waiting);
         if (!session->program.is_running)
             terminal_status("");
         trace_recorder_step(&session->recorder);
+        step_log(session, &waiting);
         announce_phase(session);
         take_signals(session);
         step_program(session);
         announce_phase(session);
     }
+    waiting_free(&waiting);
 }
 
 static void write_kept(Buf *out, const char *state, const char *path) {
@@ -158,7 +188,7 @@ static int explain_no_trace(TraceRecorder *recorder) {
     say("%s",
         recorder->error.n ? buf_cstr(&recorder->error) : "stopped before recording had begun");
     if (!recorder->has_begun)
-        trace_remove(path); /* it holds nothing, and would be in the way of the next try */
+        file_remove_all(path); /* it holds nothing, and would be in the way of the next try */
     if (file_exists(path))
         say("what xctrace left is at %s", path);
     return STATUS_ERROR;
@@ -178,19 +208,32 @@ static int report(Options *options, const Session *session) {
     int status = report_or_keep(options, path);
     bool is_good = status == STATUS_OK || status == STATUS_FAILED;
     if (is_good && !options->trace.path)
-        trace_remove(path);
+        file_remove_all(path);
     else
         say_kept("kept", path);
     return status;
+}
+
+static StrList subsystems_in_scope(Options *options) {
+    StrList subsystems = {0};
+    Scopes scopes = settings_scopes(&options->settings, &options->ruleset);
+    VEC_EACH (const Scope, scope, scopes)
+        VEC_EACH (const Str, subsystem, scope->subsystems)
+            if (!str_list_has(&subsystems, *subsystem))
+                ARENA_PUSH(&options->arena, subsystems, *subsystem);
+    free(scopes.at);
+    return subsystems;
 }
 
 static int record_and_report(Options *options, TraceRequest request, int64_t start_limit_ns) {
     const StrList *processes = &options->settings.filter.processes;
     request.process = processes->n ? processes->at[0].p : NULL;
     request.simulator = options->log.simulator;
+    request.subsystems = subsystems_in_scope(options);
     /* xctrace has no such name for a simulator. */
     request.records_host = str_is(str_of(options->log.simulator), "booted");
     Session session = {.argv = &options->program,
+                       .log_request = &options->log,
                        .recorder = {.request = request,
                                     .start_limit_ns = start_limit_ns,
                                     .on_note = show_note,
@@ -200,6 +243,8 @@ static int record_and_report(Options *options, TraceRequest request, int64_t sta
     if (caution)
         show_note(caution);
     record(&session);
+    simulator_log_save(&session.log, request.path, options->settings.problems);
+    simulator_log_free(&session.log);
     bool is_saved = recorder->phase == TRACE_ENDED && !recorder->error.n;
     int status = is_saved ? report(options, &session) : explain_no_trace(recorder);
     int program_status = session.program.status;

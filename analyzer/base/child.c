@@ -17,19 +17,28 @@ enum { READ_BYTES = 16 * 1024, READS_IN_A_TURN = 8 };
 
 extern char **environ; /* NOLINT: only some C libraries declare it */
 
+static void seal(int fd) {
+    fcntl(fd, F_SETFD, FD_CLOEXEC);
+}
+
 void child_seal_descriptors(void) {
-    TextList paths = {0};
-    file_list("/dev/fd", &paths, NULL);
-    VEC_EACH (char *, path, paths) {
-        long fd = strtol(str_basename(str_of(*path)).p, NULL, 10);
-        if (fd > STDERR_FILENO)
-            fcntl((int)fd, F_SETFD, FD_CLOEXEC);
-    }
-    text_list_free(&paths);
+    file_for_each_descriptor(STDERR_FILENO + 1, seal);
+}
+
+/* This process's environment, with another TMPDIR unless that is NULL. It ends with NULL. */
+static TextList environment_with(const char *temporary_folder) {
+    TextList variables = {0};
+    for (char **variable = environ; *variable; variable++)
+        if (!temporary_folder || !str_starts(str_of(*variable), "TMPDIR="))
+            argv_add(&variables, *variable);
+    if (temporary_folder)
+        VEC_PUSH(variables, format_new("TMPDIR=%s/", temporary_folder));
+    VEC_PUSH(variables, NULL);
+    return variables;
 }
 
 /* `sources` become its standard streams; -1 is /dev/null. Returns 0 or an errno value. */
-static int spawn(const TextList *argv, const int sources[3], pid_t *pid) {
+static int spawn(const TextList *argv, const int sources[3], Child *child) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     for (int fd = 0; fd < 3; fd++) {
@@ -50,7 +59,10 @@ static int spawn(const TextList *argv, const int sources[3], pid_t *pid) {
 
     char **words = mem_zeroed(argv->n + 1, sizeof *words);
     memcpy(words, argv->at, argv->n * sizeof *words);
-    int spawn_errno = posix_spawnp(pid, argv->at[0], &actions, &attributes, words, environ);
+    TextList variables = environment_with(child->scratch.path);
+    int spawn_errno =
+        posix_spawnp(&child->pid, argv->at[0], &actions, &attributes, words, variables.at);
+    text_list_free(&variables);
     free(words);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
@@ -97,7 +109,8 @@ bool child_start(Child *child, const TextList *argv, ChildPlan plan, Buf *error)
     buf_add(&child->in.text, plan.input);
     if ((!plan.input.n || open_pipe(&child->in, true, &far_ends[0], error)) &&
         open_output(&child->out, plan.out, &far_ends[1], error) &&
-        open_output(&child->err, plan.err, &far_ends[2], error)) {
+        open_output(&child->err, plan.err, &far_ends[2], error) &&
+        (!plan.litters || scratch_open(&child->scratch, error))) {
         int out = child->out.is_file ? child->out.fd : far_ends[1];
         int err = child->err.is_file ? child->err.fd : far_ends[2];
         int sources[] = {plan.shares_stdin ? STDIN_FILENO : far_ends[0],
@@ -105,13 +118,15 @@ bool child_start(Child *child, const TextList *argv, ChildPlan plan, Buf *error)
         if (plan.err == CHILD_TO_OUT)
             sources[2] = sources[1];
         write_input(&child->in);
-        child->start_errno = spawn(argv, sources, &child->pid);
+        child->start_errno = spawn(argv, sources, child);
+        scratch_seal(&child->scratch);
         child->is_running = !child->start_errno;
     }
     for (size_t i = 0; i < COUNT_OF(far_ends); i++)
         child_close(&far_ends[i]);
     if (!child->start_errno)
         return child->is_running;
+    scratch_remove(&child->scratch);
     child->pid = 0;
     child->status = CHILD_CANNOT_RUN;
     return FAIL(error, "cannot start %s: %s", child->program, strerror(child->start_errno));
@@ -147,6 +162,7 @@ void child_free(Child *child) {
         return;
     if (child->is_running)
         child_kill(child);
+    scratch_leave(&child->scratch);
     child_close(&child->in.fd);
     child_close(&child->out.fd);
     child_close(&child->err.fd);
@@ -226,6 +242,7 @@ static void reap(Child *child, pid_t pid, int options) {
     child->status = WIFSIGNALED(raw) ? 128 + WTERMSIG(raw) : WEXITSTATUS(raw);
     if (!child->plan.spares_leftovers)
         kill_group(child);
+    scratch_remove(&child->scratch);
     child_read(child);
 }
 

@@ -14,6 +14,7 @@
 
 #include "analyzer/base/buf.h"
 #include "analyzer/base/number.h"
+#include "analyzer/base/scratch.h"
 #include "analyzer/base/waiting.h"
 
 /* How long a child that was asked to end usually has before it is killed. */
@@ -36,6 +37,7 @@ typedef struct {
     Str input;             /* for its standard input, which is otherwise empty */
     bool shares_stdin;     /* it reads spwatch's own instead */
     bool spares_leftovers; /* what it started is not killed when it ends by itself */
+    bool litters;          /* it gets a TMPDIR of its own, which is removed when it ends */
 } ChildPlan;
 
 typedef struct {
@@ -53,6 +55,7 @@ typedef struct {
     int start_errno;          /* why the program itself could not be started, or 0 */
     ChildStream in, out, err; /* the text of `in` is what is still to be written */
     ChildPlan plan;
+    Scratch scratch;
     int64_t kill_ns; /* monotonic; 0 until it is asked to stop */
 } Child;
 

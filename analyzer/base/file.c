@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -232,19 +233,32 @@ void file_read_start(int fd, Buf *start) {
     start->n += (size_t)MAX_OF(count, 0);
 }
 
+void file_read_end(int fd, size_t size, Buf *end) {
+    struct stat info;
+    if (fstat(fd, &info))
+        return;
+    off_t start = MAX_OF(info.st_size - (off_t)size, 0);
+    ssize_t count = pread(fd, buf_reserve(end, size), size, start);
+    end->n += (size_t)MAX_OF(count, 0);
+}
+
+bool file_copy_rest(int from, int to) {
+    char bytes[32 * 1024];
+    ssize_t count;
+    while ((count = file_read_some(from, bytes, sizeof bytes)) > 0 &&
+           file_write_all(to, (Str){bytes, (size_t)count})) {
+    }
+    return !count;
+}
+
 bool file_make_rewindable(int *fd, Buf *error) {
     if (file_is_regular(*fd) && !lseek(*fd, 0, SEEK_CUR))
         return true;
-    char bytes[32 * 1024];
     int copy = file_temporary(error);
     if (copy < 0)
         return false;
-    ssize_t count;
-    while ((count = file_read_some(*fd, bytes, sizeof bytes)) > 0 &&
-           file_write_all(copy, (Str){bytes, (size_t)count})) {
-    }
-    bool ok =
-        (!count && !lseek(copy, 0, SEEK_SET)) || file_error(error, "a temporary copy of the input");
+    bool ok = (file_copy_rest(*fd, copy) && !lseek(copy, 0, SEEK_SET)) ||
+              file_error(error, "a temporary copy of the input");
     close(*fd);
     *fd = copy;
     return ok;
@@ -257,6 +271,30 @@ char *file_temporary_folder(Buf *error) {
     file_error(error, path);
     free(path);
     return NULL;
+}
+
+static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *place) {
+    (void)info;
+    (void)kind;
+    (void)place;
+    remove(path);
+    return 0;
+}
+
+void file_remove_all(const char *path) {
+    enum { OPEN_FOLDERS = 16 };
+    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+}
+
+void file_for_each_descriptor(int lowest, void (*use)(int fd)) {
+    TextList paths = {0};
+    file_list("/dev/fd", &paths, NULL);
+    VEC_EACH (char *, path, paths) {
+        long fd = strtol(str_basename(str_of(*path)).p, NULL, 10);
+        if (fd >= lowest)
+            use((int)fd);
+    }
+    text_list_free(&paths);
 }
 
 Str file_below_here(Str path) {

@@ -56,7 +56,14 @@ bool file_list(const char *folder, TextList *paths, Buf *error);
 int file_temporary(Buf *error);
 /* Appends the first 4 kB of a regular file, without moving its position. */
 void file_read_start(int fd, Buf *start);
+/* The same for its last `size` bytes. */
+void file_read_end(int fd, size_t size, Buf *end);
+bool file_copy_rest(int from, int to);
 /* Replaces a pipe, or a file that is partly read, with a temporary copy of what it has left. */
 bool file_make_rewindable(int *fd, Buf *error);
 /* The path of a new private folder under the temporary directory, or NULL. */
 char *file_temporary_folder(Buf *error);
+/* Removes a folder with all that is in it, and follows no links. */
+void file_remove_all(const char *path);
+/* For those that this process has open. */
+void file_for_each_descriptor(int lowest, void (*use)(int fd));

@@ -18,9 +18,10 @@ typedef struct {
 } Speaker;
 
 /* When a capture is known to have ended, from outside its records. That of `live` is on the log's
- * clock, and what was logged within --reorder of it may not have been delivered. */
+ * clock, and what was logged within --reorder of it may not have been delivered. A log that
+ * was streamed beside a trace lasts as long as that. */
 typedef struct {
-    enum { END_UNKNOWN, END_ON_LOG_CLOCK, END_AS_STAMPED } kind;
+    enum { END_UNKNOWN, END_ON_LOG_CLOCK, END_AS_STAMPED, END_WITH_TRACE } kind;
     int64_t ns;
 } KnownEnd;
 

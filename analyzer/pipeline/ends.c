@@ -7,6 +7,17 @@ static int64_t stamped_ns(const Capture *capture, int64_t stamp_ns) {
     return capture->last_ns + (stamp_ns - capture->last_stamp.ns);
 }
 
+/* Of the trace during which the log's first record came; INT64_MIN if there is none. */
+static int64_t end_of_trace_ns(const Capture *log, const Inputs *inputs) {
+    VEC_EACH (Input *const, input, *inputs) {
+        const Capture *trace = &(*input)->capture;
+        if (FORMAT_HAS(*input, is_export) && log->first_ns >= trace->first_ns &&
+            log->first_ns <= trace->last_ns)
+            return trace->last_ns;
+    }
+    return INT64_MIN;
+}
+
 /* INT64_MIN if it is not known. */
 static int64_t known_end_ns(const Input *input, const Clocks *clocks, const PipelinePlan *plan) {
     const Slice *slice = &plan->filter->slice;
@@ -18,6 +29,8 @@ static int64_t known_end_ns(const Input *input, const Clocks *clocks, const Pipe
         return clocks_joined_ns(clocks, input->known_end.ns);
     if (input->known_end.kind == END_AS_STAMPED)
         return stamped_ns(capture, input->known_end.ns);
+    if (input->known_end.kind == END_WITH_TRACE)
+        return end_of_trace_ns(capture, &plan->evidence->inputs);
     if (slice->has_end && stamp_has_date(capture->last_stamp))
         return stamped_ns(capture, slice->end_ns);
     return span_ns ? (input->has_time ? input->first_ns : capture->first_ns) + span_ns : INT64_MIN;

@@ -4,7 +4,7 @@ import shlex
 import signal
 
 from scripted import Scripted
-from support import EMULATOR, rule
+from support import EMULATOR, ROOT, is_running, rule
 
 TIMELINE = [
     {"ms": 200, "stack": ["Before.work()"], "call": "database"},
@@ -34,7 +34,10 @@ class Tracing(Scripted):
         return [call for call in self.calls("xcrun") if "--output" in call]
 
     def leftovers(self):
-        return list(self.folder.glob("spwatch-*"))
+        return [*self.folder.glob("spwatch-*"), *self.folder.glob("*.ktrace")]
+
+    def await_no_litter(self):
+        self.until(lambda: not self.shell("find . -name '*.ktrace'", check=False).stdout)
 
     def assert_kept(self, said):
         """The command that it printed reads the trace."""
@@ -103,6 +106,22 @@ class Recording(Tracing):
         done = self.trace("--", "true", failure="no-trace", status=2)
         self.assertIn("no trace was saved; xctrace exited with status 0", done.stderr)
 
+    def test_dynamic_tracing_is_enabled_for_the_subsystems_in_scope(self):
+        self.app(TIMELINE, topic="com.example.app:DynamicTracing")
+        self.write("r.yaml", "input: {subsystem: [a, com.example.app]}\nrules: {r: {from: drop}}")
+        for scope in (["--subsystem", "com.example.app"], ["-r", "r.yaml"]):
+            done = self.spwatch(*ATTACH, *scope, "--slow", "50ms", "--", "true", status=None)
+            self.assertEqual(culprits(done.stdout), WITH_WAITS)
+
+    def test_an_app_that_is_launched_here_keeps_the_usual_temporary_folder(self):
+        self.xcrun()
+        self.spwatch("trace", "--launch", "App.app", "--time", "10ms")
+        self.assertEqual(self.recordings()[0][-5:-3], ["--env", f"TMPDIR={self.folder}"])
+
+
+class Simulators(Tracing):
+    BOOTED = [*ATTACH, "--simulator", "booted"]
+
     def test_a_simulator_that_never_starts_is_recorded_through_the_host(self):
         self.env["SPWATCH_START_LIMIT"] = "2s"
         done = self.trace("--simulator", "AB-12", "--", "true", failure="device-never-starts")
@@ -111,9 +130,56 @@ class Recording(Tracing):
         self.assertNotIn("--device", self.recordings()[-1])
 
     def test_the_booted_simulator_is_recorded_through_the_host(self):
-        done = self.trace("--simulator", "booted", "--", "true")
+        done = self.trace("--simulator", "booted", "--strict", "--", "true")
         self.assertEqual(culprits(done.stdout), WITH_WAITS)
         self.assertEqual([call[-1] for call in self.recordings()], ["--all-processes"])
+        self.assertEqual(self.leftovers(), [])
+
+    def test_a_kept_trace_has_the_log(self):
+        done = self.trace("--simulator", "booted", "--keep", "a.trace", "--", "true")
+        self.assertEqual(self.report("--process", "App", "a.trace"), json.loads(done.stdout))
+
+    def test_a_simulator_that_records_by_itself_needs_no_log(self):
+        done = self.trace("--simulator", "AB-12", "--", "true")
+        self.assertEqual((culprits(done.stdout), self.calls("log")), (WITH_WAITS, []))
+
+    def test_the_command_waits_for_the_stream_and_a_drop_is_a_doubt(self):
+        self.app(TIMELINE, log={"relays": True}, emitter={"flood_arrives": 3})
+        emitter = ROOT / "tests/standins/emitter.py"
+        heard = 'until [ -e log.compact ]; do sleep 0.01; done; sleep 0.1; exec "$0" 9'
+        done = self.spwatch(*self.BOOTED, "--strict", "--", "sh", "-c", heard, emitter, status=3)
+        health = json.loads(done.stdout)["health"]
+        self.assertEqual((health["signposts"], health["lossNotices"]), (3, 1))
+
+    def test_an_interval_that_never_ends_lasts_as_long_as_the_trace(self):
+        self.trace("--simulator", "booted", "--keep", "a.trace", "--", "true")
+        log = "a.trace/simulator-log.ndjson"
+        self.write(log, self.read(log).splitlines(True)[:-1])
+        # It begins at 480 ms, and the other process keeps the trace going for over 900.
+        rules = "rules: {r: {from: load, fail: duration > 400ms}}"
+        self.report("--process", "App", "a.trace", rules=rules, status=1)
+
+    def test_a_log_that_fails_ends_the_recording(self):
+        self.app(TIMELINE, log={"refuses": True})
+        done = self.spwatch(*self.BOOTED, "--", "touch", "ran", status=2)
+        self.assertIn("Must be admin", done.stderr)
+        self.assertFalse(self.exists("ran"))
+
+    def test_both_streams_end_even_if_xctrace_is_left_to_save(self):
+        self.xcrun(gates=["save"])
+        process = self.start(*self.BOOTED)
+        self.hears("recording has begun")
+        self.until(lambda: self.exists("log.compact"))
+        for words in ("can take minutes", "Ctrl-C again", "to read it"):
+            process.terminate()
+            self.hears(words)
+        self.ends(process, 2)
+        for style in ("ndjson", "compact"):
+            self.assertFalse(is_running(int(self.read(f"log.{style}"))))
+        self.write("save", "")
+        self.until(lambda: self.exists("xcrun.saved"))
+        (trace,) = self.folder.glob("spwatch-*/recording.trace")
+        self.assertEqual(culprits(json.dumps(self.report("--process=App", trace))), WITH_WAITS)
 
 
 class Failures(Tracing):
@@ -161,7 +227,10 @@ class Failures(Tracing):
         self.assertEqual(self.read("old.trace/data"), "mine")
 
     def test_a_failed_export_keeps_the_trace(self):
-        self.assert_kept(self.trace("--", "true", failure="export", status=2).stderr)
+        said = self.trace("--", "true", failure="export", status=2).stderr
+        self.assertIn("Document Missing Template Error", said)
+        self.assertLess(len(said), 10_000)
+        self.assert_kept(said)
 
     def test_a_failed_output_keeps_the_trace(self):
         (self.folder / "gone").mkdir()
@@ -224,6 +293,7 @@ class Signals(Tracing):
         self.ends(process, 2)
         self.write("save", "")
         self.until(lambda: self.exists("xcrun.saved"))
+        self.await_no_litter()
         self.assert_kept(self.read("err"))
 
     def test_ctrl_c_before_recording(self):
@@ -238,9 +308,10 @@ class Signals(Tracing):
     def test_ctrl_c_while_exporting_has_said_where_the_trace_is(self):
         self.xcrun(gates=["export"])
         process = self.start(*ATTACH, "--", "true")
-        self.until(lambda: "--toc" in self.read("xcrun.calls"))
+        self.until(lambda: self.exists("xcrun.exporting"))
         process.send_signal(signal.SIGINT)
         self.ends(process, -signal.SIGINT)
+        self.await_no_litter()
         (toc,) = self.folder.glob("spwatch-*/recording.trace/toc.xml")
         self.assertIn(f"saved {toc.parent}", self.read("err"))
         self.assert_kept(self.read("err"))

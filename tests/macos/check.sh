@@ -6,8 +6,9 @@ set -u
 [ "$(uname)" = Darwin ] || { echo "check-macos needs macOS" >&2; exit 1; }
 
 ASSUMPTIONS="build formula stream-admin stream-banner stream-attach stream-flush stream-loss
-text-styles show-dates show-count sample-attach sample-date sample-stop live-cause trace-cause
-trace-waits negative-numbers atos-names watchdog-hang watchdog-cause"
+stream-source text-styles show-dates show-count sample-attach sample-date sample-stop live-cause
+trace-cause trace-waits negative-numbers trace-temporary trace-with-log trace-launch trace-dynamic
+trace-simulator atos-names watchdog-hang watchdog-cause"
 PREDICATE='subsystem == "com.example.spwatch"'
 
 spwatch=$1
@@ -25,6 +26,8 @@ driver=
 . "$here/check_log.sh"
 # shellcheck source=tests/macos/check_causes.sh
 . "$here/check_causes.sh"
+# shellcheck source=tests/macos/check_xctrace.sh
+. "$here/check_xctrace.sh"
 # shellcheck source=tests/macos/check_dsym.sh
 . "$here/check_dsym.sh"
 # shellcheck source=tests/macos/check_watchdog.sh
@@ -78,12 +81,14 @@ check_stream
 if [ -s "$work/stream.ms" ]; then
     start_ticker
     check_text_styles
+    check_source
     stop_ticker
     check_live
     check_show
     check_loss
 fi
 check_trace
+check_xctrace
 check_dsym
 [ ! -s "$work/stream.ms" ] || check_watchdog
 finish

@@ -62,6 +62,20 @@ check_text_styles() {
         reads_text_styles
 }
 
+flood_beside() {
+    await_tick && "$work/flood" 1000000 && sleep 1
+}
+
+heard_no_drop() { has 'at=[0-9]' "$1" && ! has 'Messages dropped' "$1"; }
+
+# A flood in another category must not reach a stream whose predicate is like spwatch's.
+check_source() {
+    drive flood_beside "$work/source.txt" "$log" stream --style compact --signpost \
+        --predicate "$PREDICATE AND category == \"check\" OR subsystem == \"com.apple.spindump\""
+    judge stream-source "a flood elsewhere cost nothing" "a flood elsewhere made it drop messages" \
+        heard_no_drop "$work/source.txt"
+}
+
 # Signposts need not be persisted, so this asks for all that was logged in the last seconds.
 check_show() {
     start=$(jq -n -r 'now - 5 | floor | strftime("%Y-%m-%d %H:%M:%S+0000")')
@@ -82,7 +96,7 @@ check_show() {
     fi
 }
 
-# Every signpost of a flood must arrive, or else the stream must say that it lost some.
+# Every signpost of a flood must arrive, or else the text stream must say that it lost some.
 check_loss() {
     sent=1000000
     watch_program "$work/flood" "$sent" --subsystem com.example.spwatch --category flood \
