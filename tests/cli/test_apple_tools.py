@@ -67,11 +67,12 @@ class Predicates(Scripted):
                 self.assertEqual(asked, predicate)
 
 
-class Drops(Scripted):
+class Relaying(Scripted):
     """Whatever the stand-in is to relay is there before it starts, and dated after that."""
 
+    TOMORROW = now() + timedelta(days=1)
     TICK = {
-        "timestamp": f"{now() + timedelta(days=1):%Y-%m-%d %H:%M:%S.%f}+0000",
+        "timestamp": f"{TOMORROW:%Y-%m-%d %H:%M:%S.%f}+0000",
         "eventType": "signpostEvent",
         "signpostType": "event",
         "signpostName": "tick",
@@ -82,12 +83,13 @@ class Drops(Scripted):
         "processImagePath": "/App",
         "eventMessage": "",
     }
-    DROP = {**TICK, "eventType": "lossEvent"}
 
-    def watch(self, records, *words, **settings):
+    def watch(self, records, *words, scope=SCOPE, **settings):
         self.app([], log={"relays": True, **settings})
+        self.stand_in("sample", "exit 1")
         self.write("app.logged", [json.dumps(record) + "\n" for record in records])
-        process = self.start("live", "--stream", "--strict", "--format=json", *SCOPE, *words)
+        self.shell("rm -f log.ndjson log.compact")
+        process = self.start("live", "--stream", "--strict", "--format=json", *scope, *words)
         self.until(lambda: self.exists("log.ndjson") and self.exists("log.compact"))
         self.streams = [int(self.read(f"log.{style}")) for style in ("ndjson", "compact")]
         return process
@@ -97,6 +99,40 @@ class Drops(Scripted):
         self.ends(process, status)
         self.assertEqual(list(filter(is_running, self.streams)), [])
         return json.loads(self.read("out"))["health"]
+
+
+class HangsInAStream(Relaying):
+    def test_the_systems_line_and_the_watchdog_pass_every_scope(self):
+        spin = {
+            **self.TICK,
+            "eventType": "logEvent",
+            "subsystem": "com.apple.spindump",
+            "processID": 99,
+            "processImagePath": "/usr/sbin/spindump",
+            "eventMessage": "App [7]: slow hid response (0.9s): not sampling",
+        }
+        watchdog = [
+            {
+                **self.TICK,
+                "timestamp": f"{self.TOMORROW + timedelta(seconds=after):%Y-%m-%d %H:%M:%S.%f}+0000",
+                "subsystem": "spwatch",
+                "signpostName": "hang",
+                "signpostType": edge,
+                "eventMessage": message,
+            }
+            for after, edge, message in ((5, "begin", "lateMs=250"), (6, "end", ""))
+        ]
+        for scope in (["--process", "App"], SCOPE, [*SCOPE, "--process", "7"]):
+            with self.subTest(scope):
+                process = self.watch([self.TICK, spin, *watchdog], scope=scope)
+                process.send_signal(signal.SIGINT)
+                self.ends(process, 0, 1)
+                (hangs,) = json.loads(self.read("out"))["intervals"]
+                self.assertEqual((hangs["name"], hangs["count"]), ("hang", 2))
+
+
+class Drops(Relaying):
+    DROP = {**Relaying.TICK, "eventType": "lossEvent"}
 
     def test_a_stream_that_drops_nothing_is_whole(self):
         health = self.stop(self.watch([self.TICK] * 10), 0)
