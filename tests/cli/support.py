@@ -150,14 +150,14 @@ class Case(unittest.TestCase):
         self.assertNotIn("runtime error", done.stderr)
         return done
 
-    def shell(self, command, check=True):
+    def shell(self, command, check=True, timeout=PATIENCE):
         return subprocess.run(
             ["sh", "-c", command],
             capture_output=True,
             text=True,
             cwd=self.folder,
             env=self.env,
-            timeout=PATIENCE,
+            timeout=timeout,
             check=check,
         )
 

@@ -3,7 +3,7 @@ import re
 import unittest
 
 from scripted import Scripted
-from support import QUICK, ROOT, needs
+from support import PATIENCE, QUICK, ROOT, needs
 
 STALL = {
     "ms": 6000,
@@ -30,7 +30,8 @@ class CheckMacos(Scripted):
         self.script("bin/sw_vers", "echo 26.1")
         self.script("bin/id", f"echo {groups}")
         self.script("bin/xcodebuild", xcode)
-        done = self.shell(f"{shell} '{ROOT}/tests/macos/check.sh' spwatch", check=False)
+        command = f"{shell} '{ROOT}/tests/macos/check.sh' spwatch"
+        done = self.shell(command, check=False, timeout=5 * PATIENCE)
         (block,) = re.findall(
             r"^----- .*bug report -----\n(.*)^-----\n\Z", done.stdout, re.S | re.M
         )
