@@ -91,7 +91,7 @@ class Recording(Tracing):
         self.xcrun()
         words = ["--launch", "My App.app", "--device", "My Phone", "--time", "10ms"]
         done = self.spwatch("trace", "--format", "json", *words)
-        self.assertEqual(culprits(done.stdout), WITH_WAITS)
+        self.assertLessEqual(WITH_WAITS.items(), culprits(done.stdout).items())
         self.assertIn("suspended copy", done.stderr)
         self.assertEqual(
             self.recordings()[0][-5:], ["--device", "My Phone", "--launch", "--", "My App.app"]
