@@ -220,9 +220,11 @@ const char *trace_row_sample(const TraceRow *row, StackStore *stacks, SampleRow 
 }
 
 static Str hitch_side(Str narrative) {
-    if (str_has(narrative, "app update") || str_has(narrative, "Pre-Commit"))
+    if (str_has(narrative, "app update") || str_has(narrative, "Commit(s)"))
         return STR("commit");
-    return str_has(narrative, "ender") || str_has(narrative, "GPU") ? STR("render") : (Str){0};
+    bool is_render = str_has(narrative, "ender") || str_has(narrative, "GPU") ||
+                     str_has(narrative, "Frame Swap");
+    return is_render ? STR("render") : (Str){0};
 }
 
 const char *trace_row_fill(const TraceRow *row, Draft *draft) {
