@@ -7,8 +7,8 @@ set -u
 
 ASSUMPTIONS="build formula stream-admin stream-banner stream-attach stream-flush stream-loss
 stream-source text-styles show-dates show-count sample-attach sample-date sample-stop live-cause
-trace-cause trace-waits negative-numbers trace-temporary trace-with-log trace-launch trace-dynamic
-trace-simulator atos-names watchdog-hang watchdog-cause"
+trace-cause trace-waits negative-numbers message-pieces trace-temporary trace-with-log trace-launch
+trace-dynamic trace-simulator atos-names watchdog-hang watchdog-cause"
 PREDICATE='subsystem == "com.example.spwatch"'
 
 spwatch=$1

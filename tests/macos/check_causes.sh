@@ -65,10 +65,20 @@ check_negative_numbers() {
     fi
 }
 
+check_message_pieces() {
+    if ! has 'delta=' "$work/signposts.xml"; then
+        note message-pieces "not tried" "the trace lacks the signpost"
+        return
+    fi
+    "$spwatch" export "$work/signposts.xml" > "$work/signposts.ndjson" 2>&1
+    judge message-pieces "the message is read as it was logged" "the message is read with other text" \
+        has 'outcome=done delta=-\{0,1\}[0-9]\{5,10\}"' "$work/signposts.ndjson"
+}
+
 check_trace() {
     xcode=$(xcodebuild -version 2> /dev/null | sed -n 's/^Xcode \([0-9]*\).*/\1/p')
     if [ -z "$xcode" ]; then
-        for name in trace-cause trace-waits negative-numbers; do
+        for name in trace-cause trace-waits negative-numbers message-pieces; do
             note "$name" "not tried" "it needs Xcode"
         done
         return
@@ -78,6 +88,7 @@ check_trace() {
     judge trace-cause "the stall's function was named" "spwatch trace did not name the stall's function" \
         jq -e 'any(.causes[]; .name == "stall" and .function == "spin_for_seconds")' "$work/trace.json"
     check_negative_numbers
+    check_message_pieces
     if [ "$xcode" -lt 27 ]; then
         note trace-waits "not tried" "it needs Xcode 27"
         return

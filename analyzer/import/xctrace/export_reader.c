@@ -2,6 +2,7 @@
 
 #include "analyzer/base/quantity.h"
 #include "analyzer/import/xctrace/backtraces.h"
+#include "analyzer/model/field_list.h"
 
 #define NO_ID UINT64_MAX
 
@@ -10,9 +11,10 @@ typedef struct {
     uint64_t id;
     Handle handle; /* of a reference, or of the first child */
     size_t fmt_at, text_at;
-    size_t mended; /* of a message: how far its numbers have been rewritten */
+    size_t message_at; /* where its pieces start in `message` */
     BacktracePiece piece;
-    bool is_reference, has_children, is_message;
+    bool is_reference, has_children;
+    bool is_message; /* its text is that of its children, joined */
 } Element;
 
 struct ExportReader {
@@ -35,7 +37,8 @@ struct ExportReader {
     size_t cell_count;
     Handle cells[MOST_COLUMNS];
     Element elements[XML_DEEPEST];
-    Buf scratch;
+    Buf scratch, message;
+    FieldList piece_room; /* for the text of one piece of a message */
     Backtraces backtraces;
 };
 
@@ -44,6 +47,12 @@ static uint64_t id_in(ExportReader *reader, const char *text) {
     for (; is_digit(*text) && id <= UINT32_MAX; text++)
         id = id * 10 + (uint64_t)(*text - '0');
     return *text || id > UINT32_MAX ? NO_ID : reader->first_id + id;
+}
+
+static bool is_message_tag(const char *tag) {
+    return (tag[0] == 'o' && !strcmp(tag, "os-log-metadata")) ||
+           (tag[0] == 'n' && !strcmp(tag, "narrative")) ||
+           (tag[0] == 'f' && !strcmp(tag, "formatted-label"));
 }
 
 static void open_cell(ExportReader *reader, const char *tag, const char **attributes) {
@@ -69,8 +78,16 @@ static void open_cell(ExportReader *reader, const char *tag, const char **attrib
     element->piece = backtraces_piece(&reader->backtraces, tag);
     if (element->piece && !element->is_reference)
         backtraces_open(&reader->backtraces, element->piece, attributes);
-    element->is_message =
-        !element->is_reference && tag[0] == 'o' && !strcmp(tag, "os-log-metadata");
+    element->is_message = !element->is_reference && !element->piece && is_message_tag(tag);
+    element->message_at = reader->message.n;
+}
+
+/* Whether `fmt` gives a name for a number or, in a message, the base that it was logged in. */
+static bool says_more_than_number(Str tag, Str fmt, bool is_in_message) {
+    if (is_in_message && (str_has(tag, "hex") || str_starts(fmt, "0x")))
+        return true;
+    bool is_plain_number = is_in_message && (str_starts(tag, "uint") || str_starts(tag, "int"));
+    return !is_plain_number && (!is_digit(*fmt.p) || str_chr(fmt, '('));
 }
 
 static Cell cell_of(ExportReader *reader, Str tag, const Element *element) {
@@ -79,8 +96,11 @@ static Cell cell_of(ExportReader *reader, Str tag, const Element *element) {
     Str raw = str_skip(all, element->text_at);
     if (element->has_children) {
         Cell first = cells_get(reader->sink.cells, element->handle, NULL);
-        return (Cell){
-            .kind = CELL_TEXT, .has_number = first.has_number, .number = first.number, .text = fmt};
+        Str joined = str_skip(buf_str(&reader->message), element->message_at);
+        return (Cell){.kind = CELL_TEXT,
+                      .has_number = first.has_number,
+                      .number = first.number,
+                      .text = element->is_message ? joined : fmt};
     }
     Cell cell = {.kind = CELL_TEXT, .text = raw.n ? raw : fmt};
     Str digits = str_trim(raw);
@@ -91,9 +111,11 @@ static Cell cell_of(ExportReader *reader, Str tag, const Element *element) {
         cell.kind = CELL_NANOSECONDS;
     else if (str_is(tag, "boolean"))
         cell.kind = CELL_BOOLEAN;
-    else if (fmt.n && (!is_digit(*fmt.p) || str_chr(fmt, '(')))
-        cell.text = fmt; /* a name for the number */
-    else if (!str_ends(tag, "string") && !str_ends(tag, "text"))
+    else if (str_ends(tag, "string") || str_ends(tag, "text"))
+        cell.text = raw;
+    else if (fmt.n && says_more_than_number(tag, fmt, element[-1].is_message))
+        cell.text = fmt;
+    else
         cell.kind = CELL_INTEGER;
     return cell;
 }
@@ -125,45 +147,36 @@ static bool may_be_signed(ExportReader *reader) {
     return is_signed;
 }
 
-/* A message's `fmt` has "4,096" for 4096 and "4,294,967,295" for -1. Puts back what was logged. */
-static void mend_number(ExportReader *reader, Element *message, uint64_t number) {
+/* A negative number is exported as unsigned. */
+static void add_integer(ExportReader *reader, uint64_t number) {
     enum { NEGATIVE_REACH = 1 << 24 };
-    Buf shown = {0}, mended = {0};
-    Str fmt = str_skip(str_head(buf_str(&reader->scratch), message->text_at),
-                       message->fmt_at + message->mended);
-    write_count(&shown, number);
-    Str before;
-    bool found = str_cut(&fmt, buf_cstr(&shown), &before);
-    if (!found) {
-        shown.n = 0;
-        buf_printf(&shown, "%llu", (unsigned long long)number);
-        found = str_cut(&fmt, buf_cstr(&shown), &before);
-    }
-    if (found) {
-        uint64_t below = number <= UINT32_MAX ? (UINT64_C(1) << 32) - number : 0 - number;
-        bool negative = below <= NEGATIVE_REACH && may_be_signed(reader);
-        buf_printf(&mended, "%s%llu", negative ? "-" : "",
-                   (unsigned long long)(negative ? below : number));
-        message->mended += before.n;
-        reader->scratch.n = message->fmt_at + message->mended;
-        message->mended += mended.n;
-        buf_add(&mended, fmt);
-        buf_add(&reader->scratch, buf_str(&mended));
-        message->text_at = reader->scratch.n;
-    }
-    buf_free(&shown);
-    buf_free(&mended);
+    uint64_t below = number <= UINT32_MAX ? (UINT64_C(1) << 32) - number : 0 - number;
+    bool is_negative = below <= NEGATIVE_REACH && may_be_signed(reader);
+    buf_printf(&reader->message, "%s%llu", is_negative ? "-" : "",
+               (unsigned long long)(is_negative ? below : number));
 }
 
-static void give_to_parent(ExportReader *reader, Element *parent, const char *tag, Handle handle) {
+/* False if the piece has no value, so that only the message's `fmt` can say what stood there. */
+static bool add_to_message(ExportReader *reader, Handle handle) {
+    fields_clear(&reader->piece_room);
+    Cell piece = cells_get(reader->sink.cells, handle, &reader->piece_room.storage);
+    if (piece.kind == CELL_INTEGER)
+        add_integer(reader, piece.number);
+    else if (piece.kind == CELL_NANOSECONDS)
+        buf_printf(&reader->message, "%lluns", (unsigned long long)piece.number);
+    else if (piece.kind == CELL_BOOLEAN)
+        buf_adds(&reader->message, piece.number ? "true" : "false");
+    else
+        buf_add(&reader->message, piece.text);
+    return piece.kind != CELL_NULL && piece.kind != CELL_FRAME;
+}
+
+static void give_to_parent(ExportReader *reader, Element *parent, Handle handle) {
     if (!parent->has_children)
         parent->handle = handle;
     parent->has_children = true;
-    if (!parent->is_message || !strcmp(tag, "narrative-text") || !strcmp(tag, "string"))
-        return;
-    Cell child = cells_get(reader->sink.cells, handle, NULL);
-    if (child.number >= 1000)
-        mend_number(reader, parent, child.number); /* of a fraction, its whole part */
+    if (parent->is_message)
+        parent->is_message = add_to_message(reader, handle);
 }
 
 static void use_piece(ExportReader *reader, BacktracePiece piece, Handle handle) {
@@ -188,8 +201,9 @@ static void close_cell(ExportReader *reader, const char *tag) {
     if (element->id != NO_ID)
         cells_name(reader->sink.cells, element->id, handle);
     reader->scratch.n = element->fmt_at;
+    reader->message.n = element->message_at;
     if (reader->depth > XML_ROW_DEPTH + 1)
-        give_to_parent(reader, element - 1, tag, handle);
+        give_to_parent(reader, element - 1, handle);
     else if (reader->cell_count < MOST_COLUMNS)
         reader->cells[reader->cell_count++] = handle;
 }
@@ -280,6 +294,7 @@ static void open_in_result(ExportReader *reader, Str tag, const char **attribute
         reader->row_line = xml_stream_line(reader->xml);
         reader->row_problem = NULL;
         reader->cell_count = 0;
+        reader->message.n = 0;
         reader->backtraces.is_open = false; /* a damaged row may have left it open */
         if (reader->is_detail && *attributes)
             read_detail_row(reader, attributes);
@@ -387,6 +402,8 @@ ExportReader *export_reader_new(Input *input, ExportSink sink) {
 void export_reader_free(ExportReader *reader) {
     xml_stream_free(reader->xml);
     buf_free(&reader->scratch);
+    buf_free(&reader->message);
+    fields_free(&reader->piece_room);
     backtraces_free(&reader->backtraces);
     free(reader->columns.at);
     free(reader);
