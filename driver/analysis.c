@@ -1,5 +1,6 @@
 #include "driver/analysis.h"
 
+#include "analyzer/explain/profile_stalls.h"
 #include "driver/hints.h"
 #include "driver/regex_limits.h"
 
@@ -7,11 +8,23 @@ static void to_engine(void *engine, Record *record) {
     engine_take(engine, record);
 }
 
-static void resolve_symbols(void *owner) {
+static void keep_launches_in(Launches *launches, const Slice *slice) {
+    size_t kept = 0;
+    VEC_EACH (Launch *const, launch, *launches)
+        if ((!slice->has_start || (*launch)->end_ns >= slice->start_ns) &&
+            (!slice->has_end || (*launch)->start_ns <= slice->end_ns))
+            launches->at[kept++] = *launch;
+    launches->n = kept;
+}
+
+static void study_samples(void *owner) {
     Analysis *analysis = owner;
     Results *results = &analysis->results;
     symbols_resolve(&results->builds, &results->evidence.profiles,
                     &results->causes.classifier.guide, &analysis->settings.symbols);
+    profile_stalls_find(&results->causes.classifier, &results->evidence,
+                        &analysis->settings.filter.processes);
+    keep_launches_in(&results->evidence.profiles.launches, &analysis->settings.filter.slice);
 }
 
 static bool needs_all_outside_slice(const RuleSet *rules) {
@@ -61,7 +74,7 @@ Analysis *analysis_new(const RuleSet *rules, const Settings *settings, Observer 
         .evidence = &results->evidence,
         .topics = &analysis->topics,
         .sink = {to_engine, analysis->engine},
-        .loaded = resolve_symbols,
+        .loaded = study_samples,
         .owner = analysis,
     });
     return analysis;
@@ -118,6 +131,22 @@ static Verdict overall_verdict(const Results *results) {
     return results->evidence.named || results->tables.sorted.n ? VERDICT_PASS : VERDICT_UNKNOWN;
 }
 
+/* A rule that accepts the hangs that a profile shows may not have seen the worst. An optional one
+ * asks for no proof. */
+static void doubt_rules_on_hangs(Results *results) {
+    Problems *problems = &results->evidence.problems;
+    if (!problems->counts[PROBLEM_ONLY_BUSY_HANGS])
+        return;
+    VEC_EACH (const RuleResult *const, each, results->by_rule) {
+        const RuleResult *result = *each;
+        bool is_accepted = result->verdict == VERDICT_PASS || result->verdict == VERDICT_WARN;
+        if (is_accepted && rule_judges(result->rule) && !result->rule->is_optional &&
+            str_list_has(&result->rule->from, STR(HANG)))
+            problems_note(problems, PROBLEM_BLOCKED_HANGS_UNSEEN,
+                          (ProblemPlace){.rule = result->rule->id}, (Str){0});
+    }
+}
+
 void analysis_finish(Analysis *analysis) {
     Results *results = &analysis->results;
     pipeline_finish(analysis->pipeline);
@@ -127,6 +156,7 @@ void analysis_finish(Analysis *analysis) {
         hitch_time_of(&results->evidence, &results->tables, analysis->settings.import.span_ns);
     causes_finish(&results->causes);
 
+    doubt_rules_on_hangs(results);
     results->verdict = overall_verdict(results);
     regex_limits_note(&results->evidence.problems, results->rules,
                       &analysis->settings.filter.needs);

@@ -40,6 +40,9 @@ static const SampledProcess *process_of_hitch(StretchFinder *finder, size_t set,
 static bool find_in_set(StretchFinder *finder, size_t set, Record *record, Stretch *stretch) {
     bool is_hitch = record->event_type != EVENT_SIGNPOST && str_is(record->topic->name, "hitch") &&
                     record->pid == NO_PID;
+    bool is_of_main =
+        is_hitch || record->is_hang ||
+        (record->event_type != EVENT_SIGNPOST && str_is(record->topic->name, LAUNCH_PHASE));
     const SampledProcess *process =
         is_hitch ? process_of_hitch(finder, set, record)
                  : sample_set_process(finder->evidence->profiles.sets.at[set], record->pid);
@@ -51,14 +54,14 @@ static bool find_in_set(StretchFinder *finder, size_t set, Record *record, Stret
                                             : sampled_process_main_thread(process);
     *stretch = (Stretch){.process = process,
                          .own = own,
-                         .is_main = is_hitch || record->is_hang || (own && own->thread->is_main),
+                         .is_main = is_of_main || (own && own->thread->is_main),
                          .from_ns = record->start_ns,
                          .to_ns = record->time_ns};
     const Record *end = record->end;
     stretch->is_async = record_is_of_signposts(record) && !record->is_hang && names_thread &&
                         stretch_is_async(finder->classifier, stretch,
                                          end && end->has_thread && end->thread != record->thread);
-    return names_thread || is_hitch || record->is_hang;
+    return names_thread || is_of_main;
 }
 
 bool stretch_find(StretchFinder *finder, Record *interval, Stretch *stretch) {

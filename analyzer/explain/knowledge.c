@@ -147,6 +147,7 @@ const Knowledge *knowledge_load(Knowledge *knowledge) {
         [ROLE_RUNTIME] = "runtimes",
         [ROLE_PLUMBING] = "plumbing",
         [ROLE_HELPER] = "helpers",
+        [ROLE_LOOP_CHORE] = "loop_chores",
     };
     if (knowledge->classes.n)
         return knowledge;

@@ -34,6 +34,7 @@ typedef enum {
     ROLE_RUNTIME,
     ROLE_PLUMBING,
     ROLE_HELPER,
+    ROLE_LOOP_CHORE,
     ROLE_COUNT
 } Role;
 

@@ -101,6 +101,10 @@ loops:
 loop_turns:
   symbols: ['__CFRunLoopRun$']
 
+# What a loop calls several times in one turn.
+loop_chores:
+  symbols: ['__CFRunLoopDo(Observers|Blocks)$']
+
 # Under one of these a loop's wait is somebody's work. AppKit handles an event after its run loop has returned, so a
 # loop that a click starts has no other above it.
 callouts:

@@ -89,7 +89,7 @@ typedef struct {
 } OtherWork;
 
 /* Its texts and lists belong to the evidence and the rules. */
-typedef struct {
+typedef struct Cause {
     CauseThread thread;
     Str class_name; /* empty if no class has half */
     double class_share;

@@ -10,6 +10,9 @@
 
 #define MORE_LINES "{n} more lines are in doubt"
 #define MAKE_PUBLIC "log it with `privacy: .public` or %{public}s"
+#define RECORD_HANGS                                                                             \
+    "add the trace's potential-hangs table, or record waiting threads, as `spwatch trace` does " \
+    "with Xcode 27"
 #define COPY_AGAIN "capture or copy it again"
 
 /* clang-format off */
@@ -210,6 +213,9 @@ const ProblemType problem_types[PROBLEM_KIND_COUNT] = {
     [PROBLEM_WHOSE_HANG] = {UNJUDGED,
         .message = "the log has a hang, and nothing in scope tells whose app is meant",
         .cure = "name the app with --process"},
+    [PROBLEM_BLOCKED_HANGS_UNSEEN] = {UNJUDGED,
+        .message = "the profile has only running threads, so a blocked hang would not show",
+        .cure = RECORD_HANGS},
     [PROBLEM_RULE_UNKNOWN] = {UNJUDGED,
         .message = "{}"},
     [PROBLEM_NOT_GIVEN] = {.severity = SEVERITY_NOT_GIVEN, .category = "not-given",
@@ -237,6 +243,9 @@ const ProblemType problem_types[PROBLEM_KIND_COUNT] = {
         .message = "a crash in it is no hang, and gives no record",
         .cure = "`spwatch stacks` shows the main thread of a file that has no hang",
         .more = "{n} more crashes are no hangs"},
+    [PROBLEM_ONLY_BUSY_HANGS] = {HINT,
+        .message = "hangs were looked for in samples of running threads, which miss a blocked hang",
+        .cure = RECORD_HANGS},
     [PROBLEM_MAIN_THREAD_ASSUMED] = {HINT,
         .message = "this stack has no thread line, so it is taken as the main thread's",
         .cure = "if it is another's, paste that line too",

@@ -1,6 +1,7 @@
 /* All the stack samples that the inputs hold. */
 #pragma once
 
+#include "analyzer/model/launch.h"
 #include "analyzer/model/samples.h"
 
 /* Zeroed is empty. */
@@ -8,6 +9,7 @@ typedef struct {
     StackStore store;
     VEC(SampleSet *) sets;
     size_t timed_count; /* of those that have times */
+    Launches launches;  /* in the evidence's arena */
 } Profiles;
 
 /* Takes over the set. */

@@ -31,6 +31,8 @@ void sample_set_free(SampleSet *set) {
     map_free(&set->processes, process_free);
     if (set->spill)
         spill_free(set->spill);
+    free(set->run.signposters.at);
+    free(set->run.hangs.at);
     free(set);
 }
 

@@ -47,8 +47,26 @@ typedef struct {
     bool is_beside_hang; /* it is no hang, and another report in its file is */
 } Incident;
 
+/* A long turn of a main thread's run loop. */
+typedef struct {
+    const Thread *thread;
+    int64_t start_ns, end_ns;
+    bool is_at_launch;
+} ProfileHang;
+typedef VEC(ProfileHang) ProfileHangs;
+
+/* What the samples of a trace's run need to be a source of hangs. */
+typedef struct {
+    uint16_t input; /* that holds its profile */
+    bool has_waits, has_hang_table;
+    VEC(Process) signposters; /* those with signposts of their own */
+    bool was_searched;        /* for hangs, in an app that has a run loop */
+    ProfileHangs hangs;       /* the earliest first */
+} ProfiledRun;
+
 struct SampleSet {
     Incident incident;
+    ProfiledRun run; /* only with times */
     StackStore *store;
     bool has_times, has_window;
     int64_t first_ns, last_ns; /* its window, on the merged time line */

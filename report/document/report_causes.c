@@ -1,4 +1,5 @@
 /* A report's causes, and what its actions found. */
+#include "analyzer/base/number.h"
 #include "analyzer/model/cause_text.h"
 #include "report/document/cause_parts.h"
 #include "report/document/report_parts.h"
@@ -46,6 +47,47 @@ static void add_cause(ReportBuilder *builder, const CauseGroup *group, bool has_
         pins_add(&builder->pins, *occurrence);
 }
 
+static void add_phase(Document *document, Entry *entry, const LaunchPhase *phase) {
+    Buf text = {0};
+    write_duration(&text, ns_to_ms(phase->duration_ns));
+    buf_printf(&text, " in %.*s", STR_ARG(phase->name));
+    document_add_detail(document, entry, NULL, &text);
+}
+
+/* One that is a hang has its cause under that name. */
+static void add_launch(Document *document, const Launch *launch) {
+    Entry entry = {.kind = ENTRY_CAUSE,
+                   .verdict = VERDICT_INFO,
+                   .label = STR("launch"),
+                   .name = launch->process.name};
+    Buf text = {0};
+    buf_adds(&text, launch->is_hang ? "a hang at launch of " : "took ");
+    write_duration(&text, ns_to_ms(launch->end_ns - launch->start_ns));
+    if (launch->before_main_ns) {
+        buf_adds(&text, ", with ");
+        write_duration(&text, ns_to_ms(launch->before_main_ns));
+        buf_adds(&text, " before main");
+    }
+    entry.text = document_keep(document, &text);
+    if (launch->cause && !launch->is_hang) {
+        cause_describe(&text, launch->cause);
+        document_add_detail(document, &entry, NULL, &text);
+    }
+    VEC_EACH (const LaunchPhase, phase, launch->phases)
+        add_phase(document, &entry, phase);
+    document_add(document, entry);
+}
+
+static void add_launches(Document *document, Launches launches) {
+    size_t shown = MIN_OF(launches.n, document->room.lines);
+    for (size_t i = 0; i < shown; i++)
+        add_launch(document, launches.at[i]);
+    Buf text = {0};
+    if (launches.n > shown)
+        buf_printf(&text, "and %zu more; --format json has every launch", launches.n - shown);
+    document_add_text(document, ENTRY_REMARK, NULL, &text);
+}
+
 /* Those that explain a finding, then the others; within each, the largest total first. */
 void report_add_causes(ReportBuilder *builder) {
     CauseGroups groups = builder->report->causes;
@@ -72,6 +114,7 @@ void report_add_causes(ReportBuilder *builder) {
         buf_adds(&text, " with no cause: the main thread was idle, or was not sampled");
     }
     document_add_text(builder->document, ENTRY_REMARK, NULL, &text);
+    add_launches(builder->document, builder->report->results->evidence.profiles.launches);
     VEC_EACH (const CauseGroup *const, group, builder->causes)
         document_add_holder_stacks(builder->document, &(*group)->cause);
 }

@@ -99,6 +99,33 @@ static void write_causes(JsonOut *json, const Report *report) {
     json_close(json, ']');
 }
 
+static void write_launch(JsonOut *json, const Launch *launch) {
+    json_open(json, NULL, '{');
+    json_text(json, "process", launch->process.name);
+    json_number(json, "durationMs", ns_to_ms(launch->end_ns - launch->start_ns));
+    json_number(json, "beforeMainMs",
+                launch->before_main_ns ? ns_to_ms(launch->before_main_ns) : NAN);
+    json_open(json, "phases", '[');
+    VEC_EACH (const LaunchPhase, phase, launch->phases) {
+        json_open(json, NULL, '{');
+        json_text(json, "name", phase->name);
+        json_number(json, "durationMs", ns_to_ms(phase->duration_ns));
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+    cause_write_member(json, launch->cause);
+    json_close(json, '}');
+}
+
+static void write_launches(JsonOut *json, Launches launches) {
+    if (!launches.n)
+        return;
+    json_open(json, "launches", '[');
+    VEC_EACH (Launch *const, launch, launches)
+        write_launch(json, *launch);
+    json_close(json, ']');
+}
+
 static void write_hitches(JsonOut *json, const HitchTime *hitches) {
     if (!hitches->is_recorded) {
         json_raw(json, "hitches", "null");
@@ -220,6 +247,7 @@ static void write_report(JsonOut *json, const Report *report) {
     labels_write_json(json, report->labels);
     write_health(json, report);
     write_causes(json, report);
+    write_launches(json, report->results->evidence.profiles.launches);
     write_next_step(json, report);
     write_hitches(json, &results->hitches);
     json_open(json, "intervals", '[');

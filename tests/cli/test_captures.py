@@ -179,6 +179,16 @@ class Captures(Case):
         theirs = (CAPTURES / "profiles/time-profile-rust.folded.txt").read_text()
         self.assertEqual(*(sorted(re.findall(r" (\d+)$", text, re.M)) for text in (ours, theirs)))
 
+    def test_no_profile_has_a_hang(self):
+        for path in sorted(CAPTURES.glob("profiles/*.xml")):
+            self.assertEqual(self.report(path)["intervals"], [], path.name)
+
+    def test_the_slowest_phase_of_a_launch(self):
+        (launch,) = self.report(CAPTURES / "tools/life-cycle-period.xml")["launches"]
+        slowest = max(launch["phases"], key=lambda phase: phase["durationMs"])
+        self.assertEqual(slowest["name"], "Launching - UIKit Initialization")
+        self.assertEqual(round(slowest["durationMs"]), 587)
+
     def test_the_main_threads_of_profiles(self):
         simulator = self.profile("time-profile-xc27-sim.xml")
         self.assertEqual(

@@ -184,6 +184,8 @@ class Seeded(Traces):
                 report = self.report(*paths)
                 self.assertEqual(report["health"]["malformed"], 0)
                 found = by_name(report["causes"])
+                if logs:  # with no signposts in the trace, its long turns are hangs too
+                    found.pop("hang", None)
                 if trace.shape in traces.SHAPES[:3]:
                     self.assertEqual(found.keys(), scenario.truth.keys())
                     for name, truth in scenario.truth.items():
@@ -292,8 +294,10 @@ class Join(Traces):
         trace.run(0, 400, MAIL_WORK, thread=MAIL_MAIN)
         trace.hitch(100, 100)
         for process, function in [("App", "Writer.save()"), ("9", "Inbox.fetch()")]:
-            self.assertEqual(self.cause(trace, "--process", process)["function"], function)
-        self.assertNotIn("Inbox.fetch()", [cause["function"] for cause in self.causes(trace)])
+            found = by_name(self.causes(trace, "--process", process))
+            self.assertEqual(found["hitch"]["function"], function)
+        hitches = [cause for cause in self.causes(trace) if cause["name"] == "hitch"]
+        self.assertNotIn("Inbox.fetch()", [cause["function"] for cause in hitches])
 
     def test_like_intervals_are_grouped_and_the_largest_total_is_first(self):
         trace = Trace()
@@ -327,8 +331,8 @@ class Join(Traces):
     def test_a_log_and_a_profile_do_not_join_without_the_toc(self):
         log = self.write("app.log", pair(100, 100, "drop").replace(":1]", ":101]"))
         trace = stall(SAVE, name="")
-        self.assertEqual(self.cause(trace, log)["function"], "Writer.save()")
-        self.assertEqual(self.report(log, *self.files(trace, toc=False))["causes"], [])
+        self.assertEqual(by_name(self.causes(trace, log))["drop"]["function"], "Writer.save()")
+        self.assertNotIn("drop", by_name(self.report(log, *self.files(trace, toc=False))["causes"]))
 
     def test_a_wait_goes_in_the_gap_that_fits_it(self):
         for at_end in (False, True):

@@ -231,6 +231,7 @@ static void release_row(SampleSet *run, Lane *lane, int64_t next_ns) {
         sample.weight = (uint64_t)table->period_ns;
     }
     sample_set_add(run, lane->timed, sample);
+    run->run.has_waits |= sample.is_blocked;
     lane->free_from_ns = sample.time_ns + (sample.is_spread ? sample.length_ns : 0);
     run->first_ns = MIN_OF(run->first_ns, sample.time_ns - table->period_ns);
     run->last_ns = MAX_OF(run->last_ns, lane->free_from_ns + table->period_ns);

@@ -1,5 +1,6 @@
 #include "analyzer/import/xctrace/tables.h"
 
+#include "analyzer/import/xctrace/launch_phases.h"
 #include "analyzer/model/hang.h"
 
 typedef struct {
@@ -22,6 +23,7 @@ static const Known known[] = {
     {"os-log", "", TABLE_LOG},
     {"time-profile", "time-profile", TABLE_PROFILE},
     {"cpu-profile", "cpu-profile", TABLE_PROFILE},
+    {LAUNCH_PHASE, LAUNCH_PHASE, TABLE_PHASES},
 };
 
 static const char *const mnemonics[COLUMN_COUNT][4] = {
@@ -42,6 +44,7 @@ static const char *const mnemonics[COLUMN_COUNT][4] = {
     [COLUMN_STATE] = {"thread-state"},
     [COLUMN_WEIGHT] = {"weight", "cycle-weight"},
     [COLUMN_STACK] = {"stack", "backtrace"},
+    [COLUMN_PERIOD] = {"period"},
 };
 
 static const Known *find_known(Str schema) {
@@ -58,7 +61,7 @@ bool trace_schema_is_known(Str schema) {
 static Str key_for(Arena *arena, const TraceTable *table, Str mnemonic) {
     bool is_builtin = str_index(mnemonic, mnemonics[COLUMN_TIME]) >= 0 ||
                       str_is(mnemonic, "process") ||
-                      (table->kind != TABLE_OTHER && str_is(mnemonic, "duration"));
+                      (table->kind < TABLE_PHASES && str_is(mnemonic, "duration"));
     if (is_builtin || str_has(mnemonic, "backtrace"))
         return (Str){0};
     char *key = arena_alloc(arena, mnemonic.n);
@@ -96,8 +99,18 @@ static Cell bare_cell(const TraceRow *row, Column column) {
     return cells_get(row->cells, trace_row_handle(row, column), NULL);
 }
 
+Str trace_row_launch_phase(const TraceRow *row) {
+    if (row->table->kind != TABLE_PHASES)
+        return (Str){0};
+    Handle handle = trace_row_handle(row, COLUMN_PERIOD);
+    Str period = cells_get(row->cells, handle, &row->fields->storage).text;
+    return period_is_of_launch(period) ? period : (Str){0};
+}
+
 static bool is_interval(const TraceRow *row) {
     const TraceTable *table = row->table;
+    if (table->kind == TABLE_PHASES)
+        return trace_row_launch_phase(row).n > 0;
     if (table->kind == TABLE_OTHER) {
         CellKind kind = bare_cell(row, COLUMN_DURATION).kind;
         return table->places[COLUMN_DURATION] >= 0 && trace_row_handle(row, COLUMN_TIME) &&

@@ -15,6 +15,7 @@ typedef enum {
     TABLE_SWIFTUI,
     TABLE_LOG,
     TABLE_PROFILE,
+    TABLE_PHASES,
     TABLE_OTHER
 } TableKind;
 
@@ -36,6 +37,7 @@ typedef enum {
     COLUMN_STATE,
     COLUMN_WEIGHT,
     COLUMN_STACK,
+    COLUMN_PERIOD,
     COLUMN_COUNT
 } Column;
 
@@ -80,6 +82,9 @@ const char *trace_row_extent(const TraceRow *row, int64_t *start_ns, int64_t *en
 /* Fills a draft that is already stamped with the row's start. Returns what the row lacks, or NULL.
  */
 const char *trace_row_fill(const TraceRow *row, Draft *draft);
+
+/* The name of the phase of a launch that a row is; empty for any other row. */
+Str trace_row_launch_phase(const TraceRow *row);
 
 /* Fills in a sample from a profile's row. Returns what the row lacks, or NULL. */
 const char *trace_row_sample(const TraceRow *row, StackStore *stacks, SampleRow *sample);

@@ -3,7 +3,11 @@
 #include "analyzer/base/queue.h"
 #include "analyzer/base/table.h"
 #include "analyzer/import/xctrace/export_reader.h"
+#include "analyzer/import/xctrace/hang_sources.h"
+#include "analyzer/import/xctrace/launch_phases.h"
 #include "analyzer/import/xctrace/tables.h"
+#include "analyzer/model/hang.h"
+#include "analyzer/model/topics.h"
 
 enum {
     ROW_CACHE_BYTES = 16 << 20,
@@ -38,6 +42,10 @@ typedef struct {
     TraceRun runs[MOST_RUNS];
     int64_t extent_ns[MOST_RUNS];
     Sampling *samplings[MOST_RUNS];
+    ProfiledRun profiled[MOST_RUNS]; /* until a run's samples take it over */
+    const SampleSet *samples[MOST_RUNS];
+    PhaseRows phases[MOST_RUNS];
+    HangSources hang_sources;
 
     ExportReader *reader;
     Input *file, *inputs[MOST_RUNS]; /* the open file's, by run */
@@ -83,8 +91,11 @@ static void trace_free(void *reader) {
     Trace *trace = reader;
     if (trace->reader)
         export_reader_free(trace->reader);
-    for (size_t i = 0; i < MOST_RUNS; i++)
+    for (size_t i = 0; i < MOST_RUNS; i++) {
         sampling_free(trace->samplings[i]);
+        free(trace->profiled[i].signposters.at);
+    }
+    free(trace->hang_sources.at);
     cells_free(&trace->cells);
     spill_free(trace->rows);
     heap_free(&trace->next);
@@ -118,6 +129,9 @@ static void add_table(void *context, unsigned run, Str schema, const StrList *co
         part->input->supplied_names = &trace->names;
     if (part->table.kind == TABLE_HANGS)
         map_put(&trace->names, part->table.name);
+    trace->profiled[run].has_hang_table |= part->table.kind == TABLE_HANGS;
+    if (part->table.kind == TABLE_PROFILE)
+        trace->profiled[run].input = part->input->index;
     ARENA_PUSH(&trace->arena, trace->parts, part);
 }
 
@@ -140,15 +154,36 @@ static void note_speaker(Trace *trace, const Part *part, const TraceRow *row) {
         trace_row_handle(row, COLUMN_PROCESS) ? 0 : trace_row_handle(row, COLUMN_THREAD);
     for (size_t i = 0; i < COUNT_OF(columns); i++)
         identity = hash_mix(identity, trace_row_handle(row, columns[i]));
+    bool is_signpost = trace_table_has_signposts(&part->table);
+    identity = hash_mix(identity, part->run * 2 + is_signpost);
     if (recent_repeats(&trace->speakers, identity) || part->input->speakers.n == MOST_NAMES)
         return;
     Draft draft;
     draft_reset(&draft, RECORD_DATA, formats, 0);
     trace_row_fill(row, &draft);
+    Process process = {.name = str_keep(&trace->arena, draft.record.process_path),
+                       .pid = draft.record.pid};
+    if (is_signpost && !subsystem_is_apples(draft.subsystem) &&
+        !str_is(draft.subsystem, WATCHDOG_SUBSYSTEM))
+        VEC_PUSH(trace->profiled[part->run].signposters, process);
     ARENA_PUSH(&trace->evidence->arena, part->input->speakers,
-               (Speaker){.process = str_keep(&trace->arena, draft.record.process_path),
+               (Speaker){.process = process.name,
                          .subsystem = str_keep(&trace->arena, draft.subsystem),
                          .category = str_keep(&trace->arena, draft.category)});
+}
+
+static void note_phase(Trace *trace, const Part *part, const TraceRow *row, int64_t start_ns,
+                       int64_t end_ns) {
+    Arena *arena = &trace->evidence->arena;
+    Draft draft;
+    draft_reset(&draft, RECORD_DATA, formats, 0);
+    trace_row_fill(row, &draft);
+    Str period = trace_row_launch_phase(row);
+    if (!period.n || end_ns < start_ns || trace->phases[part->run].n == MOST_NAMES)
+        return;
+    Process process = {.name = str_keep(arena, draft.record.process_path), .pid = draft.record.pid};
+    ARENA_PUSH(&trace->arena, trace->phases[part->run],
+               (PhaseRow){process, str_keep(arena, period), start_ns, end_ns});
 }
 
 static const char *survey_sample(Trace *trace, const Part *part, const TraceRow *row) {
@@ -179,6 +214,8 @@ static void add_row(void *context, const Handle *handles, uint64_t line) {
         note_name(trace, trace_row_handle(&row, COLUMN_NAME));
     if (!part->table.name.n)
         note_speaker(trace, part, &row);
+    if (part->table.kind == TABLE_PHASES)
+        note_phase(trace, part, &row, start_ns, end_ns);
     if (!trace->stretches.n || trace->stretches.at[trace->stretches.n - 1].part != part ||
         start_ns < trace->previous_ns)
         VEC_PUSH(trace->stretches,
@@ -279,6 +316,11 @@ static void keep_timed_run(Trace *trace, unsigned run) {
     }
     if (spill_error(timed->spill))
         input_refuse(trace->file, 0, "%s", spill_error(timed->spill));
+    trace->profiled[run].has_waits = timed->run.has_waits;
+    timed->run = trace->profiled[run];
+    trace->profiled[run] = (ProfiledRun){0};
+    trace->samples[run] = timed;
+    VEC_PUSH(trace->hang_sources, (HangSource){.set = timed, .run = run});
     profiles_add(&trace->evidence->profiles, timed);
 }
 
@@ -337,6 +379,9 @@ static void trace_seal(void *reader) {
         heap_push(&trace->next, stretch);
     }
     add_timed_samples(trace);
+    for (unsigned run = 0; run < MOST_RUNS; run++)
+        launches_add_from_phases(trace->evidence, trace->phases[run], origin_ns(trace, run),
+                                 trace->samples[run]);
     free(trace->stretches.at);
     trace->stretches.at = NULL;
     trace->stretches.n = 0;
@@ -385,8 +430,44 @@ static bool is_repeat(Trace *trace, const TraceTable *table, const Draft *draft)
         hash_mix(identity, record->id + (record->scope == SCOPE_THREAD ? record->thread : 0)));
 }
 
+static void place_draft(const Trace *trace, Draft *draft, const Input *input, unsigned run,
+                        int64_t time_ns) {
+    Stamp stamp = trace->runs[run].start;
+    stamp.ns += time_ns - origin_ns(trace, run);
+    stamp.digits = 9;
+    if (input->lacks_clock)
+        stamp.kind = STAMP_RELATIVE;
+    draft_set_stamp(draft, stamp);
+    draft->record.time_ns = draft->record.start_ns = time_ns;
+    draft->record.input = input->index;
+    draft->record.boot = input->lacks_clock ? (uint16_t)run : 0;
+}
+
+/* 0 if the next row is in another input. */
+static uint64_t next_line_in(Trace *trace, const Input *input) {
+    uint64_t line = 0;
+    if (trace->next.n && HEAP_AT(Stretch, &trace->next, 0).part->input == input)
+        spill_read(trace->rows, HEAP_AT(Stretch, &trace->next, 0).offset, &line, sizeof line);
+    return line;
+}
+
+static void give_hang(Trace *trace, HangSource *source, DraftSink sink) {
+    const Input *input = trace->evidence->inputs.at[source->set->run.input];
+    Draft draft;
+    draft_reset(&draft, RECORD_INTERVAL, formats, next_line_in(trace, input));
+    place_draft(trace, &draft, input, source->run, hang_source_next(source)->start_ns);
+    hang_source_take(source, &draft, &trace->fields);
+    sink.take(sink.context, &draft);
+}
+
 static bool trace_next(void *reader, DraftSink sink) {
     Trace *trace = reader;
+    int64_t next_row_ns = trace->next.n ? HEAP_AT(Stretch, &trace->next, 0).time_ns : INT64_MAX;
+    HangSource *source = hang_sources_due(trace->hang_sources, next_row_ns);
+    if (source) {
+        give_hang(trace, source, sink);
+        return true;
+    }
     if (!trace->next.n) {
         check_storage(trace);
         return false;
@@ -394,18 +475,9 @@ static bool trace_next(void *reader, DraftSink sink) {
     uint64_t row[MOST_COLUMNS + 1];
     Stretch stretch = take_row(trace, &trace->next, row);
     const Part *part = stretch.part;
-    Stamp stamp = trace->runs[part->run].start;
-    stamp.ns += stretch.time_ns - origin_ns(trace, part->run);
-    stamp.digits = 9;
-    if (part->input->lacks_clock)
-        stamp.kind = STAMP_RELATIVE;
-
     Draft draft;
     draft_reset(&draft, RECORD_DATA, formats, row[0]);
-    draft_set_stamp(&draft, stamp);
-    draft.record.time_ns = draft.record.start_ns = stretch.time_ns;
-    draft.record.input = part->input->index;
-    draft.record.boot = part->input->lacks_clock ? (uint16_t)part->run : 0;
+    place_draft(trace, &draft, part->input, part->run, stretch.time_ns);
     TraceRow taken = row_of(trace, part, row + 1);
     const char *problem = trace_row_fill(&taken, &draft);
     if (problem)
