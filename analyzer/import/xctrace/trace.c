@@ -125,10 +125,8 @@ static void add_table(void *context, unsigned run, Str schema, const StrList *co
         !recent_repeats(&trace->declared,
                         str_hash(part->table.name, hash_mix(part->input->index, 0))))
         ARENA_PUSH(&trace->evidence->arena, part->input->declared, part->table.name);
-    if (trace_table_has_signposts(&part->table) || part->table.kind == TABLE_HANGS)
+    if (trace_table_has_signposts(&part->table))
         part->input->supplied_names = &trace->names;
-    if (part->table.kind == TABLE_HANGS)
-        map_put(&trace->names, part->table.name);
     trace->profiled[run].has_hang_table |= part->table.kind == TABLE_HANGS;
     if (part->table.kind == TABLE_PROFILE)
         trace->profiled[run].input = part->input->index;
