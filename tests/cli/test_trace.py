@@ -97,6 +97,11 @@ class Recording(Tracing):
             self.recordings()[0][-5:], ["--device", "My Phone", "--launch", "--", "My App.app"]
         )
 
+    def test_a_launchs_phases_are_exported(self):
+        self.xcrun()
+        done = self.spwatch("trace", "--launch", "App.app", "--time", "10ms", "--format", "json")
+        self.assertIn("Launching - UIKit Initialization", done.stdout)
+
     def test_swiftui_needs_a_launch(self):
         self.assertIn("give --launch", self.trace("--template", "SwiftUI", "--", "true").stderr)
 
