@@ -348,7 +348,7 @@ class Watching(Scripted):
         self.process.send_signal(signal.SIGINT)
 
     def end_log(self):
-        os.kill(int(self.read("log.pid")), signal.SIGKILL)
+        os.kill(int(self.read("log.ndjson")), signal.SIGKILL)
 
     def has_sampled(self):
         return self.exists("sample.two-seconds") or self.exists("app.done")
