@@ -1,6 +1,7 @@
 #include "apple/saved_reports.h"
 
 #include "analyzer/base/child.h"
+#include "analyzer/base/escape.h"
 #include "analyzer/base/file.h"
 #include "analyzer/base/number.h"
 #include "analyzer/base/stamp.h"
@@ -41,7 +42,8 @@ static bool is_wanted(const Search *search, Str name) {
         date.ns - WRITING_NS > search->to_ns)
         return false;
     VEC_EACH (const Str, wanted, *search->processes)
-        if (str_eq(*wanted, process) || (is_of_hang && str_span(*wanted, is_digit) == wanted->n))
+        if (utf8_is_same(*wanted, process) ||
+            (is_of_hang && str_span(*wanted, is_digit) == wanted->n))
             return true;
     return false;
 }

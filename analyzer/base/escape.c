@@ -18,6 +18,29 @@ static size_t columns(uint32_t c) {
     return c < FIRST_BEYOND_ASCII ? 1 : (size_t)utf8proc_charwidth((utf8proc_int32_t)c);
 }
 
+static bool is_ascii(char c) {
+    return (unsigned char)c < FIRST_BEYOND_ASCII;
+}
+
+/* NULL if it is not UTF-8. */
+static char *composed_new(Str text) {
+    utf8proc_uint8_t *composed;
+    utf8proc_map((const utf8proc_uint8_t *)text.p, (utf8proc_ssize_t)text.n, &composed,
+                 UTF8PROC_COMPOSE);
+    return (char *)composed;
+}
+
+bool utf8_is_same(Str a, Str b) {
+    if (str_span(a, is_ascii) == a.n || str_span(b, is_ascii) == b.n || str_eq(a, b))
+        return str_eq(a, b);
+    char *first = composed_new(a);
+    char *second = composed_new(b);
+    bool is_same = first && second && !strcmp(first, second);
+    free(first);
+    free(second);
+    return is_same;
+}
+
 size_t utf8_width(Str s) {
     size_t width = 0;
     while (s.n)

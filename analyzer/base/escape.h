@@ -26,6 +26,9 @@ Escape escape_shell;
 
 /* Removes one character from a string that is not empty. An invalid byte gives U+FFFD. */
 uint32_t utf8_next(Str *s);
+/* Whether they differ at most in how accents are composed, as a file's name may from a typed one.
+ */
+bool utf8_is_same(Str a, Str b);
 /* Terminal columns, counting East Asian characters and emoji as two, and marks as none. */
 size_t utf8_width(Str s);
 /* The longest start of `s` that fits `width` columns. */

@@ -1,5 +1,6 @@
 #include "analyzer/model/profile.h"
 
+#include "analyzer/base/escape.h"
 #include "analyzer/base/number.h"
 #include "analyzer/base/quantity.h"
 #include "analyzer/base/tagged.h"
@@ -69,7 +70,7 @@ Thread *thread_new(StackStore *store, const Process *process, Str title) {
 
 bool process_is_among(const Process *process, const StrList *names) {
     VEC_EACH (const Str, name, *names)
-        if (str_eq(*name, process->name) || number_in(*name) == process->pid)
+        if (utf8_is_same(*name, process->name) || number_in(*name) == process->pid)
             return true;
     return false;
 }
