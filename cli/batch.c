@@ -61,7 +61,7 @@ static bool start_log(Batch *batch, const TextList *argv, const char *archive, B
     signals_add_child(log->pid);
     if (!has_started)
         return false;
-    VEC_PUSH(batch->files, (InputFile){.name = str_dup(str_of(archive ? archive : "log show")),
+    VEC_PUSH(batch->files, (InputFile){.name = str_dup(str_of(archive ? archive : LOG_SHOW_INPUT)),
                                        .fd = child_take_output(log),
                                        .known_end = end});
     return true;

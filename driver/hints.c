@@ -15,6 +15,13 @@ static bool has_generic_input(const Evidence *evidence) {
     return false;
 }
 
+static bool reads_log_itself(const Evidence *evidence) {
+    VEC_EACH (Input *const, input, evidence->inputs)
+        if (!strcmp((*input)->name, LOG_STREAM_INPUT) || !strcmp((*input)->name, LOG_SHOW_INPUT))
+            return true;
+    return false;
+}
+
 static bool process_leaves_nothing(const Evidence *evidence) {
     return evidence->other_process && !evidence->kept;
 }
@@ -41,6 +48,10 @@ void hints_write_silence(Buf *out, const Evidence *evidence, const Scope *scope)
                       "--last, and check that the log was captured with --signpost");
     } else if (evidence->problems.counts[PROBLEM_CRASH_IS_NO_HANG] && !evidence->unified) {
         buf_adds(out, "no report states a hang");
+    } else if (!subsystems->n && reads_log_itself(evidence)) {
+        buf_adds(out, "no hang was logged, and no signpost. That does not prove the app healthy: "
+                      "macOS logs a hang only if a click was waiting. The file that `spwatch init "
+                      "watchdog` prints reports them all");
     } else if (!evidence->unified && has_generic_input(evidence)) {
         buf_adds(out, "this is not `log` output, and no record has a name; a rule file's `input` "
                       "names them (`name` for JSON lines, `patterns` for text)");

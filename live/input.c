@@ -32,7 +32,7 @@ static bool open_file(LiveInput *input, const char *path, bool may_follow, Buf *
 
 bool live_input_open(LiveInput *input, const LivePlan *plan, Buf *error) {
     *input = (LiveInput){
-        .name = "log stream", .fd = -1, .has_log = plan->log_argv->n > 0, .stop_ns = INT64_MAX};
+        .name = LOG_STREAM_INPUT, .fd = -1, .has_log = plan->log_argv->n > 0, .stop_ns = INT64_MAX};
     if (!input->has_log)
         return open_file(input, plan->path, strcmp(plan->path, "-") != 0 && plan->replay_speed == 0,
                          error);

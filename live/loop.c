@@ -115,9 +115,8 @@ static void explain_silence(Live *live, int64_t now_ns) {
         problem_write(&cure, &(Problem){.kind = PROBLEM_ZSH_BUILTIN});
     else if (!live->watch.input.has_log || evidence->other_subsystem || evidence->filtered)
         hints_write_silence(&cure, evidence, &live->watch.alerts->scopes.at[0]);
-    else if (!live->watch.plan->rules->files.n && !live->watch.alerts->scopes.at[0].subsystems.n)
-        buf_adds(&cure, "hangs are watched for all the same. The system logs one only if a click "
-                        "was waiting; `spwatch init watchdog` reports them all");
+    else if (!live->watch.alerts->scopes.at[0].subsystems.n)
+        buf_adds(&cure, "still watching for a hang; click in the window when it freezes");
     else
         buf_adds(&cure, "check that the app is running, is a build that has signposts, and logs "
                         "them in that scope");

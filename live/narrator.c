@@ -88,7 +88,8 @@ static bool is_slow(const Record *interval) {
 }
 
 static void say_how_to_sample(Narrator *narrator, const Record *interval) {
-    if (narrator->told_options || (interval->is_hang && interval->begin))
+    bool is_watchdogs = interval->is_hang && (interval->begin || interval->end);
+    if (narrator->told_options || is_watchdogs || interval->topic->is_apples)
         return;
     narrate_note(narrator, "to find the cause, %s",
                  interval->is_hang

@@ -12,6 +12,10 @@ enum { LONGEST_LINE = 16 << 20 };
 #define ONLY_CARRIAGE_RETURNS \
     "its lines end in carriage returns alone; convert it with: tr '\\r' '\\n' < FILE"
 
+/* The names of the inputs for which spwatch runs `log`. */
+#define LOG_STREAM_INPUT "log stream"
+#define LOG_SHOW_INPUT "log show"
+
 /* A process, and a subsystem and category that it logs in. */
 typedef struct {
     Str process, subsystem, category;

@@ -40,11 +40,12 @@ typedef enum { INCIDENT_NONE, INCIDENT_HANG, INCIDENT_CRASH } IncidentKind;
 /* What a report says that it is about. A watchdog's kill is a hang. Zeroed says nothing. */
 typedef struct {
     IncidentKind kind;
-    int64_t duration_ns; /* of a hang; 0 if it gives none */
-    Str app_version;     /* in the store; may be empty */
-    uint64_t line;       /* where the report starts in its file; may be 0 */
-    bool is_kill;        /* by a watchdog */
-    bool is_beside_hang; /* it is no hang, and another report in its file is */
+    int64_t duration_ns;  /* of a hang; 0 if it gives none */
+    int64_t unsampled_ns; /* how much of that came before the report's date */
+    Str app_version;      /* in the store; may be empty */
+    uint64_t line;        /* where the report starts in its file; may be 0 */
+    bool is_kill;         /* by a watchdog */
+    bool is_beside_hang;  /* it is no hang, and another report in its file is */
 } Incident;
 
 /* A long turn of a main thread's run loop. */

@@ -29,12 +29,14 @@ static void release(Hangs *list) {
     *list = (Hangs){0};
 }
 
+/* A report is dated from its first sample. */
 static Freeze freeze_of(const Record *hang) {
+    int64_t unsampled_ns = hang->samples ? hang->samples->incident.unsampled_ns : 0;
     return (Freeze){.pid = hang->pid,
                     .input = hang->input,
                     .is_watchdogs = record_is_edge(hang),
                     .is_traced = FORMAT_HAS(hang, is_export),
-                    .start_ns = hang->start_ns,
+                    .start_ns = hang->start_ns - unsampled_ns,
                     .end_ns = hang->time_ns};
 }
 
@@ -176,12 +178,31 @@ static bool has_reports(Freezes *freezes) {
     return freezes->reports_given == REPORTS_SOME;
 }
 
+static bool is_spin_report(const Freezes *freezes, const Record *report) {
+    return str_ends(str_of(freezes->evidence->inputs.at[report->input]->name), ".spin");
+}
+
+/* macOS saves a .spin while an app is frozen, and then a .hang if it is force-quit. */
+static void take_report(Freezes *freezes, Record *report) {
+    VEC_EACH (Record *, known, freezes->reports) {
+        if (shared_ns(freeze_of(*known), freeze_of(report), 0) <= 0 ||
+            is_spin_report(freezes, *known) == is_spin_report(freezes, report))
+            continue;
+        if (record_duration_ms(report) > record_duration_ms(*known)) {
+            record_unref(*known);
+            *known = record_ref(report);
+        }
+        return;
+    }
+    if (!hold(freezes, &freezes->reports, report))
+        pass_on(freezes, report);
+}
+
 void freezes_take(Freezes *freezes, Record *hang) {
     if (hang->stamp.kind == STAMP_NONE) {
         pass_on(freezes, hang);
     } else if (hang->samples) {
-        if (!hold(freezes, &freezes->reports, hang))
-            pass_on(freezes, hang);
+        take_report(freezes, hang);
     } else if (FORMAT_HAS(hang, is_export) && !record_is_edge(hang)) {
         take_traced(freezes, hang);
     } else if (!has_reports(freezes) || !hold(freezes, &freezes->after_reports, hang)) {

@@ -55,11 +55,21 @@ static SliceSide side_of(const Slice *slice, const Record *record) {
 }
 
 static bool process_is_wanted(const StrList *processes, const Record *record) {
-    VEC_EACH (const Str, process, *processes)
-        if (str_eq(*process, str_basename(record->process_path)) ||
-            number_in(*process) == record->pid)
-            return true;
-    return !processes->n || (record->pid == NO_PID && !record->process_path.n);
+    if (!processes->n || (record->pid == NO_PID && !record->process_path.n))
+        return true;
+    Process process = {.name = str_basename(record->process_path), .pid = record->pid};
+    return process_is_among(&process, processes);
+}
+
+/* A report of many processes that states no hang is about whichever is asked for. */
+static void give_report_to_wanted(const StrList *processes, Record *report) {
+    VEC_EACH (MapEntry *const, entry, report->samples->processes.entries) {
+        const Process *process = ((const SampledProcess *)(*entry)->value)->process;
+        if (process_is_wanted(processes, report) || !process_is_among(process, processes))
+            continue;
+        report->pid = process->pid;
+        report->process_path = process->name;
+    }
 }
 
 static Record *take_loss(Intake *intake, Draft *draft, Input *input) {
@@ -213,6 +223,8 @@ Record *intake_take(Intake *intake, Draft *draft) {
     if (!intake->plan.topics)
         return NULL;
     recognise_hang(intake, draft);
+    if (draft->record.samples && !draft->record.is_hang)
+        give_report_to_wanted(&intake->plan.filter->processes, &draft->record);
     if (subsystem_is_apples(draft->subsystem) && draft->record.kind == RECORD_SIGNPOST)
         backdated_apply(draft, intake->plan.import->timebase, input);
     if (intake->repeats.exports.n && repeats_is_in_export(&intake->repeats, draft))

@@ -6,9 +6,11 @@ static int64_t deadline_of(const RuleState *state, const Record *interval) {
     return interval->start_ns + state->rule->delay_ns;
 }
 
-/* For an interval that has closed. An end exactly at the deadline is in time. */
+/* For an interval that has closed. An end exactly at the deadline is in time, and a hang of unknown
+ * length never is. */
 static bool closed_in_time(const RuleState *state, const Record *interval) {
-    return interval->time_ns <= deadline_of(state, interval);
+    return interval->time_ns <= deadline_of(state, interval) &&
+           !(interval->is_hang && interval->is_untimed);
 }
 
 static void run_out(RuleState *state, Record *interval, Record *const *previous) {

@@ -89,6 +89,14 @@ class SystemLines(Sources):
         report = self.report("-r", "apple", stdin=spin(1000), status=1)
         self.assertEqual(rule(report, "untimed-hangs")["verdict"], "fail")
 
+    def test_a_timer_runs_out_on_a_hang_of_unknown_length(self):
+        self.spwatch("report", "--slow", "250ms", "--fail-on", "warn", stdin=spin(1000), status=1)
+
+    def test_accents_match_however_they_are_composed(self):
+        text = slow_hid(3000, 1700, app="Cafe\u0301 [7]")
+        self.assertEqual(len(self.hangs("--process", "Caf\u00e9", stdin=text)), 1)
+        self.assertEqual(self.hangs("--process", "Caf\u00e8", stdin=text), [])
+
     def test_the_headline_says_that_one_was_left_out(self):
         text = [pair(0, 5, "load", pid=8).replace("App[", "Helper["), detected(9000, 8400)]
         said = self.spwatch("report", "--subsystem", "com.example.app", stdin=text).stdout
@@ -162,6 +170,18 @@ class OneFreeze(Sources):
             self.assertEqual(self.hangs(log, report), [("App", 7, 28000, "severe")])
             self.assertEqual(self.report(log, report)["causes"][0]["function"], "Archive.write()")
 
+    def test_a_spin_and_a_hang_report_of_one_freeze_give_the_longer(self):
+        spun = self.write("App.spin", saved_report(EPOCH, 4))
+        for after, lengths in (2, [9000]), (5, [4000, 9000]):
+            hung = self.write("App.hang", saved_report(EPOCH + timedelta(seconds=after), 9))
+            self.assertEqual([hang[2] for hang in self.hangs(spun, hung)], lengths)
+
+    def test_a_report_covers_the_time_before_its_first_sample(self):
+        late = "1s (process was unresponsive for 44 seconds before sampling)"
+        text = saved_report(EPOCH + timedelta(seconds=45), 1).replace("1s\n", late + "\n")
+        files = self.write("App.hang", text), self.write("app.log", spin(3000))
+        self.assertEqual([hang[2] for hang in self.hangs(*files)], [45000])
+
     def test_a_far_longer_one_is_not_lost_behind_a_traces(self):
         short = exports.table("potential-hangs", exports.SPANS, [(10000, 300, "App (7)")])
         files = self.write("toc.xml", CONTENTS), self.write("hangs.xml", short)
@@ -195,6 +215,19 @@ class SavedReports(Sources):
         hang = by_name(report["intervals"])["hang"]
         self.assertEqual((hang["count"], hang["sumMs"]), (3, 2000 + 3000 + 6000))
         self.assertEqual(report["causes"][0]["function"], "Archive.write()")
+
+    def test_a_quiet_day_is_not_taken_for_a_broken_setup(self):
+        self.stand_in("log", "")
+        said = self.spwatch("report", "--process", "App", "--last", "1d", status=3).stdout
+        self.assertIn("no hang was logged", said)
+        self.assertNotIn("zsh", said)
+
+    def test_a_report_of_the_whole_mac_is_about_the_process_asked_for(self):
+        first = saved_report(EPOCH, 4, "Dock").replace("Event:            hang\n", "")
+        second = saved_report(EPOCH, 4, "Finder", 8).replace("Archive.write", "Folder.list")
+        path = self.write("all.txt", [first, "\n", second[second.index("Process:") :]])
+        causes = self.report("--process", "Finder", path)["causes"]
+        self.assertEqual([cause["function"] for cause in causes], ["Folder.list()"])
 
     def test_a_crash_is_no_hang_and_a_kill_is(self):
         self.stand_in("log", "")

@@ -164,6 +164,7 @@ void report_head_mark(const ReportHead *head, SampleSet *samples) {
     if (head->is_hang) {
         samples->incident.kind = INCIDENT_HANG;
         samples->incident.duration_ns = hang_length_ns(head);
+        samples->incident.unsampled_ns = head->unsampled_ns;
     }
     VEC_EACH (MapEntry *const, entry, samples->processes.entries) {
         Process *process = ((SampledProcess *)(*entry)->value)->process;
