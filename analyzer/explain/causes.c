@@ -81,13 +81,13 @@ static Explanation *explanation_new(const Stretch *stretch, const Diagnosis *dia
     return explanation;
 }
 
-static void add_to_name(NameProfiles *profiles, Record *interval, const Diagnosis *diagnosis) {
-    const Work *work = &diagnosis->work;
-    NameProfile *name = name_profile_for(profiles, interval);
-    if (name)
-        intervals_profile_add(&name->own, work->length_ns, &work->own);
-    if (name && diagnosis->has_cause && diagnosis->cause.thread == CAUSE_OTHER)
-        intervals_profile_add(&name->other, work->length_ns, &work->others);
+static void add_to_name(Causes *causes, Record *interval, Work *work, Stretch *stretch) {
+    NameProfile *name = name_profile_for(&causes->by_name, interval);
+    if (!name)
+        return;
+    work_add_others(work, &causes->classifier, (Stretches){.at = stretch, .n = 1});
+    intervals_profile_add(&name->own, work->length_ns, &work->own);
+    intervals_profile_add(&name->other, work->length_ns, &work->others);
 }
 
 /* Reports, cycles and times do not add up, and nor does one offset in two builds. */
@@ -105,7 +105,7 @@ void causes_add(Causes *causes, Record *interval) {
         diagnosis.cause.function_ms = NAN; /* a report's samples need not stand for any time */
     interval->explanation = explanation_new(&stretch, &diagnosis);
     if (is_measured(&diagnosis.work) && record_has_duration(interval))
-        add_to_name(&causes->by_name, interval, &diagnosis);
+        add_to_name(causes, interval, &diagnosis.work, &stretch);
     causes->idle_reports += interval->samples && !diagnosis.has_cause;
     if (diagnosis.has_cause) {
         Occurrence occurrence = occurrence_of(interval);

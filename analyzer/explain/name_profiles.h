@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
     IntervalsProfile own;   /* their own threads, for all that timed samples cover */
-    IntervalsProfile other; /* the other threads, for those whose cause is from them */
+    IntervalsProfile other; /* the other threads meanwhile */
     size_t order;
     bool has_outlines;
 } NameProfile;

@@ -167,6 +167,9 @@ static void add_others(Work *work, Classifier *classifier, const Stretch *stretc
 }
 
 void work_add_others(Work *work, Classifier *classifier, Stretches stretches) {
+    if (work->has_others)
+        return;
+    work->has_others = true;
     VEC_EACH (const Stretch, stretch, stretches)
         add_others(work, classifier, stretch);
 }

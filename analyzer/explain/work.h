@@ -39,9 +39,10 @@ typedef struct {
     int64_t period_ns;
     bool is_main, is_whole_set, has_times, is_in_cycles;
     bool is_async; /* all of the stretches are */
+    bool has_others;
 } Work;
 
-/* Other threads are many and seldom needed, so they are a step of their own. */
+/* Other threads are many and seldom needed, so they are a step of their own. It is taken once. */
 Work work_of_own_threads(Classifier *classifier, Stretches stretches);
 void work_add_others(Work *work, Classifier *classifier, Stretches stretches);
 void work_free(Work *work);
