@@ -1,9 +1,7 @@
 #include "driver/status.h"
 
-/* Whether it can give status 1, here or in `compare`. */
 static bool can_fail(Strictness strictness, const Rule *rule) {
-    return rule->fail.expr || rule->regress.n ||
-           (rule->warn.expr && strictness.fail_on == FAIL_ON_WARN);
+    return rule_gates(rule) || (rule->warn.expr && strictness.fail_on == FAIL_ON_WARN);
 }
 
 static bool is_about_all_rules(const Problem *problem) {

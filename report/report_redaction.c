@@ -1,10 +1,31 @@
 #include "report/report_redaction.h"
 
 static TextKind kind_under(Str key) {
-    static const char *const names[] = {"name",    "subsystem", "category", "id",     "rule",
-                                        "verdict", "kind",      "status",   "time",   "function",
-                                        "image",   "call",      "class",    "thread", "shareOf",
-                                        "test",    "metric",    "unit",     NULL};
+    static const char *const names[] = {"name",
+                                        "subsystem",
+                                        "category",
+                                        "id",
+                                        "rule",
+                                        "verdict",
+                                        "kind",
+                                        "status",
+                                        "time",
+                                        "function",
+                                        "image",
+                                        "call",
+                                        "class",
+                                        "thread",
+                                        "shareOf",
+                                        "test",
+                                        "metric",
+                                        "unit",
+                                        "hangsFrom",
+                                        "certainty",
+                                        "activity",
+                                        "waitingFor",
+                                        "reenteredThrough",
+                                        "process",
+                                        NULL};
     if (str_is(key, "file"))
         return TEXT_SOURCE_PATH;
     return str_index(key, names) >= 0 ? TEXT_NAME : TEXT_FREE;

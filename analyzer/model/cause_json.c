@@ -81,6 +81,12 @@ static void write_others(JsonOut *json, const Cause *cause) {
     json_close(json, ']');
 }
 
+void cause_write_path_and_holders(JsonOut *json, const Cause *cause) {
+    write_path(json, cause->blame.path);
+    write_holders(json, "waitsFor", cause->waits_for);
+    json_bool(json, "deadlock", cause->is_deadlock);
+}
+
 void cause_write_json(JsonOut *json, const Cause *cause) {
     const Blame *blame = &cause->blame;
     write_text_unless_empty(json, "thread", cause_thread_name(cause->thread));
@@ -98,10 +104,8 @@ void cause_write_json(JsonOut *json, const Cause *cause) {
     }
     write_shares(json, "nearest", blame->nearest, blame->nearest_count);
     write_shares(json, "callers", blame->callers, blame->caller_count);
-    write_path(json, blame->path);
     write_text_unless_empty(json, "waitingFor", cause->waiting_for);
-    write_holders(json, "waitsFor", cause->waits_for);
-    json_bool(json, "deadlock", cause->is_deadlock);
+    cause_write_path_and_holders(json, cause);
     write_holders(json, "fullPool", cause->full_pool);
     json_bool(json, "asynchronous", cause->is_async);
     write_others(json, cause);

@@ -9,6 +9,8 @@
 void suspect_write_json(JsonOut *json, const Suspect *suspect);
 /* The same for the culprit, and `call`. */
 void blame_write_json(JsonOut *json, const Blame *blame);
+/* path, waitsFor and deadlock */
+void cause_write_path_and_holders(JsonOut *json, const Cause *cause);
 void cause_write_json(JsonOut *json, const Cause *cause);
 /* The member "cause", which is null if the cause is NULL. */
 void cause_write_member(JsonOut *json, const Cause *cause);

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "analyzer/model/hang.h"
+
 void evidence_free(Evidence *evidence) {
 
     profiles_free(&evidence->profiles);
@@ -27,6 +29,21 @@ uint64_t evidence_records(const Evidence *evidence) {
     VEC_EACH (Input *const, input, evidence->inputs)
         total += (*input)->records;
     return total;
+}
+
+const char *const hang_evidence_names[] = {[HANGS_FROM_TABLE] = "table",
+                                           [HANGS_FROM_BUSY_SAMPLES] = "samples",
+                                           [HANGS_FROM_LOG] = "log",
+                                           NULL};
+
+bool evidence_shows_hangs(const Evidence *evidence, HangEvidence kind) {
+    if (kind == HANGS_FROM_BUSY_SAMPLES)
+        return evidence->problems.counts[PROBLEM_ONLY_BUSY_HANGS] > 0;
+    VEC_EACH (Input *const, input, evidence->inputs)
+        if (kind == HANGS_FROM_TABLE ? str_list_has(&(*input)->declared, STR(HANG))
+                                     : (*input)->records && !FORMAT_HAS(*input, is_export))
+            return true;
+    return false;
 }
 
 bool evidence_has_export(const Evidence *evidence) {

@@ -32,6 +32,11 @@ Input *evidence_add_input(Evidence *evidence, const char *name);
 
 uint64_t evidence_records(const Evidence *evidence);
 bool evidence_has_export(const Evidence *evidence);
+
+/* What could have shown a hang. A table is also a profile that has its waiting threads. */
+typedef enum { HANGS_FROM_TABLE, HANGS_FROM_BUSY_SAMPLES, HANGS_FROM_LOG } HangEvidence;
+extern const char *const hang_evidence_names[]; /* it ends with NULL */
+bool evidence_shows_hangs(const Evidence *evidence, HangEvidence kind);
 /* For a problem that has no place and no detail. */
 static inline void evidence_note(Evidence *evidence, ProblemKind kind) {
     problems_note(&evidence->problems, kind, (ProblemPlace){0}, (Str){0});

@@ -1,5 +1,6 @@
 #include "analyzer/stats/tables.h"
 
+#include "analyzer/expr/gap.h"
 #include "analyzer/model/fields.h"
 
 enum { LONGEST_OUTCOME = 200 };
@@ -29,6 +30,16 @@ static void rank(Tally *tally, Record *interval) {
     tally->slowest[place] = record_ref(interval);
 }
 
+static void add_unended(Tally *tally, const Record *interval) {
+    bool is_open = interval->pairing == PAIRING_OPEN;
+    tally->longest_unended_ns =
+        MAX_OF(tally->longest_unended_ns, interval->time_ns - interval->start_ns);
+    if (!record_is_of_signposts(interval) || (is_open && interval->reach == REACH_NOTHING))
+        return;
+    tally->has_unended_signpost = true;
+    tally->has_uncut_signpost |= !is_open || interval->reach != REACH_EDGE;
+}
+
 void tables_add(Tables *tables, Record *record) {
     Tally **slot = VEC_SLOT(tables->by_topic, record->topic->index);
     if (!*slot) {
@@ -44,8 +55,7 @@ void tables_add(Tables *tables, Record *record) {
     tally->pairings[record->pairing]++;
     tally->resolution_ns = MAX_OF(tally->resolution_ns, record->resolution_ns);
     if (record->pairing != PAIRING_PAIRED && record->pairing != PAIRING_ORPHAN) {
-        tally->longest_unended_ns =
-            MAX_OF(tally->longest_unended_ns, record->time_ns - record->start_ns);
+        add_unended(tally, record);
         return;
     }
     Str name = str_head(record_outcome(record), LONGEST_OUTCOME);
@@ -137,6 +147,13 @@ uint64_t tally_intervals(const Tally *tally) {
 uint64_t tally_unended(const Tally *tally) {
     return tally->pairings[PAIRING_OPEN] + tally->pairings[PAIRING_RESTARTED] +
            tally->pairings[PAIRING_EVICTED];
+}
+
+bool tally_never_ends(const Tally *tally) {
+    const Record *longest = tally->slowest[0];
+    int64_t excused_ns = MAX_OF(EDGE_GRACE_NS, longest ? longest->time_ns - longest->start_ns : 0);
+    return tally->has_uncut_signpost ||
+           (tally->has_unended_signpost && tally->longest_unended_ns >= excused_ns);
 }
 
 bool tally_has_outcomes(const Tally *tally) {

@@ -21,7 +21,8 @@ typedef struct {
     uint64_t events;
     uint64_t pairings[PAIRING_COUNT];
     int64_t longest_unended_ns;
-    int32_t resolution_ns; /* the coarsest */
+    bool has_unended_signpost, has_uncut_signpost; /* no known end of a capture cut the second */
+    int32_t resolution_ns;                         /* the coarsest */
     VEC(Outcome) outcomes;
     Record *slowest[SLOWEST_KEPT];
     Series durations_ms; /* of all outcomes, after tables_finish */
@@ -55,6 +56,8 @@ Record *tables_slowest(const Tables *tables, const Topic *topic);
 uint64_t tally_intervals(const Tally *tally);
 /* Those that began and never ended. */
 uint64_t tally_unended(const Tally *tally);
+/* Whether a signpost never ended, and the capture's edge does not excuse that. */
+bool tally_never_ends(const Tally *tally);
 /* Whether any interval of that name had an outcome. */
 bool tally_has_outcomes(const Tally *tally);
 /* Whether another of the sorted tallies has the same name as this one. */

@@ -1,6 +1,7 @@
 /* The JSON report. Scripts and stored reports depend on it: add keys, but never rename, retype or
  * remove one, and keep schemas/report.schema.json in step. What was not measured is null. */
 #include "report/formats/formats.h"
+#include "rules/engine/name_glob.h"
 
 static void write_health(JsonOut *json, const Report *report) {
     const Results *results = report->results;
@@ -18,6 +19,11 @@ static void write_health(JsonOut *json, const Report *report) {
     json_count(json, "unpaired", tables_unpaired(&results->tables));
     json_number(json, "samplingShare", report_sampled_share(report));
     json_bool(json, "complete", results_are_complete(results));
+    json_open(json, "hangsFrom", '[');
+    for (HangEvidence kind = 0; hang_evidence_names[kind]; kind++)
+        if (evidence_shows_hangs(evidence, kind))
+            json_string(json, NULL, hang_evidence_names[kind]);
+    json_close(json, ']');
     problems_write_json(json, evidence->problems.all);
     json_strings(json, "hints", &results->hints);
     json_close(json, '}');
@@ -144,6 +150,14 @@ static void write_next_step(JsonOut *json, const Report *report) {
     buf_free(&step);
 }
 
+static bool may_stay_open(const RuleSet *rules, const Topic *topic) {
+    VEC_EACH (Rule *const, rule, rules->rules)
+        if ((*rule)->unfinished_passes && (*rule)->from.n &&
+            globs_match(&(*rule)->from, topic->name))
+            return true;
+    return false;
+}
+
 static void write_interval(JsonOut *json, const Report *report, Tally *tally) {
     static const PairingState unpaired[] = {PAIRING_OPEN, PAIRING_ORPHAN, PAIRING_RESTARTED,
                                             PAIRING_EVICTED};
@@ -154,8 +168,11 @@ static void write_interval(JsonOut *json, const Report *report, Tally *tally) {
         json_bool(json, "named", !tally->topic->is_apples);
     for (size_t i = 0; i < COUNT_OF(unpaired); i++)
         json_count(json, pairing_names[unpaired[i]], tally->pairings[unpaired[i]]);
-    if (tally_unended(tally))
+    if (tally_unended(tally)) {
         json_number(json, "longestUnendedMs", ns_to_ms(tally->longest_unended_ns));
+        json_bool(json, "neverEnds",
+                  tally_never_ends(tally) && !may_stay_open(report->results->rules, tally->topic));
+    }
     json_number(json, "resolutionMs", tally->resolution_ns ? ns_to_ms(tally->resolution_ns) : NAN);
     json_number(json, "sumMs", series->count ? round(series->sum * 1e6) / 1e6 : NAN);
     json_number(json, "minMs", series->count ? series->min : NAN);
@@ -193,6 +210,8 @@ static void write_regress(JsonOut *json, const RuleResult *result) {
         json_number(json, "min", result->smallest[regress->label]);
         json_number(json, "max", result->largest[regress->label]);
         json_bool(json, "total", regress->is_total);
+        json_bool(json, "duration", rule->show.at[regress->label].expr->time_power == 1);
+        json_bool(json, "timed", regress->is_timed);
         json_close(json, '}');
     }
     json_close(json, '}');
@@ -205,6 +224,7 @@ static void write_rule(JsonOut *json, const Report *report, const RuleResult *re
     json_string(json, "verdict", verdict_names[result->verdict]);
     json_string(json, "message", result_reason(result));
     json_bool(json, "skipped", result_is_skipped(result));
+    json_bool(json, "gates", rule_gates(result->rule));
     Buf unjudged = {0};
     result_write_unjudged(&unjudged, result);
     json_string(json, "unjudged", unjudged.n ? buf_cstr(&unjudged) : NULL);

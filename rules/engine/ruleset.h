@@ -60,6 +60,7 @@ typedef struct {
     size_t label; /* its place in `show` */
     bool is_up;
     bool is_total; /* a count or a sum, which is zero for a group that does not occur */
+    bool is_timed; /* it is a duration, or is worked out from one */
 } Regress;
 
 typedef struct {
@@ -91,6 +92,10 @@ typedef struct {
 
 static inline bool rule_judges(const Rule *rule) {
     return rule->warn.expr || rule->fail.expr;
+}
+/* Whether it can give status 1 by default, in a report or in `compare`. */
+static inline bool rule_gates(const Rule *rule) {
+    return rule->fail.expr || rule->regress.n;
 }
 /* Whether what it reads can change the exit status. */
 static inline bool rule_decides(const Rule *rule) {

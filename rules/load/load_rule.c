@@ -60,6 +60,17 @@ static void load_labels(Loader *loader, NodeList show, Rule *rule, Binding *bind
     }
 }
 
+static bool aggregates_durations(const Rule *rule, const Expr *expr) {
+    if (expr->op == OP_LABEL)
+        return aggregates_durations(rule, rule->show.at[expr->slot].expr);
+    if (expr->op == OP_AGGREGATE)
+        return expr->time_power > 0;
+    for (size_t i = 0; i < expr->count; i++)
+        if (aggregates_durations(rule, expr->args[i]))
+            return true;
+    return false;
+}
+
 static void load_regress(Loader *loader, const Node *node, Rule *rule) {
     static const char *const directions[] = {"up", "down", NULL};
     NodeList entries = load_entries(loader, node);
@@ -75,7 +86,8 @@ static void load_regress(Loader *loader, const Node *node, Rule *rule) {
         Regress regress = {.label = label,
                            .is_up = load_word(loader, *item, directions, 0) == 0,
                            .is_total = expr->op == OP_AGGREGATE &&
-                                       (expr->detail == AGG_COUNT || expr->detail == AGG_SUM)};
+                                       (expr->detail == AGG_COUNT || expr->detail == AGG_SUM),
+                           .is_timed = expr->time_power > 0 || aggregates_durations(rule, expr)};
         ARENA_PUSH(loader->arena, rule->regress, regress);
     }
 }

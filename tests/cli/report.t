@@ -27,7 +27,7 @@ $ spwatch export fixtures/cases/scopes.log 2>/dev/null | jq -c '[.name, .pairing
 # Banners and trailers are nothing, a loss is no record, and the zone may change.
 $ spwatch report --format json fixtures/cases/banners-and-losses.log |
 >   jq -c '(.health | del(.hints, .doubts, .samplingShare)), (.intervals[] | [.name, .category, .maxMs])'
-{"records":4,"signposts":2,"malformed":0,"lossNotices":2,"lost":63,"private":1,"late":0,"unpaired":0,"complete":false}
+{"records":4,"signposts":2,"malformed":0,"lossNotices":2,"lost":63,"private":1,"late":0,"unpaired":0,"complete":false,"hangsFrom":["log"]}
 ["load page","",40.5]
 $ cat > errors.yaml <<'END'
 > rules:
