@@ -128,15 +128,6 @@ static bool add_runs(Comparison *comparison, Options *options, Buf *error) {
     return ok;
 }
 
-static int status_of(const Comparison *comparison, FailOn fail_on) {
-    if (fail_on == FAIL_ON_NEVER)
-        return STATUS_OK;
-    if ((fail_on != FAIL_ON_DEFAULT && comparison_count(comparison, CHANGE_REGRESSION)) ||
-        (fail_on == FAIL_ON_WARN && comparison_count_changes(comparison)))
-        return STATUS_FAILED;
-    return comparison->obstacle || comparison_is_refused(comparison) ? STATUS_UNKNOWN : STATUS_OK;
-}
-
 int command_compare(Options *options) {
     if (options->operands.n != 2) {
         say("compare takes two captures, reports or folders: spwatch compare OLD NEW");
@@ -147,13 +138,17 @@ int command_compare(Options *options) {
                              .control = options->control,
                              .redactor = options->settings.redactor,
                              .rules = &options->ruleset,
-                             .is_strict = options->settings.strictness.is_strict};
+                             .strictness = options->settings.strictness,
+                             .gates_only_counts = options->gates_only_counts,
+                             .ignored = options->ignored,
+                             .sides = {options->operands.at[0], options->operands.at[1]}};
     int status;
     if (add_runs(&comparison, options, &error)) {
         comparison_judge(&comparison);
         OutputSubject subject = {.kind = SUBJECT_COMPARISON, .comparison = &comparison};
-        status = deliver(options, &subject,
-                         status_of(&comparison, options->settings.strictness.fail_on));
+        bool never_fails = comparison.strictness.fail_on == FAIL_ON_NEVER;
+        Status judged = never_fails ? STATUS_OK : comparison_status(&comparison);
+        status = deliver(options, &subject, (int)judged);
     } else {
         status = say_error(&error);
     }

@@ -239,6 +239,12 @@ static bool read_trigger_mode(Given given) {
     return index >= 0;
 }
 
+static bool read_gate(Given given) {
+    int index = choose(given, (const char *[]){"all", "counts", NULL});
+    given.options->gates_only_counts = index > 0;
+    return index >= 0;
+}
+
 static bool read_level(Given given) {
     int index = choose(given, (const char *[]){"default", "info", "debug", NULL});
     given.options->log.level = (Level)(LEVEL_DEFAULT + index);
@@ -429,8 +435,18 @@ static const Option table[] = {
     {.name = "control",
      .value = "NAME",
      .commands = FOR_COMPARE,
-     .help = "an interval that must not have moved",
+     .help = "divide each run's durations by this interval's median",
      INTO(control, read_text)},
+    {.name = "gate",
+     .value = "WHAT",
+     .commands = FOR_COMPARE,
+     .help = "all (default), or counts to let durations only inform",
+     .read = read_gate},
+    {.name = "ignore",
+     .value = "NAME",
+     .commands = FOR_COMPARE,
+     .help = "leave out this interval, test or rule",
+     INTO(ignored, add_to_list)},
     {.name = "input-format",
      .value = "FORMAT",
      .commands = READERS,

@@ -35,7 +35,7 @@ struct Options {
     TextList program; /* what follows `live --` or `trace --` */
     bool wants_help;
 
-    StrList rules, sets, only, skip, outputs, during;
+    StrList rules, sets, only, skip, outputs, during, ignored;
     Labels labels;
     const char *format, *control;
     int64_t slow_ns; /* 0 unless it is given */
@@ -45,6 +45,7 @@ struct Options {
     RuleSet ruleset; /* once setup_rules has loaded it */
     bool stream;
     double tolerance;
+    bool gates_only_counts;
 
     /* These have what the options say, and their commands fill in the rest. */
     LogRequest log;

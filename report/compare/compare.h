@@ -6,12 +6,17 @@
 #include "analyzer/base/json_tree.h"
 #include "analyzer/base/redact.h"
 #include "analyzer/base/table.h"
-#include "rules/engine/ruleset.h"
+#include "analyzer/model/cause.h"
+#include "analyzer/model/hang.h"
+#include "driver/status.h"
+#include "report/compare/numbers.h"
 
 enum { FEWEST_RUNS_TO_TEST = 5 };
 /* Under these, `sample` reports are compared. An interval's topic always has a colon. */
 #define SAMPLE_TOPIC "sample"
 #define MAIN_THREAD "main thread"
+#define HANG_TOPIC ":"
+#define UNENDED_RUNS "unended runs" /* a freeze's measure, unless it is a hang */
 typedef enum { SIDE_OLD, SIDE_NEW, SIDE_COUNT } Side;
 
 typedef struct {
@@ -22,11 +27,13 @@ typedef struct {
     const char *skipped; /* why it is not compared, or NULL */
     bool has_own_tokens; /* it was stored with --redact, so they match no other run's */
     bool lacks_evidence; /* that is why */
+    double time_scale;   /* its durations are multiplied by this, to cancel its machine */
 } Run;
 
 typedef enum {
     METRIC_PERCENTILE,
     METRIC_SHARE,
+    METRIC_FREEZE, /* in how many runs a hang, or an interval that never ends, occurs */
     METRIC_VERDICT,
     METRIC_VALUE,
     METRIC_TEST, /* of XCTest: its name is the test, and its part the unit */
@@ -43,8 +50,6 @@ typedef enum {
     CHANGE_REGRESSION
 } Change;
 
-typedef VEC(double) Numbers;
-
 typedef struct Metric {
     MetricKind kind;
     Worse worse;
@@ -54,7 +59,11 @@ typedef struct Metric {
     Numbers iterations[SIDE_COUNT]; /* of a test, from all runs */
     const struct Metric *verdict;   /* of a value's rule */
     bool is_total; /* it is zero in a run that lists all of the rule's groups, and not this one */
+    bool is_duration;
+    bool only_informs;               /* it is never a regression */
     bool has_regress;                /* of a verdict */
+    bool is_gate;                    /* of a verdict: the new side says that its rule can fail */
+    bool is_skipped;                 /* of a verdict: the new side has nothing for it, as it may */
     size_t whole_runs[SIDE_COUNT];   /* of a verdict: those that list all groups */
     size_t doubted_runs[SIDE_COUNT]; /* of a verdict: those where the rule could not judge
                                         everything */
@@ -63,10 +72,16 @@ typedef struct Metric {
     double p;        /* NAN if it was not tested */
     bool could_move; /* some split of its runs differs by more than the tolerance */
     Change change;
+    double longest_ms;  /* of a freeze; NAN if that is not known */
+    const Cause *cause; /* of a freeze; may be NULL */
 } Metric;
 
 static inline bool metric_is_of_rule(const Metric *metric) {
     return metric->kind == METRIC_VERDICT || metric->kind == METRIC_VALUE;
+}
+
+static inline bool metric_is_of_hangs(const Metric *metric) {
+    return str_is(metric->topic, HANG_TOPIC) && str_is(metric->name, HANG);
 }
 
 /* One call of a kept profile, with the time that is in none of its listed callees. */
@@ -87,23 +102,29 @@ typedef struct {
     const Call *place; /* the function, at the line that grew most */
     double amount[SIDE_COUNT];
     double growth; /* less the time that only moved under it */
+    bool is_on_other_thread;
+    Cause cause; /* it is the culprit; this has its path, and whom it waits for */
 } GrownFunction;
 
 /* What the profiles say of an interval that got slower, or of two `sample` reports. */
 typedef struct {
     Str topic, name, outcome; /* of an interval's outcomes, the one that slowed most */
-    bool is_in_shares, is_of_other_threads;
-    Calls calls;                  /* of both sides */
-    VEC(GrownFunction) functions; /* the most growth first */
+    bool is_in_shares, is_of_other_threads; /* the second is of the calls */
+    double length[SIDE_COUNT];              /* of an average interval, in milliseconds */
+    Calls calls;                            /* of both sides */
+    VEC(GrownFunction) functions;           /* the most growth first */
     const char *why_none;
 } Growth;
 
-/* Zeroed but for the first four is empty. */
+/* Zeroed but for what the command line gives is empty. */
 typedef struct {
     double tolerance;
     const char *control;  /* may be NULL */
     const RuleSet *rules; /* whose `regress` holds over the reports' */
-    bool is_strict;
+    Strictness strictness;
+    bool gates_only_counts;
+    StrList ignored;       /* names of intervals, tests and rules */
+    Str sides[SIDE_COUNT]; /* as they were given */
 
     Arena arena;
     VEC(Run) runs;
@@ -113,9 +134,12 @@ typedef struct {
     Map by_key;
     VEC(Metric *) metrics;
     VEC(Growth) growths;
-    TextList lacks;     /* what the old side measured, and the new side cannot answer */
-    char *obstacle;     /* why nothing can be compared, or NULL */
-    Redactor *redactor; /* may be NULL */
+    TextList lacks;           /* what the old side measured, and the new side cannot answer */
+    bool may_hide_regression; /* one of those could */
+    double control_ratio;     /* of its new median to its old one */
+    double control_step;      /* a step of the clock, as a share of the control */
+    char *obstacle;           /* why nothing can be compared, or NULL */
+    Redactor *redactor;       /* may be NULL */
 } Comparison;
 
 static inline bool comparison_is_tested(const Comparison *comparison) {
@@ -131,7 +155,8 @@ static inline bool metrics_share_subject(const Metric *a, const Metric *b) {
 }
 
 static inline bool comparison_is_refused(const Comparison *comparison) {
-    return comparison->is_strict && comparison->lacks.n;
+    return comparison->may_hide_regression ||
+           (comparison->strictness.is_strict && comparison->lacks.n);
 }
 
 /* A run of sorted metrics that are all of one interval, rule or test. */

@@ -21,12 +21,13 @@ static const Json *outline_of(const Run *run, const Growth *growth) {
     return json_get(profile, growth->is_of_other_threads ? "other" : "own");
 }
 
-static void read_calls(Arena *arena, Growth *growth, const Json *outline, Side side, double count) {
+/* `part` is what one of the run's milliseconds adds to an average interval. */
+static void read_calls(Arena *arena, Growth *growth, const Json *outline, Side side, double part) {
     Call *path[DEEPEST_CALL_READ];
     size_t height = 0;
     for (const Json *node = json_first(outline, "calls"); node; node = node->next) {
         size_t depth = json_get_count(node, "depth");
-        double amount = json_get_number(node, growth->is_in_shares ? "share" : "ms") / count;
+        double amount = json_get_number(node, growth->is_in_shares ? "share" : "ms") * part;
         if (depth > height || depth >= DEEPEST_CALL_READ || !isfinite(amount))
             continue;
         Call *call = ARENA_NEW(arena, Call);
@@ -78,8 +79,9 @@ static void match_renamed(Innermosts *all, Innermost *gone) {
     gone->shared = best->shared;
 }
 
-/* A new caller around old work, or a new name for it, is no growth. */
-static void set_aside_shared_time(Calls *calls) {
+/* A new caller around old work, or a new name for it, is no growth. Shares always add up to the
+ * same, so equal ones are no sign of a new name. */
+static void set_aside_shared_time(Calls *calls, bool are_shares) {
     Innermosts all = {0};
     Places places = {0};
     VEC_EACH (Call *, call, *calls) {
@@ -89,7 +91,7 @@ static void set_aside_shared_time(Calls *calls) {
     VEC_EACH (Innermost, function, all)
         function->shared = fmin(function->amount[SIDE_OLD], function->amount[SIDE_NEW]);
     VEC_EACH (Innermost, function, all)
-        if (function->amount[SIDE_NEW] <= 0)
+        if (function->amount[SIDE_NEW] <= 0 && !are_shares)
             match_renamed(&all, function);
     VEC_EACH (Call *, each, *calls) {
         Call *call = *each;
@@ -106,13 +108,16 @@ double growth_read_calls(Comparison *comparison, Growth *growth) {
     double counts[SIDE_COUNT] = {0}, total_ms[SIDE_COUNT] = {0};
     VEC_EACH (const Run, run, comparison->runs) {
         counts[run->side] += (double)json_get_count(outline_of(run, growth), "count");
-        total_ms[run->side] += fmax(json_get_number(outline_of(run, growth), "totalMs"), 0);
+        total_ms[run->side] +=
+            fmax(json_get_number(outline_of(run, growth), "totalMs"), 0) * run->time_scale;
     }
     if (counts[SIDE_OLD] == 0 || counts[SIDE_NEW] == 0)
         return NAN;
     VEC_EACH (const Run, run, comparison->runs)
         read_calls(&comparison->arena, growth, outline_of(run, growth), run->side,
-                   counts[run->side]);
-    set_aside_shared_time(&growth->calls);
-    return total_ms[SIDE_NEW] / counts[SIDE_NEW] - total_ms[SIDE_OLD] / counts[SIDE_OLD];
+                   run->time_scale / counts[run->side]);
+    set_aside_shared_time(&growth->calls, growth->is_in_shares);
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        growth->length[side] = total_ms[side] / counts[side];
+    return growth->length[SIDE_NEW] - growth->length[SIDE_OLD];
 }

@@ -6,6 +6,9 @@
 #include "analyzer/stats/series.h"
 #include "report/compare/compare_runs.h"
 
+/* With fewer occurrences, a p95 is one spike. */
+enum { FEWEST_FOR_P95 = 100 };
+
 /* Finds the metric that `metric` names, or adds a copy of it. */
 static Metric *metric_for(Comparison *comparison, Metric metric) {
     Buf key = {0};
@@ -20,35 +23,44 @@ static Metric *metric_for(Comparison *comparison, Metric metric) {
     return entry->value;
 }
 
+static double scaled(const Run *run, const Metric *metric, double value) {
+    return metric->is_duration ? value * run->time_scale : value;
+}
+
 /* A value of NAN was not measured, and is left out. */
-static void add_value(Comparison *comparison, Side side, Metric metric, double value) {
+static void add_value(Comparison *comparison, const Run *run, Metric metric, double value) {
     if (isnan(value))
         return;
     Metric *kept = metric_for(comparison, metric);
     kept->resolution = fmax(kept->resolution, metric.resolution);
-    ARENA_PUSH(&comparison->arena, kept->values[side], value);
+    kept->only_informs |= metric.only_informs;
+    if (metric.worse == WORSE_NEITHER)
+        kept->worse = WORSE_NEITHER;
+    ARENA_PUSH(&comparison->arena, kept->values[run->side], scaled(run, kept, value));
 }
 
 static void note_tokens(Comparison *comparison, Str name) {
-    char *lack = format_new("%.*s has an outcome or a group that --redact hid, so it cannot be "
-                            "compared; log it as one plain word, or store reports without --redact",
-                            STR_ARG(name));
-    VEC_EACH (char *, earlier, comparison->lacks) {
-        if (!strcmp(*earlier, lack)) {
-            free(lack);
-            return;
-        }
-    }
-    VEC_PUSH(comparison->lacks, lack);
+    comparison_lack(comparison, HIDES_REGRESSION,
+                    "%.*s has an outcome or a group that --redact hid, so it cannot be "
+                    "compared; log it as one plain word, or store reports without --redact",
+                    STR_ARG(name));
 }
 
-static void add_percentiles(Comparison *comparison, Side side, Metric metric, const Json *numbers) {
+static void add_percentiles(Comparison *comparison, const Run *run, Metric metric,
+                            const Json *numbers) {
     metric.kind = METRIC_PERCENTILE;
     metric.worse = WORSE_UP;
+    metric.is_duration = true;
+    metric.only_informs = comparison->gates_only_counts ||
+                          (comparison->control && str_is(metric.name, comparison->control));
     metric.measure = STR("p50");
-    add_value(comparison, side, metric, json_get_number(numbers, "p50Ms"));
+    add_value(comparison, run, metric, json_get_number(numbers, "p50Ms"));
+    if (json_get_number(numbers, "count") < FEWEST_FOR_P95) {
+        metric.worse = WORSE_NEITHER;
+        metric.only_informs = true;
+    }
     metric.measure = STR("p95");
-    add_value(comparison, side, metric, json_get_number(numbers, "p95Ms"));
+    add_value(comparison, run, metric, json_get_number(numbers, "p95Ms"));
 }
 
 static double count_of(const Json *outcome) {
@@ -56,7 +68,6 @@ static double count_of(const Json *outcome) {
 }
 
 static void add_interval(Comparison *comparison, const Run *run, const Json *interval) {
-    Side side = run->side;
     Metric metric = {.topic = interval_topic(&comparison->arena, interval),
                      .name = json_get_text(interval, "name"),
                      .resolution = fmax(json_get_number(interval, "resolutionMs"), 0)};
@@ -64,15 +75,15 @@ static void add_interval(Comparison *comparison, const Run *run, const Json *int
     for (const Json *outcome = json_first(interval, "outcomes"); outcome; outcome = outcome->next)
         total += count_of(outcome);
     if (!json_first(interval, "outcomes"))
-        add_percentiles(comparison, side, metric, interval);
+        add_percentiles(comparison, run, metric, interval);
     for (const Json *outcome = json_first(interval, "outcomes"); outcome; outcome = outcome->next) {
         if (!run_shows_clearly(run, outcome->key)) {
             note_tokens(comparison, metric.name);
             continue;
         }
         metric.part = str_is(outcome->key, "(none)") ? STR("") : outcome->key;
-        add_percentiles(comparison, side, metric, outcome);
-        add_value(comparison, side,
+        add_percentiles(comparison, run, metric, outcome);
+        add_value(comparison, run,
                   (Metric){.kind = METRIC_SHARE,
                            .topic = metric.topic,
                            .name = metric.name,
@@ -109,6 +120,8 @@ static void direct(const Comparison *comparison, Metric *metric) {
                 continue;
             metric->worse = regress->is_up ? WORSE_UP : WORSE_DOWN;
             metric->is_total = regress->is_total;
+            metric->is_duration = (*rule)->show.at[regress->label].expr->time_power == 1;
+            metric->only_informs = comparison->gates_only_counts && regress->is_timed;
             return;
         }
     }
@@ -117,6 +130,8 @@ static void direct(const Comparison *comparison, Metric *metric) {
     const Json *range = member_named(reported, "ranges", metric->measure);
     metric->worse = direction ? worse_named(direction->text) : WORSE_NEITHER;
     metric->is_total = json_get_bool(range, "total");
+    metric->is_duration = json_get_bool(range, "duration");
+    metric->only_informs = comparison->gates_only_counts && json_get_bool(range, "timed");
 }
 
 /* A `per` rule has many rows with one key, so a run gives each label's worst value. */
@@ -127,6 +142,7 @@ static void add_worst(Comparison *comparison, const Run *run, Metric metric, dou
     Numbers *values = &kept->values[run->side];
     if (!kept->last_run)
         direct(comparison, kept);
+    value = scaled(run, kept, value);
     if (kept->last_run != run)
         ARENA_PUSH(&comparison->arena, *values, value);
     kept->last_run = run;
@@ -175,7 +191,7 @@ static bool lists_all_rows(const Json *rule) {
 static bool is_doubted(const Run *run, Str id) {
     const Json *doubts = json_get(json_get(run->report, "health"), "doubts");
     if (!doubts)
-        return true;
+        return run->side == SIDE_OLD;
     for (const Json *doubt = doubts->first; doubt; doubt = doubt->next)
         if (str_eq(json_get_text(doubt, "rule"), id))
             return true;
@@ -184,6 +200,8 @@ static bool is_doubted(const Run *run, Str id) {
 
 static void add_rule(Comparison *comparison, const Run *run, const Json *rule) {
     Str id = json_get_text(rule, "id");
+    if (str_list_has(&comparison->ignored, id))
+        return;
     Metric *verdict = metric_for(
         comparison, (Metric){.kind = METRIC_VERDICT, .name = id, .measure = STR("verdict")});
     int rank = str_index(json_get_text(rule, "verdict"), verdict_names);
@@ -194,30 +212,42 @@ static void add_rule(Comparison *comparison, const Run *run, const Json *rule) {
         lists_all_rows(rule))
         verdict->whole_runs[run->side]++;
     verdict->has_regress |= json_get(rule, "regress") != NULL;
-    if (rank == VERDICT_UNKNOWN || is_doubted(run, id))
+    bool is_skipped = json_get_bool(rule, "skipped");
+    if (!is_skipped && (rank == VERDICT_UNKNOWN || is_doubted(run, id)))
         verdict->doubted_runs[run->side]++;
+    if (run->side == SIDE_OLD)
+        return;
+    verdict->is_skipped |= is_skipped;
+    verdict->is_gate |= json_get_bool(rule, "gates");
 }
 
-static void add_test(Comparison *comparison, Side side, const Json *test) {
-    if (!json_first(test, "values"))
+static void add_test(Comparison *comparison, const Run *run, const Json *test) {
+    static const char *const times[] = {"s", "ms", NULL};
+    static const char *const amounts[] = {"kB", "kI", NULL}; /* no machine's speed changes them */
+    Str unit = json_get_text(test, "unit");
+    if (!json_first(test, "values") ||
+        str_list_has(&comparison->ignored, json_get_text(test, "test")))
         return;
     Metric *metric =
         metric_for(comparison, (Metric){.kind = METRIC_TEST,
                                         .topic = STR("xctest"),
                                         .name = json_get_text(test, "test"),
-                                        .part = json_get_text(test, "unit"),
+                                        .part = unit,
                                         .measure = json_get_text(test, "metric"),
-                                        .worse = worse_named(json_get_text(test, "regress"))});
-    Series run = {0};
+                                        .worse = worse_named(json_get_text(test, "regress")),
+                                        .is_duration = str_index(unit, times) >= 0,
+                                        .only_informs = comparison->gates_only_counts &&
+                                                        str_index(unit, amounts) < 0});
+    Series iterations = {0};
     for (const Json *value = json_first(test, "values"); value; value = value->next) {
         double number = number_in(value->text);
         if (isnan(number))
             continue;
-        series_add(&run, number);
-        ARENA_PUSH(&comparison->arena, metric->iterations[side], number);
+        series_add(&iterations, number);
+        ARENA_PUSH(&comparison->arena, metric->iterations[run->side], scaled(run, metric, number));
     }
-    add_value(comparison, side, *metric, series_percentile(&run, 50));
-    series_free(&run);
+    add_value(comparison, run, *metric, series_percentile(&iterations, 50));
+    series_free(&iterations);
 }
 
 static void add_run(Comparison *comparison, const Run *run) {
@@ -226,10 +256,10 @@ static void add_run(Comparison *comparison, const Run *run) {
         if (!comparison_leaves_out(comparison, interval))
             add_interval(comparison, run, interval);
     for (const Json *test = json_first(run->report, "metrics"); test; test = test->next)
-        add_test(comparison, run->side, test);
+        add_test(comparison, run, test);
     for (const Json *rule = json_first(run->report, "rules"); rule; rule = rule->next)
         add_rule(comparison, run, rule);
-    add_value(comparison, run->side,
+    add_value(comparison, run,
               (Metric){.kind = METRIC_SHARE,
                        .topic = STR(SAMPLE_TOPIC),
                        .name = STR(MAIN_THREAD),

@@ -2,7 +2,9 @@
 
 #include <math.h>
 
+#include "analyzer/model/cause_json.h"
 #include "report/compare/compare_calls.h"
+#include "report/compare/compare_runs.h"
 
 enum { MOST_FUNCTIONS = 5 };
 /* A callee with this much of the largest growth is named in place of its caller. */
@@ -125,9 +127,48 @@ static const Call *line_that_grew(const Calls *calls, const Call *function) {
     return best.place;
 }
 
+static Suspect suspect_of(const Call *call) {
+    return (Suspect){.function = call->function,
+                     .image = call->image,
+                     .file = call->file,
+                     .line = call->line,
+                     .code = call->is_app ? CODE_APP : CODE_SYSTEM,
+                     .share = 1};
+}
+
+/* As a new report gives it, if the function is a culprit there. */
+static const Json *reported_cause(const Comparison *comparison, Str name, Str function) {
+    VEC_EACH (const Run, run, comparison->runs) {
+        const Json *cause = json_first(run->report, "causes");
+        for (; cause && run->side == SIDE_NEW && !run->skipped; cause = cause->next)
+            if (str_eq(json_get_text(cause, "name"), name) &&
+                str_eq(json_get_text(cause, "function"), function))
+                return cause;
+    }
+    return NULL;
+}
+
+static Cause cause_at(Comparison *comparison, Str name, const Call *place) {
+    Suspect *frames = arena_alloc(&comparison->arena, LONGEST_PATH * sizeof *frames);
+    size_t first = LONGEST_PATH;
+    for (const Call *call = place; call && first; call = call->caller)
+        if (call->is_app)
+            frames[--first] = suspect_of(call);
+    Cause cause = {
+        .blame = {.culprit = suspect_of(place), .path = {frames + first, LONGEST_PATH - first}}};
+    if (cause.blame.path.n > 1)
+        cause.blame.callers[cause.blame.caller_count++] = frames[LONGEST_PATH - 2];
+    Cause reported =
+        cause_from_json(reported_cause(comparison, name, place->function), &comparison->arena);
+    cause.waits_for = reported.waits_for;
+    cause.is_deadlock = reported.is_deadlock;
+    return cause;
+}
+
 static int most_growth_first(const void *left, const void *right) {
     const GrownFunction *a = left, *b = right;
-    return COMPARE(b->growth, a->growth);
+    return a->growth != b->growth ? COMPARE(b->growth, a->growth)
+                                  : COMPARE(b->is_on_other_thread, a->is_on_other_thread);
 }
 
 /* Each function that is named takes its calls with it, so no time is counted twice. Gives how much
@@ -142,6 +183,8 @@ static double name_functions(Comparison *comparison, Growth *growth, double leas
         if (!function.place)
             break;
         function.place = line_that_grew(&rest, function.place);
+        function.is_on_other_thread = growth->is_of_other_threads;
+        function.cause = cause_at(comparison, growth->name, function.place);
         ARENA_PUSH(&comparison->arena, growth->functions, function);
         explained += function.growth;
         least = fmax(least, function.growth * FURTHER_SHARE);
@@ -156,6 +199,18 @@ static double name_functions(Comparison *comparison, Growth *growth, double leas
     return explained;
 }
 
+static bool sides_share_a_function(const Calls *calls) {
+    Map old = {0};
+    bool share = !calls->n;
+    VEC_EACH (Call *const, call, *calls)
+        if ((*call)->side == SIDE_OLD)
+            map_put(&old, KEY_OF((*call)->identity));
+    VEC_EACH (Call *const, call, *calls)
+        share |= (*call)->side == SIDE_NEW && map_find(&old, KEY_OF((*call)->identity));
+    map_free(&old, NULL);
+    return share;
+}
+
 static Growth explain(Comparison *comparison, Growth growth) {
     double slowdown_ms = growth_read_calls(comparison, &growth);
     if (isnan(slowdown_ms)) {
@@ -163,6 +218,10 @@ static Growth explain(Comparison *comparison, Growth growth) {
                           "`spwatch trace` with the Time Profiler";
     } else if (growth.is_in_shares) {
         name_functions(comparison, &growth, LEAST_SHARE_GROWTH);
+        if (!growth.functions.n && !sides_share_a_function(&growth.calls))
+            comparison_lack(comparison, HIDES_REGRESSION,
+                            "the two sides have no function in common, and none of the app's grew; "
+                            "read each with `spwatch stacks`");
     } else if (slowdown_ms <= 0 ||
                name_functions(comparison, &growth, slowdown_ms * FURTHER_SHARE) <
                    slowdown_ms * EXPLAINED_SHARE) {
@@ -173,13 +232,47 @@ static Growth explain(Comparison *comparison, Growth growth) {
     return growth;
 }
 
+/* Work that never stops takes longer in a longer interval, but no larger a share of it. */
+static bool takes_larger_share(const Growth *growth, const GrownFunction *function) {
+    return function->amount[SIDE_NEW] / growth->length[SIDE_NEW] >=
+           function->amount[SIDE_OLD] / growth->length[SIDE_OLD] + LEAST_SHARE_GROWTH;
+}
+
+static Growth explain_on_all_threads(Comparison *comparison, Growth asked) {
+    Growth own = explain(comparison, asked);
+    asked.is_of_other_threads = true;
+    Growth other = own.is_in_shares ? asked : explain(comparison, asked);
+    if (!own.functions.n)
+        return other.functions.n ? other : own;
+    VEC_EACH (const GrownFunction, function, other.functions)
+        if (takes_larger_share(&other, function))
+            ARENA_PUSH(&comparison->arena, own.functions, *function);
+    VEC_SORT(own.functions, most_growth_first);
+    own.functions.n = MIN_OF(own.functions.n, (size_t)MOST_FUNCTIONS);
+    return own;
+}
+
+/* Also where durations only inform. */
+static bool is_slower(const Metric *metric) {
+    return metric->kind == METRIC_PERCENTILE && metric->worse == WORSE_UP &&
+           (metric->change == CHANGE_REGRESSION ||
+            (metric->change == CHANGE_CHANGED && metric->only_informs));
+}
+
+static bool has_slowed(Compared subject) {
+    VEC_EACH (Metric *const, metric, subject)
+        if (is_slower(*metric))
+            return true;
+    return false;
+}
+
 static Str most_slowed_outcome(Compared subject) {
     Str outcome = {0};
     double most_ms = 0;
     VEC_EACH (Metric *const, each, subject) {
         const Metric *metric = *each;
         double slowdown_ms = metric->middle[SIDE_NEW] - metric->middle[SIDE_OLD];
-        if (metric->change == CHANGE_REGRESSION && slowdown_ms > most_ms) {
+        if (is_slower(metric) && slowdown_ms > most_ms) {
             outcome = metric->part;
             most_ms = slowdown_ms;
         }
@@ -193,13 +286,8 @@ void comparison_find_growth(Comparison *comparison) {
         Growth asked = {
             .topic = first->topic, .name = first->name, .outcome = most_slowed_outcome(subject)};
         asked.is_in_shares = str_is(first->topic, SAMPLE_TOPIC);
-        if (metric_is_of_rule(first) || first->kind == METRIC_TEST ||
-            !(asked.is_in_shares || subject_has(subject, CHANGE_REGRESSION)))
-            continue;
-        Growth own = explain(comparison, asked);
-        asked.is_of_other_threads = true;
-        Growth other = own.functions.n || own.is_in_shares ? asked : explain(comparison, asked);
-        VEC_PUSH(comparison->growths, other.functions.n ? other : own);
+        if (asked.is_in_shares || has_slowed(subject))
+            VEC_PUSH(comparison->growths, explain_on_all_threads(comparison, asked));
     }
 }
 

@@ -3,21 +3,16 @@
 #include <math.h>
 
 #include "analyzer/base/number.h"
+#include "analyzer/model/evidence.h"
 #include "analyzer/stats/mann_whitney.h"
+#include "report/compare/compare_control.h"
+#include "report/compare/compare_freezes.h"
 #include "report/compare/compare_gather.h"
 #include "report/compare/compare_growth.h"
 #include "report/compare/compare_lacks.h"
 #include "report/compare/compare_runs.h"
 
 #define SIGNIFICANCE 0.05
-
-static int rising(const void *a, const void *b) {
-    return COMPARE(*(const double *)a, *(const double *)b);
-}
-
-static double median(const double *sorted, size_t count) {
-    return count ? (sorted[(count - 1) / 2] + sorted[count / 2]) / 2 : NAN;
-}
 
 static size_t count_equal(const Metric *metric, Side side, double value) {
     size_t count = 0;
@@ -38,8 +33,8 @@ static double commonest(const Metric *metric, Side side) {
 
 /* A step of the clock is no change, however large a share of a short interval it is. */
 static bool has_moved(const Comparison *comparison, const Metric *metric, double from, double to) {
-    return fabs(to - from) >
-           fmax(fabs(from) * comparison->tolerance * (1 + 1e-9), metric->resolution);
+    double step = metric->resolution + (metric->is_duration ? from * comparison->control_step : 0);
+    return fabs(to - from) > fmax(fabs(from) * comparison->tolerance * (1 + 1e-9), step);
 }
 
 /* Looks only at the runs pooled, so that using it to choose what to test cannot bias the tests. */
@@ -48,11 +43,12 @@ static bool could_move(const Comparison *comparison, const Metric *metric) {
     for (Side side = 0; side < SIDE_COUNT; side++)
         VEC_EACH (const double, value, metric->values[side])
             VEC_PUSH(all, *value);
-    VEC_SORT(all, rising);
+    numbers_sort(&all);
     bool could = false;
     for (Side side = 0; side < SIDE_COUNT && all.at; side++) {
         size_t split = metric->values[side].n;
-        double low = median(all.at, split), high = median(all.at + split, all.n - split);
+        double low = median_of_sorted(all.at, split);
+        double high = median_of_sorted(all.at + split, all.n - split);
         could = could || has_moved(comparison, metric, low, high) ||
                 has_moved(comparison, metric, high, low);
     }
@@ -80,10 +76,11 @@ static void measure(Comparison *comparison, Metric *metric) {
             ARENA_PUSH(&comparison->arena, metric->values[side], 0);
         if (uses_iterations(comparison, metric))
             metric->values[side] = metric->iterations[side];
-        VEC_SORT(metric->values[side], rising);
-        metric->middle[side] = metric->kind == METRIC_VERDICT
-                                   ? commonest(metric, side)
-                                   : median(metric->values[side].at, metric->values[side].n);
+        numbers_sort(&metric->values[side]);
+        metric->middle[side] =
+            metric->kind == METRIC_VERDICT
+                ? commonest(metric, side)
+                : median_of_sorted(metric->values[side].at, metric->values[side].n);
     }
     size_t old_count = metric->values[SIDE_OLD].n, new_count = metric->values[SIDE_NEW].n;
     bool is_tested = (comparison_is_tested(comparison) || uses_iterations(comparison, metric)) &&
@@ -97,17 +94,17 @@ static void measure(Comparison *comparison, Metric *metric) {
 /* Metrics that are tested together. Those that can be a regression stand apart, so that noisy
  * values which only inform do not raise the bar for them. */
 static int family_of(const Metric *metric) {
-    return 2 * (int)metric->kind + (metric->worse != WORSE_NEITHER);
+    return 2 * (int)metric->kind + (metric->worse != WORSE_NEITHER && !metric->only_informs);
 }
 
 /* The largest p-value that counts, by Benjamini and Hochberg: with many metrics, one in twenty
  * would pass a plain test by chance. */
 static double p_threshold(const Comparison *comparison, int which) {
-    VEC(double) family = {0};
+    Numbers family = {0};
     VEC_EACH (Metric *const, metric, comparison->metrics)
         if (family_of(*metric) == which && (*metric)->could_move)
             VEC_PUSH(family, (*metric)->p);
-    VEC_SORT(family, rising);
+    numbers_sort(&family);
     double threshold = 0;
     for (size_t i = 0; i < family.n; i++)
         if (family.at[i] <= SIGNIFICANCE * (double)(i + 1) / (double)family.n)
@@ -164,28 +161,9 @@ static Change judge(const Comparison *comparison, const Metric *metric, double t
                           count_equal(metric, SIDE_OLD, 0) == metric->values[SIDE_OLD].n;
     if (may_be_chance(metric, threshold) && !rose_from_zero)
         return CHANGE_NOISE;
-    if (metric->worse == WORSE_NEITHER)
+    if (metric->worse == WORSE_NEITHER || (is_worse && metric->only_informs))
         return CHANGE_CHANGED;
     return is_worse ? CHANGE_REGRESSION : CHANGE_IMPROVED;
-}
-
-static void check_control(Comparison *comparison) {
-    bool found = false, moved = false;
-    VEC_EACH (Metric *, each, comparison->metrics) {
-        const Metric *metric = *each;
-        if (metric->kind != METRIC_PERCENTILE || !str_is(metric->name, comparison->control) ||
-            isnan(metric->middle[SIDE_OLD] + metric->middle[SIDE_NEW]))
-            continue;
-        found = true;
-        moved = moved || metric->change == CHANGE_REGRESSION || metric->change == CHANGE_IMPROVED;
-    }
-    if (!found)
-        comparison->obstacle =
-            format_new("the control, %s, is not an interval on both sides", comparison->control);
-    else if (moved)
-        comparison->obstacle =
-            format_new("the control, %s, moved, so the runs were made under different loads",
-                       comparison->control);
 }
 
 /* Intervals, then tests, then rules. Within one name and part, percentiles come before the share,
@@ -208,49 +186,86 @@ static int by_name(const void *left, const void *right) {
     return order;
 }
 
+/* Two traces that show no hang have that in common. */
+static bool have_something_in_common(const Comparison *comparison) {
+    bool shows_hangs[SIDE_COUNT] = {false, false};
+    VEC_EACH (Metric *const, metric, comparison->metrics)
+        if (!isnan((*metric)->middle[SIDE_OLD] + (*metric)->middle[SIDE_NEW]))
+            return true;
+    VEC_EACH (const Run, run, comparison->runs)
+        shows_hangs[run->side] |= !run->skipped && run_hang_evidence(run) & ~(1U << HANGS_FROM_LOG);
+    return shows_hangs[SIDE_OLD] && shows_hangs[SIDE_NEW];
+}
+
 void comparison_judge(Comparison *comparison) {
     comparison_choose_runs(comparison);
+    if (!comparison->obstacle && comparison->control)
+        comparison_apply_control(comparison);
     if (comparison->obstacle)
         return;
     comparison_gather(comparison);
-    bool has_both = false;
-    VEC_SORT(comparison->metrics, by_name);
-    VEC_EACH (Metric *, metric, comparison->metrics) {
+    VEC_EACH (Metric *, metric, comparison->metrics)
         measure(comparison, *metric);
-        has_both |= !isnan((*metric)->middle[SIDE_OLD] + (*metric)->middle[SIDE_NEW]);
-    }
     for (int family = 0; family < 2 * METRIC_KIND_COUNT; family++) {
         double threshold = p_threshold(comparison, family);
         VEC_EACH (Metric *, metric, comparison->metrics)
             if (family_of(*metric) == family)
                 (*metric)->change = judge(comparison, *metric, threshold);
     }
-    if (!has_both)
+    comparison_judge_freezes(comparison);
+    VEC_SORT(comparison->metrics, by_name);
+    if (!have_something_in_common(comparison)) {
         comparison->obstacle = format_new("the two sides have no interval or rule in common");
-    else if (comparison->control)
-        check_control(comparison);
-    if (comparison->obstacle)
         return;
+    }
     comparison_find_lacks(comparison);
     comparison_find_growth(comparison);
 }
 
+static bool is_other_change(Change change) {
+    return change == CHANGE_CHANGED || change == CHANGE_NEW || change == CHANGE_VANISHED;
+}
+
+static bool has_grown_shares(const Comparison *comparison, Compared subject) {
+    const Growth *growth = comparison_growth_of(comparison, subject.at[0]);
+    return growth && growth->is_in_shares && growth->functions.n;
+}
+
+Change subject_change(const Comparison *comparison, Compared subject) {
+    if (subject_has(subject, CHANGE_REGRESSION))
+        return CHANGE_REGRESSION;
+    if (subject_has(subject, CHANGE_IMPROVED))
+        return CHANGE_IMPROVED;
+    VEC_EACH (Metric *const, metric, subject)
+        if (is_other_change((*metric)->change))
+            return CHANGE_CHANGED;
+    return has_grown_shares(comparison, subject) ? CHANGE_CHANGED : CHANGE_SAME;
+}
+
+bool subject_fails(const Comparison *comparison, Compared subject) {
+    Change change = subject_change(comparison, subject);
+    if (change != CHANGE_CHANGED || comparison->strictness.fail_on != FAIL_ON_WARN)
+        return change == CHANGE_REGRESSION;
+    VEC_EACH (Metric *const, metric, subject)
+        if (is_other_change((*metric)->change) && !(*metric)->only_informs)
+            return true;
+    return has_grown_shares(comparison, subject);
+}
+
 size_t comparison_count(const Comparison *comparison, Change change) {
     size_t count = 0;
-    VEC_EACH (Metric *const, metric, comparison->metrics)
-        if ((*metric)->change == change && !comparison->obstacle)
-            count++;
+    for (Compared subject = {0}; !comparison->obstacle && next_subject(comparison, &subject);)
+        count += subject_change(comparison, subject) == change ? 1 : 0;
     return count;
 }
 
-size_t comparison_count_changes(const Comparison *comparison) {
-    size_t count = comparison_count(comparison, CHANGE_CHANGED) +
-                   comparison_count(comparison, CHANGE_NEW) +
-                   comparison_count(comparison, CHANGE_VANISHED);
-    VEC_EACH (const Growth, growth, comparison->growths)
-        if (growth->is_in_shares)
-            count += growth->functions.n;
-    return count;
+Status comparison_status(const Comparison *comparison) {
+    if (comparison->obstacle)
+        return STATUS_UNKNOWN;
+    for (Compared subject = {0}; next_subject(comparison, &subject);)
+        if (subject_fails(comparison, subject))
+            return STATUS_FAILED;
+    return comparison_is_refused(comparison) ? STATUS_UNKNOWN : STATUS_OK;
 }
 
 const char *const change_names[] = {
@@ -263,20 +278,19 @@ const char *const change_names[] = {
     [CHANGE_REGRESSION] = "regression",
 };
 
-size_t comparison_count_other_changes(const Comparison *comparison) {
-    return comparison_count_changes(comparison) + comparison_count(comparison, CHANGE_IMPROVED);
-}
-
 const char *comparison_verdict(const Comparison *comparison) {
-    if (comparison->obstacle)
-        return "unknown";
     if (comparison_count(comparison, CHANGE_REGRESSION))
         return "regression";
-    return comparison_count_other_changes(comparison) ? "changed" : "same";
+    if (comparison_status(comparison) == STATUS_UNKNOWN)
+        return "unknown";
+    if (comparison_count(comparison, CHANGE_IMPROVED) && comparison_status(comparison) == STATUS_OK)
+        return "improved";
+    return comparison_count(comparison, CHANGE_CHANGED) ? "changed" : "same";
 }
 
 double metric_relative_change(const Metric *metric) {
-    return metric->kind == METRIC_VERDICT ? NAN
-                                          : (metric->middle[SIDE_NEW] - metric->middle[SIDE_OLD]) /
-                                                fabs(metric->middle[SIDE_OLD]);
+    return metric->kind == METRIC_VERDICT || metric->kind == METRIC_FREEZE
+               ? NAN
+               : (metric->middle[SIDE_NEW] - metric->middle[SIDE_OLD]) /
+                     fabs(metric->middle[SIDE_OLD]);
 }

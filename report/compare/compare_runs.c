@@ -1,6 +1,6 @@
 #include "report/compare/compare_runs.h"
 
-#include "analyzer/model/problems.h"
+#include "analyzer/model/evidence.h"
 #include "report/report_redaction.h"
 
 static int by_key(const void *a, const void *b) {
@@ -21,6 +21,31 @@ Str members_text(Arena *arena, const Json *first) {
     buf_free(&text);
     free(members.at);
     return kept;
+}
+
+void comparison_lack(Comparison *comparison, Hides hides, const char *format, ...) {
+    Buf text = {0};
+    va_list args;
+    va_start(args, format);
+    buf_vprintf(&text, format, args);
+    va_end(args);
+    comparison->may_hide_regression |= hides == HIDES_REGRESSION;
+    VEC_EACH (char *, earlier, comparison->lacks)
+        if (str_is(buf_str(&text), *earlier))
+            text.n = 0;
+    if (text.n)
+        VEC_PUSH(comparison->lacks, buf_take(&text));
+    buf_free(&text);
+}
+
+unsigned run_hang_evidence(const Run *run) {
+    unsigned kinds = 0;
+    for (const Json *word = json_first(json_get(run->report, "health"), "hangsFrom"); word;
+         word = word->next) {
+        int kind = str_index(word->text, hang_evidence_names);
+        kinds |= kind < 0 ? 0 : 1U << kind;
+    }
+    return kinds;
 }
 
 /* A report of the first release lists no doubts. */
@@ -64,10 +89,12 @@ bool comparison_add(Comparison *comparison, Side side, const char *name, Str tex
             str_keep(&comparison->arena, redact(comparison->redactor, TEXT_SECRET, str_of(name))).p,
         .side = side,
         .report = report,
+        .time_scale = 1,
         .labels = members_text(&comparison->arena, json_first(report, "labels"))};
     if (str_is(json_get_text(json_get(report, "health"), "complete"), "false"))
         run.skipped = why_incomplete(&comparison->arena, json_get(report, "health"));
     else if (!json_first(report, "intervals") && !json_first(report, "metrics") &&
+             !(run_hang_evidence(&run) & ~(1U << HANGS_FROM_LOG)) &&
              str_is(json_get_text(report, "verdict"), "unknown"))
         run.skipped = "it has nothing to judge";
     run.lacks_evidence = run.skipped != NULL;
@@ -87,6 +114,8 @@ static void count_cohort(const Comparison *comparison, Str labels, size_t counts
 
 bool comparison_leaves_out(const Comparison *comparison, const Json *interval) {
     Str name = json_get_text(interval, "name");
+    if (str_list_has(&comparison->ignored, name))
+        return true;
     return comparison->has_app_signposts &&
            subsystem_is_apples(json_get_text(interval, "subsystem")) &&
            !map_find(&comparison->named_of_apples, name) &&

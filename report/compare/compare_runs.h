@@ -14,8 +14,15 @@ static inline bool run_shows_clearly(const Run *run, Str text) {
     return !run->has_own_tokens || !str_has(text, "redacted-");
 }
 
-/* Whether an interval of a report is Apple's own, in a comparison that is about the app's. */
+/* Whether an interval of a report is ignored, or is Apple's own in a comparison of the app's. */
 bool comparison_leaves_out(const Comparison *comparison, const Json *interval);
+
+/* Adds to the lacks, unless they have that text. */
+typedef enum { HIDES_CHANGE, HIDES_REGRESSION } Hides;
+void comparison_lack(Comparison *comparison, Hides hides, const char *format, ...) PRINTF_LIKE(3);
+
+/* Bit N: it has that HangEvidence. A report of an earlier release does not say, and has none. */
+unsigned run_hang_evidence(const Run *run);
 
 /* "key=value, ...", in the order of the keys. */
 Str members_text(Arena *arena, const Json *first);

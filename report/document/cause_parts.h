@@ -3,6 +3,12 @@
 
 #include "report/document/document.h"
 
+/* The cause may be NULL. */
+static inline SourceLine source_of_cause(const Cause *cause) {
+    return cause ? source_line_below_here(cause->blame.culprit.file, cause->blame.culprit.line)
+                 : (SourceLine){0};
+}
+
 /* A line each for who called it, whom it waits for, and what else ran. */
 void entry_add_cause_details(Document *document, Entry *entry, const Cause *cause);
 /* The waiter's frames beside its holder's, where the format has room for figures. */

@@ -7,6 +7,7 @@
 #include "report/compare/compare_growth.h"
 #include "report/compare/compare_judge.h"
 #include "report/document/builders.h"
+#include "report/document/cause_parts.h"
 
 typedef enum { TABLE_INTERVALS, TABLE_TESTS, TABLE_RULES, TABLE_COUNT } MetricTable;
 
@@ -15,25 +16,38 @@ static void write_counts(Buf *out, const Comparison *comparison) {
         buf_printf(out, "nothing can be compared: %s", comparison->obstacle);
         return;
     }
-    write_counted(out, comparison_count(comparison, CHANGE_REGRESSION), "regression");
-    buf_adds(out, ", ");
-    write_counted(out, comparison_count_other_changes(comparison), "other change");
+    static const struct {
+        Change change;
+        const char *noun;
+    } kinds[] = {{CHANGE_REGRESSION, "regression"},
+                 {CHANGE_IMPROVED, "improvement"},
+                 {CHANGE_CHANGED, "other change"}};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        size_t count = comparison_count(comparison, kinds[i].change);
+        if (!count && kinds[i].change != CHANGE_REGRESSION)
+            continue;
+        buf_separate(out, ", ");
+        write_counted(out, count, kinds[i].noun);
+    }
     buf_printf(out, "; %zu old and %zu new runs, tolerance %g %%", comparison->compared[SIDE_OLD],
                comparison->compared[SIDE_NEW], comparison->tolerance * 100);
     if (comparison_is_refused(comparison))
-        buf_adds(out, "; refused by --strict");
+        buf_adds(out, "; something is missing");
 }
 
 static Headline headline_of(Document *document, const Comparison *comparison) {
-    Headline headline = {.verdict = VERDICT_PASS};
-    if (comparison_count_other_changes(comparison))
-        headline.verdict = VERDICT_INFO;
-    if (document->is_error)
-        headline.verdict = VERDICT_UNKNOWN;
-    if (!comparison->obstacle && comparison_count(comparison, CHANGE_REGRESSION))
-        headline.verdict = VERDICT_FAIL;
+    const char *verdict = comparison_verdict(comparison);
+    Headline headline = {.verdict = strcmp(verdict, "changed") ? VERDICT_PASS : VERDICT_INFO};
+    if (comparison_status(comparison) != STATUS_OK)
+        headline.verdict =
+            comparison_status(comparison) == STATUS_FAILED ? VERDICT_FAIL : VERDICT_UNKNOWN;
     Buf text = {0};
-    for (const char *c = comparison_verdict(comparison); *c; c++)
+    buf_adds(&text, "from ");
+    write_tagged(&text, TEXT_SECRET, comparison->sides[SIDE_OLD]);
+    buf_adds(&text, " to ");
+    write_tagged(&text, TEXT_SECRET, comparison->sides[SIDE_NEW]);
+    headline.aside = document_keep(document, &text);
+    for (const char *c = verdict; *c; c++)
         buf_addc(&text, (char)toupper((unsigned char)*c));
     headline.word = document_keep(document, &text);
     write_counts(&text, comparison);
@@ -45,13 +59,20 @@ static void write_unguarded(Buf *out, const Comparison *comparison) {
     size_t count = 0;
     VEC_EACH (Metric *const, metric, comparison->metrics)
         if ((*metric)->change == CHANGE_NEW && (*metric)->worse != WORSE_NEITHER &&
-            (*metric)->kind != METRIC_PERCENTILE)
+            (*metric)->kind != METRIC_PERCENTILE && !(*metric)->only_informs)
             count++;
     if (count)
         buf_printf(out,
-                   "the old side lacks %zu of the values that could be a regression; store it "
-                   "again, with these rules and this release",
+                   "the old side lacks %zu of the values that could be a regression; unless they "
+                   "are new, store it again with these rules and this release",
                    count);
+}
+
+static bool has_noise(const Comparison *comparison) {
+    VEC_EACH (Metric *const, metric, comparison->metrics)
+        if ((*metric)->change == CHANGE_NOISE)
+            return true;
+    return false;
 }
 
 /* What a reader should know about the runs. */
@@ -60,17 +81,24 @@ static void add_notes(Document *document, const Comparison *comparison) {
     if (!comparison->obstacle && !comparison_is_tested(comparison))
         buf_printf(&text, "noise is untested: that takes %d runs a side", FEWEST_RUNS_TO_TEST);
     document_add_text(document, ENTRY_NOTE, NULL, &text);
+    if (!comparison->obstacle && comparison->control)
+        buf_printf(&text,
+                   "the control, %s, took %.2f times as long on the new side; each run's durations "
+                   "are scaled to cancel that",
+                   comparison->control, comparison->control_ratio);
+    document_add_text(document, ENTRY_NOTE, NULL, &text);
     write_unguarded(&text, comparison);
     document_add_text(document, ENTRY_NOTE, NULL, &text);
     VEC_EACH (Metric *const, metric, comparison->metrics) {
-        if (!(*metric)->has_regress || (*metric)->middle[SIDE_NEW] != (double)VERDICT_UNKNOWN)
+        if (!(*metric)->has_regress || (*metric)->is_skipped ||
+            (*metric)->middle[SIDE_NEW] != (double)VERDICT_UNKNOWN)
             continue;
         buf_adds(&text,
                  text.n ? ", " : "these rules are unknown, so their `regress` gates nothing: ");
         buf_add(&text, (*metric)->name);
     }
     document_add_text(document, ENTRY_NOTE, NULL, &text);
-    if (comparison_count(comparison, CHANGE_NOISE))
+    if (has_noise(comparison))
         buf_adds(&text, "\"noise\" moved past the tolerance, but no more than these runs could by "
                         "chance; more runs would tell");
     document_add_text(document, ENTRY_NOTE, NULL, &text);
@@ -115,7 +143,7 @@ static void subject_describe(Buf *out, Compared subject, Change change) {
     enum { MOST_DESCRIBED = 3 };
     size_t count = 0;
     VEC_EACH (Metric *const, metric, subject) {
-        if ((*metric)->change != change)
+        if ((*metric)->change != change || (*metric)->kind == METRIC_FREEZE)
             continue;
         count++;
         if (count > MOST_DESCRIBED)
@@ -129,10 +157,8 @@ static void subject_describe(Buf *out, Compared subject, Change change) {
 
 /* "Lane.resort()  Lane.swift:19  from 10 ms to 70 ms each time" */
 static void grown_describe(Buf *out, const Growth *growth, const GrownFunction *function) {
-    const Call *place = function->place;
-    buf_adds(out, growth->is_of_other_threads ? "meanwhile, on another thread: " : "");
-    suspect_describe(
-        out, &(Suspect){.function = place->function, .file = place->file, .line = place->line});
+    buf_adds(out, function->is_on_other_thread ? "meanwhile, on another thread: " : "");
+    suspect_describe(out, &function->cause.blame.culprit);
     for (Side side = 0; side < SIDE_COUNT; side++) {
         double amount = fmax(function->amount[side], 0);
         buf_adds(out, side == SIDE_OLD ? "  from " : " to ");
@@ -144,19 +170,18 @@ static void grown_describe(Buf *out, const Growth *growth, const GrownFunction *
     buf_adds(out, growth->is_in_shares ? " of its busy time" : " each time");
 }
 
-static SourceLine source_of(const GrownFunction *function) {
-    return source_line_below_here(function->place->file, function->place->line);
-}
-
 /* Its source is the first grown function that someone can open. */
-static void add_regression(Document *document, Entry entry, const Growth *growth) {
+static void add_slowdown(Document *document, Entry entry, const Growth *growth) {
     Buf text = {0};
     for (size_t i = 0; growth && i < growth->functions.n; i++) {
+        const GrownFunction *function = &growth->functions.at[i];
         if (!entry.source.file.n)
-            entry.source = source_of(&growth->functions.at[i]);
-        if (document->room.isolates_findings)
-            grown_describe(&text, growth, &growth->functions.at[i]);
+            entry.source = source_of_cause(&function->cause);
+        if (!document->room.isolates_findings)
+            continue;
+        grown_describe(&text, growth, function);
         document_add_detail(document, &entry, "grew", &text);
+        entry_add_cause_details(document, &entry, &function->cause);
     }
     if (growth && document->room.isolates_findings)
         buf_adds(&text, growth->why_none);
@@ -168,40 +193,102 @@ static void add_growth(Document *document, const Growth *growth) {
     Buf text = {0};
     VEC_EACH (const GrownFunction, function, growth->functions) {
         grown_describe(&text, growth, function);
-        document_add(document, (Entry){.kind = ENTRY_CAUSE,
-                                       .verdict = VERDICT_INFO,
-                                       .label = STR("GREW"),
-                                       .name = growth->name,
-                                       .text = document_keep(document, &text),
-                                       .source = source_of(function),
-                                       .check = document->checks.n});
+        Entry entry = {.kind = ENTRY_CAUSE,
+                       .verdict = VERDICT_INFO,
+                       .label = STR("GREW"),
+                       .name = growth->name,
+                       .text = document_keep(document, &text),
+                       .source = source_of_cause(&function->cause),
+                       .check = document->checks.n};
+        entry_add_cause_details(document, &entry, &function->cause);
+        document_add(document, entry);
     }
     buf_adds(&text, growth->why_none);
     document_add_text(document, ENTRY_REMARK, NULL, &text);
 }
 
-static void add_subject(Document *document, const Comparison *comparison, Compared subject) {
-    const Metric *first = subject.at[0];
-    const Growth *growth = comparison_growth_of(comparison, first);
-    bool is_worse = subject_has(subject, CHANGE_REGRESSION);
+/* It is to get its text. */
+static Entry entry_of_change(const Document *document, Str name, Change change) {
+    Entry entry = {.kind = ENTRY_MEASURE,
+                   .verdict = change == CHANGE_IMPROVED ? VERDICT_PASS : VERDICT_INFO,
+                   .label = change == CHANGE_IMPROVED ? STR("BETTER") : STR("CHANGED"),
+                   .name = name,
+                   .check = document->checks.n};
+    if (change == CHANGE_REGRESSION) {
+        entry.kind = ENTRY_FINDING;
+        entry.verdict = VERDICT_FAIL;
+        entry.label = STR("WORSE");
+    }
+    return entry;
+}
+
+/* "new in 5 of 5 runs; the longest took 3 s" */
+static void freeze_describe(Buf *out, const Comparison *comparison, const Metric *metric) {
+    Side side = metric->middle[SIDE_NEW] > 0 ? SIDE_NEW : SIDE_OLD;
+    bool is_hang = metric_is_of_hangs(metric);
+    if (side == SIDE_NEW)
+        buf_adds(out, is_hang ? "a new one" : "now never ends,");
+    else
+        buf_adds(out, is_hang ? "gone; it was" : "now ends; it did not");
+    buf_printf(out, " in %.0f of ", metric->middle[side]);
+    write_counted(out, comparison->compared[side], side == SIDE_NEW ? "run" : "old run");
+    if (!(metric->longest_ms > 0))
+        return;
+    buf_adds(out, is_hang ? ", for up to " : ", and was open for ");
+    write_duration(out, metric->longest_ms);
+}
+
+static void add_freeze(Document *document, const Comparison *comparison, const Metric *metric) {
+    Entry entry = entry_of_change(document, metric->name, metric->change);
     Buf text = {0};
-    subject_describe(&text, subject, is_worse ? CHANGE_REGRESSION : CHANGE_VANISHED);
+    freeze_describe(&text, comparison, metric);
+    entry.text = document_keep(document, &text);
+    if (metric->cause) {
+        bool is_certain = cause_certainty(metric->cause) == CERTAIN;
+        cause_describe(&text, metric->cause);
+        document_add_detail(document, &entry, is_certain ? "cause" : cause_label(metric->cause),
+                            &text);
+    }
+    if (metric->cause && metric->middle[SIDE_NEW] > 0) {
+        entry.source = source_of_cause(metric->cause);
+        entry_add_cause_details(document, &entry, metric->cause);
+    }
+    document_add(document, entry);
+}
+
+static void add_check(Document *document, const Comparison *comparison, Compared subject) {
+    const Metric *first = subject.at[0];
     Check check = {.group = metric_is_of_rule(first) ? STR("rules") : first->topic,
-                   .name = first->name,
-                   .reason = document_keep(document, &text)};
-    if (check.reason.n)
-        check.state = is_worse ? CHECK_FAILED : CHECK_SKIPPED;
+                   .name = first->name};
+    Buf text = {0};
+    if (subject_change(comparison, subject) == CHANGE_CHANGED)
+        subject_describe(&text, subject, CHANGE_VANISHED);
+    check.state = text.n ? CHECK_SKIPPED : CHECK_PASSED;
+    if (subject_fails(comparison, subject))
+        check.state = CHECK_FAILED;
+    if (check.state == CHECK_FAILED && !text.n)
+        buf_adds(&text, "it changed");
+    check.reason = document_keep(document, &text);
     VEC_PUSH(document->checks, check);
-    if (is_worse)
-        add_regression(document,
-                       (Entry){.kind = ENTRY_FINDING,
-                               .verdict = VERDICT_FAIL,
-                               .label = STR("WORSE"),
-                               .name = check.name,
-                               .text = check.reason,
-                               .check = document->checks.n},
-                       growth);
-    if (growth && !(is_worse && document->room.isolates_findings))
+}
+
+static void add_subject(Document *document, const Comparison *comparison, Compared subject) {
+    const Growth *growth = comparison_growth_of(comparison, subject.at[0]);
+    Change change = subject_change(comparison, subject);
+    add_check(document, comparison, subject);
+    VEC_EACH (Metric *const, metric, subject)
+        if ((*metric)->kind == METRIC_FREEZE)
+            add_freeze(document, comparison, *metric);
+    Entry entry = entry_of_change(document, subject.at[0]->name, change);
+    Buf text = {0};
+    if (change != CHANGE_SAME &&
+        (change != CHANGE_CHANGED || growth || subject_fails(comparison, subject)))
+        subject_describe(&text, subject, change);
+    entry.text = document_keep(document, &text);
+    bool is_finding = entry.text.n && change == CHANGE_REGRESSION;
+    if (entry.text.n)
+        add_slowdown(document, entry, is_finding ? growth : NULL);
+    if (growth && !(is_finding && document->room.isolates_findings))
         add_growth(document, growth);
 }
 
@@ -259,14 +346,17 @@ static Grid comparison_grid(const Comparison *comparison, MetricTable table) {
 void document_build_comparison(Document *document, const Comparison *comparison) {
     document->author = "spwatch compare";
     document->subject = "compare";
-    document->is_error = comparison->obstacle || comparison_is_refused(comparison);
+    document->is_error = comparison_status(comparison) == STATUS_UNKNOWN;
     document->soundness = comparison->lacks.n ? EVIDENCE_INCOMPLETE : EVIDENCE_SOUND;
     document->headline = headline_of(document, comparison);
     add_notes(document, comparison);
 
     document_start_section(document, "");
-    for (Compared subject = {0}; !comparison->obstacle && next_subject(comparison, &subject);)
-        add_subject(document, comparison, subject);
+    static const Change order[] = {CHANGE_REGRESSION, CHANGE_IMPROVED, CHANGE_CHANGED, CHANGE_SAME};
+    for (size_t i = 0; i < COUNT_OF(order) && !comparison->obstacle; i++)
+        for (Compared subject = {0}; next_subject(comparison, &subject);)
+            if (subject_change(comparison, subject) == order[i])
+                add_subject(document, comparison, subject);
     VEC_EACH (char *const, lack, comparison->lacks)
         document_add(document, (Entry){.kind = ENTRY_DOUBT,
                                        .verdict = VERDICT_UNKNOWN,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "report/document/builders.h"
+#include "report/document/cause_parts.h"
 #include "report/page/capture_data.h"
 #include "report/page/figures.h"
 #include "report/wording.h"
@@ -43,7 +44,3 @@ static inline bool cause_group_is_stall(const CauseGroup *group) {
 }
 
 /* `cause` may be NULL. */
-static inline SourceLine source_of_cause(const Cause *cause) {
-    return cause ? source_line_below_here(cause->blame.culprit.file, cause->blame.culprit.line)
-                 : (SourceLine){0};
-}

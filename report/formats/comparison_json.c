@@ -27,19 +27,31 @@ static void write_metric(JsonOut *json, const Comparison *comparison, const Metr
     json_close(json, '}');
 }
 
+/* Leaves its object open. */
+static void open_cause(JsonOut *json, Str name, Str topic, Str outcome, const Cause *cause) {
+    json_open(json, NULL, '{');
+    json_text(json, "name", name);
+    json_text(json, "scope", topic);
+    json_text_or_null(json, "outcome", outcome.n ? outcome : (Str){0});
+    suspect_write_json(json, &cause->blame.culprit);
+    cause_write_path_and_holders(json, cause);
+}
+
+static void write_freeze(JsonOut *json, const Metric *metric) {
+    open_cause(json, metric->name, metric->topic, (Str){0}, metric->cause);
+    json_string(json, "thread", metric->cause->thread == CAUSE_OTHER ? "other" : "own");
+    json_number(json, "oldMs", 0);
+    json_number(json, "newMs", metric->longest_ms);
+    json_number(json, "oldShare", NAN);
+    json_number(json, "newShare", NAN);
+    json_close(json, '}');
+}
+
 static void write_grown(JsonOut *json, const Growth *growth, const GrownFunction *function) {
-    const Call *place = function->place;
     double old = round(fmax(function->amount[SIDE_OLD], 0) * 1e6) / 1e6;
     double new = round(function->amount[SIDE_NEW] * 1e6) / 1e6;
-    json_open(json, NULL, '{');
-    json_text(json, "name", growth->name);
-    json_text(json, "scope", growth->topic);
-    json_text_or_null(json, "outcome", growth->outcome.n ? growth->outcome : (Str){0});
-    json_string(json, "thread", growth->is_of_other_threads ? "other" : "own");
-    suspect_write_json(json, &(Suspect){.function = place->function,
-                                        .image = place->image,
-                                        .file = place->file,
-                                        .line = place->line});
+    open_cause(json, growth->name, growth->topic, growth->outcome, &function->cause);
+    json_string(json, "thread", function->is_on_other_thread ? "other" : "own");
     json_number(json, "oldMs", growth->is_in_shares ? NAN : old);
     json_number(json, "newMs", growth->is_in_shares ? NAN : new);
     json_number(json, "oldShare", growth->is_in_shares ? old : NAN);
@@ -53,9 +65,16 @@ void comparison_write_json(Buf *out, Redactor *redactor, const Comparison *compa
     json_count(&json, "version", 1);
     json_string(&json, "verdict", comparison_verdict(comparison));
     json_string(&json, "reason", comparison->obstacle);
+    json_tagged(&json, "old", TEXT_SECRET, comparison->sides[SIDE_OLD]);
+    json_tagged(&json, "new", TEXT_SECRET, comparison->sides[SIDE_NEW]);
     json_number(&json, "tolerance", comparison->tolerance);
+    json_number(&json, "controlRatio",
+                comparison->control_ratio > 0 ? comparison->control_ratio : NAN);
     json_bool(&json, "noiseTested", comparison_is_tested(comparison));
     json_open(&json, "causes", '[');
+    VEC_EACH (Metric *const, metric, comparison->metrics)
+        if ((*metric)->cause && (*metric)->change == CHANGE_REGRESSION)
+            write_freeze(&json, *metric);
     VEC_EACH (const Growth, growth, comparison->growths)
         VEC_EACH (const GrownFunction, function, growth->functions)
             write_grown(&json, growth, function);

@@ -28,15 +28,16 @@ def capture(timeouts=0, reloads=20, name="load", length=100, word="ok"):
 
 
 class Sides(Case):
-    def store(self, side, captures, rules=RULES):
+    def store(self, side, captures, rules=RULES, *words):
         for path in self.folder.glob(f"{side}/*"):
             path.unlink()
         for number, text in enumerate(captures):
-            self.write(f"{side}/{number}.json", json.dumps(self.report(rules=rules, stdin=text)))
+            self.write(
+                f"{side}/{number}.json", json.dumps(self.report(*words, rules=rules, stdin=text))
+            )
 
     def compare(self, *words, status=0):
-        words = ["old", "new", "--fail-on", "fail", *words]
-        return self.report(*words, command="compare", status=status)
+        return self.report("old", "new", *words, command="compare", status=status)
 
     def changed(self, found, result="regression"):
         return {
@@ -100,15 +101,34 @@ class Regress(Sides):
             self.write(
                 f"{side}/1.json", json.dumps(self.report("--redact", rules=rules, stdin=log))
             )
-        self.assertEqual(self.compare()["verdict"], "same")
-        self.assertIn("--redact hid", self.compare("--strict", status=3)["missing"][0])
+        self.assertIn("--redact hid", self.compare(status=3)["missing"][0])
 
     def test_a_gate_that_cannot_work_is_named(self):
         self.store("old", [capture(reloads=0)], None)
         self.store("new", [capture(reloads=0)])
-        shown = self.spwatch("compare", "old", "new").stdout
+        shown = self.spwatch("compare", "old", "new", status=3).stdout
         self.assertIn("gates nothing: reloads", shown)
         self.assertIn("the old side lacks 2 of the values", shown)
+
+    def test_with_gate_counts_whatever_rests_on_a_duration_only_informs(self):
+        rules = RULES + (
+            "  times: {from: load, show: {most: max(duration), busy: sum(duration) / span()},\n"
+            "          regress: {most: up, busy: up}}"
+        )
+        self.store("old", [capture()], rules)
+        self.store("new", [capture(length=150)], rules)
+        self.assertEqual(len(self.changed(self.compare(status=1))), 3)
+        self.compare("--gate", "counts", "--fail-on", "warn")
+        self.compare("--gate", "counts", "-r", "rules.yaml")
+        self.store("new", [capture(length=150, reloads=40)], rules)
+        found = self.compare("--gate", "counts", status=1)
+        self.assertEqual(self.changed(found), {("reloads", "n", 20, 40)})
+
+    def test_a_control_scales_a_rules_durations_and_not_its_counts(self):
+        rules = RULES + "  times: {from: load, show: {most: max(duration)}, regress: {most: up}}"
+        self.store("old", [[*capture(), pair(20_000, 1000, "parse")]], rules)
+        self.store("new", [[*capture(length=150), pair(20_000, 1500, "parse")]], rules)
+        self.assertEqual(self.compare("--control", "parse")["verdict"], "same")
 
     def test_a_wrong_label_or_direction_is_refused(self):
         for wrong, cure in (("m: up", 'no label "m"'), ("n: higher", "up")):
@@ -128,28 +148,47 @@ class Strict(Sides):
         for new, reason in [
             ([capture(name="fetch", length=300)] * 5, 'no "load" intervals'),
             ([capture(reloads=0)] * 5, "reloads cannot judge"),
-            ([capture(timeouts=1, word="result=ok")[1:]] * 5, "loads cannot judge"),
+            (
+                [[*capture(), line(15_000, "load", "end")]] * 5,
+                "loads cannot judge",
+            ),
             ([capture()] * 4 + [[*capture(), "2026-03-02 14:0"]], "new/4.json could not be"),
         ]:
             self.store("new", new)
-            self.report("old", "new", command="compare", status=0)
-            found = self.report("old", "new", "--strict", command="compare", status=3)
-            self.assertIn(reason, " ".join(found["missing"]))
+            self.assertIn(reason, " ".join(self.compare(status=3)["missing"]))
+
+    def test_what_could_hide_no_regression_is_refused_only_by_strict(self):
+        self.store("old", [capture()], "rules: {r: {from: reload, warn: count() > 99}}")
+        self.store("new", [capture(reloads=0)], "rules: {r: {from: reload, warn: count() > 99}}")
+        self.compare()
+        self.compare("--strict", status=3)
+
+    def test_what_is_gone_on_purpose_can_be_ignored(self):
+        self.store("old", [capture()])
+        self.store("new", [capture(name="fetch")])
+        self.compare("--ignore", "load", status=3)
+        self.compare("--ignore", "load", "--ignore", "loads")
 
     def test_intervals_that_no_longer_end(self):
-        def unended(at):
-            begin = line(at, "load", "begin")
-            return [*capture(), begin, line(20_000, "reload")]
+        def unended(ms_left):
+            return [*capture(), line(20_000 - ms_left, "load", "begin")]
 
+        frozen, cut, whole = unended(5000), unended(50), capture()
         for old, new, status in [
-            (capture(), unended(15_000), 3),
-            (capture(), unended(19_950), 0),  # the capture's end cut it
-            (unended(15_000), unended(15_000), 0),
+            ([whole], [frozen], 1),
+            ([whole], [cut], 0),
+            ([whole], [[line(0, "load", "begin")]], 1),
+            ([whole] * 5, [frozen] * 2 + [whole] * 3, 1),
+            ([whole] * 5, [frozen] + [whole] * 4, 0),
+            ([frozen] + [whole] * 4, [frozen] * 5, 0),
+            ([whole], [[*whole, line(0, "session", "begin")]], 0),
         ]:
-            self.store("old", [old], None)
-            self.store("new", [new], None)
-            found = self.compare("--strict", status=status)
-            self.assertEqual("no longer end" in " ".join(found["missing"]), status == 3)
+            for side, logs in ("old", old), ("new", new):
+                self.store(side, logs, None, "--span", "20s")
+            self.compare("--gate", "counts", status=status)
+        self.store("old", [frozen], None)
+        self.store("new", [whole], None)
+        self.assertEqual(self.compare()["verdict"], "improved")
 
     def test_labels_that_were_redacted_are_not_taken_to_match(self):
         for devices, status in [(("iPhone 17", "iPhone SE"), 3), (("iPhone-17", "iPhone-17"), 0)]:
@@ -239,7 +278,28 @@ class Growth(Case):
             self.grew([(5, BIG), (50, load, WORKER)], [(5, BIG), (150, load, WORKER)]),
             [("Loader.load()", 21, 50, 150)],
         )
-        self.assertIn("meanwhile", self.spwatch("compare", "old.json", "new.json").stdout)
+        self.assertIn("meanwhile", self.spwatch("compare", "old.json", "new.json", status=1).stdout)
+
+    def test_another_thread_is_named_beside_its_own_and_a_bystander_is_not(self):
+        load, tick = [*QUEUE, app("Loader.load()", 21)], [*QUEUE, app("Clock.tick()")]
+
+        def grew(old, new):
+            for side, (resort, loading) in ("old", old), ("new", new):
+                trace = Trace()
+                trace.run(100, 200, BIG)
+                trace.run(300, resort, RESORT)
+                trace.run(300 + resort, loading, load, thread=WORKER)
+                trace.run(0, 1000, tick, thread=traces.Thread(0x103, "ticker"))
+                trace.interval("drop", 100, 200 + resort + loading)
+                files = [self.write(f"{name}.xml", text) for name, text in trace.files().items()]
+                self.spwatch("report", *files, "-o", f"{side}.json")
+            causes = self.report("old.json", "new.json", command="compare", status=1)["causes"]
+            return {(cause["function"], cause["thread"]) for cause in causes}
+
+        self.assertIn(("Loader.load()", "other"), grew((10, 10), (10, 110)))
+        self.assertEqual(grew((10, 10), (110, 10)), {("Lane.resort()", "own")})
+        both = {("Lane.resort()", "own"), ("Loader.load()", "other")}
+        self.assertEqual(grew((10, 10), (70, 110)), both)
 
     def test_a_new_caller_or_a_new_name_is_no_growth(self):
         wrapped = [*DROP, app("View.wrap()"), *BIG[len(DROP) :]]
@@ -300,14 +360,25 @@ class Growth(Case):
         )
         self.grew([(200, BIG), (10, [*DROP, here])], [(200, BIG), (70, [*DROP, here])])
         files = [f"-oout.{end}" for end in ("txt", "md", "xml", "html")]
-        shown = self.spwatch("compare", "old.json", "new.json", "--format", "github", *files).stdout
+        shown = self.spwatch(
+            "compare", "old.json", "new.json", "--format", "github", *files, status=1
+        ).stdout
         self.assertRegex(
             shown, "^::error file=App/Lane.swift,line=19,title=drop::p50 from 210 ms to 270 ms"
         )
         for name in files:
             self.assertRegex(self.read(name[2:]), r"Lane.swift:19 +from 10 ms to 70 ms")
+            self.assertIn("from Board.drop()", self.read(name[2:]))
         suite = ElementTree.fromstring(self.read("out.xml"))
         self.assertEqual(suite.get("failures"), "1")
+
+    def test_two_sample_reports_with_nothing_in_common_are_not_the_same(self):
+        for old, new in (BIG, RESORT), ([*EVENT, *CALLS["layout"]], [*EVENT, *CALLS["file-io"]]):
+            self.write("old.txt", traces.sample_report([(100, old)]))
+            self.write("new.txt", traces.sample_report([(100, new)]))
+            self.assertNotEqual(
+                self.report("old.txt", "new.txt", command="compare")["verdict"], "same"
+            )
 
     def test_two_sample_reports_compare_by_shares(self):
         self.write("old.txt", traces.sample_report([(90, BIG), (10, RESORT), (900, IDLE)]))
