@@ -20,12 +20,8 @@ static int print_file(const Embedded *file) {
     return print_result(&out, STATUS_OK);
 }
 
-static int write_from_captures(Batch *batch) {
-    const StrList *operands = &batch->options.operands;
-    const Embedded *pack = operands->n ? pack_named(operands->at[0]) : NULL;
+static int print_rules(Batch *batch, const Embedded *pack, Nesting *nesting) {
     Buf out = {0};
-    batch_start(batch, (Observer){0});
-    batch_read(batch);
     if (batch_say_errors(batch))
         return STATUS_ERROR;
     const Results *results = analysis_results(batch->analysis);
@@ -39,9 +35,20 @@ static int write_from_captures(Batch *batch) {
         buf_add(&out, embedded_text(pack));
         starter_write_largest(&out, results);
     } else {
-        starter_write_rules(&out, results);
+        starter_write_rules(&out, results, nesting);
     }
     return print_result(&out, STATUS_OK);
+}
+
+static int write_from_captures(Batch *batch) {
+    const StrList *operands = &batch->options.operands;
+    const Embedded *pack = operands->n ? pack_named(operands->at[0]) : NULL;
+    Nesting nesting = {0};
+    batch_start(batch, (Observer){.record = pack ? NULL : nesting_add, .context = &nesting});
+    batch_read(batch);
+    int status = print_rules(batch, pack, &nesting);
+    nesting_free(&nesting);
+    return status;
 }
 
 int command_init(Options *options) {

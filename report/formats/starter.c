@@ -66,6 +66,17 @@ static void write_entry(Buf *out, const char *key, Buf *value) {
     value->n = 0;
 }
 
+static void require_text(Buf *condition, const char *field, Str text) {
+    buf_separate(condition, " AND ");
+    buf_printf(condition, "%s == ", field);
+    expr_write_string(condition, text);
+}
+
+static void require_scope(Buf *condition, const Topic *topic) {
+    require_text(condition, "subsystem", topic->subsystem);
+    require_text(condition, "category", topic->category);
+}
+
 /* `outcome` may be empty. Returns the id. */
 static char *start_rule(Starter *starter, const Topic *topic, bool is_ambiguous, Str outcome,
                         Str suffix) {
@@ -74,17 +85,10 @@ static char *start_rule(Starter *starter, const Topic *topic, bool is_ambiguous,
     buf_printf(&starter->rules, "  %s:\n", id);
     buf_add(&text, topic->name);
     write_entry(&starter->rules, "from", &text);
-    if (is_ambiguous) {
-        buf_adds(&text, "subsystem == ");
-        expr_write_string(&text, topic->subsystem);
-        buf_adds(&text, " AND category == ");
-        expr_write_string(&text, topic->category);
-    }
-    if (is_glob(topic->name)) {
-        buf_separate(&text, " AND ");
-        buf_adds(&text, "name == ");
-        expr_write_string(&text, topic->name);
-    }
+    if (is_ambiguous)
+        require_scope(&text, topic);
+    if (is_glob(topic->name))
+        require_text(&text, "name", topic->name);
     if (outcome.n) {
         buf_separate(&text, " AND ");
         buf_adds(&text, "outcome == ");
@@ -142,7 +146,8 @@ static void add_share(Buf *out, Buf *regress, Str label, Buf *condition) {
     buf_printf(out, "      %.*s: ", STR_ARG(label));
     write_scalar(out, str_of(share));
     buf_addc(out, '\n');
-    buf_printf(regress, ", %.*s: up", STR_ARG(label));
+    buf_separate(regress, ", ");
+    buf_printf(regress, "%.*s: up", STR_ARG(label));
     free(share);
     buf_free(condition);
 }
@@ -193,11 +198,49 @@ static void add_count_rule(Starter *starter, const Tally *tally, bool is_ambiguo
     Buf regress = {0};
     free(start_rule(starter, tally->topic, is_ambiguous, STR(""), STR("count")));
     buf_adds(&starter->rules, "    show:\n      n: count()\n");
-    buf_adds(&regress, "n: up");
     if (tally->durations_ms.count)
         add_shares(&starter->rules, &regress, tally);
-    buf_printf(&starter->rules, "    regress: {%s}\n", buf_cstr(&regress));
+    if (regress.n)
+        buf_printf(&starter->rules, "    regress: {%s}\n", buf_cstr(&regress));
     buf_free(&regress);
+}
+
+/* The profiler's rows count how long it ran, and nothing that the app did. */
+static bool is_profile(const Topic *topic) {
+    return str_is(topic->name, "time-profile") || str_is(topic->name, "cpu-profile");
+}
+
+/* A mean, since the largest count would rise with the number of occurrences. An interval starts
+ * inside itself, so `during` keeps it to be counted. */
+static void add_enclosure_rule(Starter *starter, const Tables *tables, Enclosure enclosure) {
+    const Topic *inner = tables->sorted.at[enclosure.inner]->topic;
+    const Topic *outer = tables->sorted.at[enclosure.outer]->topic;
+    if (is_profile(inner))
+        return;
+    Buf *out = &starter->rules;
+    char *suffix = format_new("per %.*s", STR_ARG(outer->name));
+    char *id = slug_new(&starter->slugs, inner->name, str_of(suffix));
+    buf_printf(out, "  %s:\n    from: [", id);
+    write_scalar(out, inner->name);
+    buf_adds(out, ", ");
+    write_scalar(out, outer->name);
+    buf_adds(out, "]\n    during: ");
+    write_scalar(out, outer->name);
+    buf_adds(out, "\n    optional: true\n    unfinished: pass\n    show:\n      each: ");
+
+    Buf is_inner = {0}, is_outer = {0};
+    require_text(&is_inner, "name", inner->name);
+    if (tables_name_repeats(tables, enclosure.inner))
+        require_scope(&is_inner, inner);
+    require_text(&is_outer, "name", outer->name);
+    char *each = format_new("count(%s) / count(%s)", buf_cstr(&is_inner), buf_cstr(&is_outer));
+    write_scalar(out, str_of(each));
+    buf_adds(out, "\n    regress: {each: up}\n");
+    free(each);
+    buf_free(&is_outer);
+    buf_free(&is_inner);
+    free(id);
+    free(suffix);
 }
 
 static void add_tally(Starter *starter, const Tables *tables, size_t index) {
@@ -207,10 +250,7 @@ static void add_tally(Starter *starter, const Tables *tables, size_t index) {
         add_budget(starter, tally, is_ambiguous, &tally->outcomes.at[i]);
     if (tally_has_outcomes(tally) && tally->outcomes.n <= MOST_BUDGETS)
         add_outcome_rule(starter, tally, is_ambiguous);
-    /* The profiler's rows count how long it ran, and nothing that the app did. */
-    bool is_profile =
-        str_is(tally->topic->name, "time-profile") || str_is(tally->topic->name, "cpu-profile");
-    if (!tally->durations_ms.count && !is_profile)
+    if (!tally->durations_ms.count && !is_profile(tally->topic))
         add_count_rule(starter, tally, is_ambiguous);
 }
 
@@ -232,22 +272,28 @@ static void write_input(Buf *out, const Tables *tables) {
     free(subsystems.at);
 }
 
-void starter_write_rules(Buf *out, const Results *results) {
+void starter_write_rules(Buf *out, const Results *results, Nesting *nesting) {
     const Tables *tables = &results->tables;
+    size_t names = MIN_OF(tables->sorted.n, (size_t)MOST_NAMES);
     Starter starter = {0};
-    for (size_t i = 0; i < MIN_OF(tables->sorted.n, (size_t)MOST_NAMES); i++)
+    for (size_t i = 0; i < names; i++)
         add_tally(&starter, tables, i);
     /* These come last, so that they never take the id that a rule above would have had. */
-    for (size_t i = 0; i < MIN_OF(tables->sorted.n, (size_t)MOST_NAMES); i++)
+    for (size_t i = 0; i < names; i++)
         if (tables->sorted.at[i]->durations_ms.count)
             add_count_rule(&starter, tables->sorted.at[i], tables_name_repeats(tables, i));
+    Enclosures enclosures = nesting_enclosures(nesting, results, names);
+    VEC_EACH (const Enclosure, enclosure, enclosures)
+        add_enclosure_rule(&starter, tables, *enclosure);
+    free(enclosures.at);
     buf_adds(out, "# Starter rules. Each budget is a quarter above the slowest interval in the "
                   "captures, so they\n"
                   "# are only as healthy as those were. Delete what you do not care about, and "
                   "turn `warn` into\n"
                   "# `fail` where a build should stop. `regress` tells `spwatch compare` that a "
-                  "rise in a count,\n"
-                  "# or in the share of any outcome but the commonest, is a regression.\n");
+                  "rise in a count for\n"
+                  "# each enclosing interval, or in the share of any outcome but the commonest, "
+                  "is a regression.\n");
     if (tables->sorted.n > MOST_NAMES)
         buf_printf(out, "# These are the first %d of %zu names; narrow them with --subsystem.\n",
                    MOST_NAMES, tables->sorted.n);

@@ -43,7 +43,6 @@ rules:
     where: tier != nil
     by: [tier]
     show: {n: count(), worst: max(duration)}
-    regress: {n: up}
     warn: tier == "microhang"
     fail: tier IN {"hang", "severe"}
     say: "{n} of tier {tier}; the worst took {worst}"
@@ -59,12 +58,11 @@ rules:
     need: cause.class != nil
     warn: cause.class IN {"file-io", "locks", "sleep"} AND cause.thread == "main"
     say: "a hang of {duration} was taken up by {cause.class}, on the main thread"
-  signpost-counts:   # for `compare`: the same work should not be done more often
+  signpost-counts:   # `spwatch init CAPTURE` writes rules that gate on them
     where: signpostName != nil AND NOT subsystem BEGINSWITH "com.apple."
     by: [name]
     absent: pass
     show: {n: count()}
-    regress: {n: up}
   frozen:   # a name that never ends, or that can take as long, may be meant to stay open
     optional: true
     where: signpostName != nil AND pairing != nil AND NOT subsystem BEGINSWITH "com.apple."

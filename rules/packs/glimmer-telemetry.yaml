@@ -14,6 +14,8 @@ let:
   present_p99: 12ms
 
   latency: if(NOT (resume ?? false), output_to_present_ms) * 1ms
+  is_discard: name == "pacer_discard" AND (reason ?? "") != "suppressed"
+  is_gap: name IN {"video_gap", "receive_gap"}
   phase: if(elapsed <= phase_length, "idle", elapsed <= 2 * phase_length, "load", "recovery")
 
 intervals:
@@ -34,8 +36,16 @@ rules:
       visible: span()
       frames: count(latency != nil)
       worst: max(latency)
-      discards: count(name == "pacer_discard" AND (reason ?? "") != "suppressed")
-      gaps: count(name IN {"video_gap", "receive_gap"})
+      discards: count(is_discard)
+      gaps: count(is_gap)
+  bookmark-rates:   # for `compare`: in each visible second around a bookmark
+    during: rough-moment
+    outside: [hidden]
+    optional: true
+    absent: pass
+    show:
+      discards: count(is_discard) / span() * 1s
+      gaps: count(is_gap) / span() * 1s
     regress: {discards: up, gaps: up}
   present-latency:
     optional: true
@@ -57,8 +67,10 @@ rules:
     optional: true
     where: audio_render_underrun_total != nil
     by: [phase]
-    show: {underruns: increase(audio_render_underrun_total)}
-    regress: {underruns: up}
+    show:
+      underruns: increase(audio_render_underrun_total)
+      per_row: underruns / count()   # there is a row each second
+    regress: {per_row: up}
     fail: underruns > 0
     say: "{underruns} audio underruns in the {phase} phase"
   trace-evidence:

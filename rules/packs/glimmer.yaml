@@ -71,7 +71,6 @@ rules:
     absent: pass
     by: [reason]
     show: {frames: count()}
-    regress: {frames: up}
     warn: frames > 0
     say: "{frames} dropped for {reason}"
   no-picture:   # only a warning: nothing in the log marks a normal stop
@@ -88,7 +87,14 @@ rules:
     show:
       gaps: count() + sum(reports_suppressed)
       worst: max(read_ms, read_ms >= 0) * 1ms   # -1 is unknown
-    regress: {gaps: up}
+  faults-per-1000-frames:   # for `compare`
+    from: [DecodeFrame, FrameDropped, receive-gap]
+    absent: pass
+    show:
+      frames: count(name == "DecodeFrame")
+      drops: 1000 * count(name == "FrameDropped") / frames
+      gaps: 1000 * sum(1 + (reports_suppressed ?? 0), name == "receive-gap") / frames
+    regress: {drops: up, gaps: up}
   connection-stages:
     from: connection-stage
     optional: true

@@ -65,8 +65,8 @@ rules:
     from: [stages, wrapped-stages]
     optional: true
     outside: [start-up]
-    show: {most: max(restyled)}
-    regress: {most: up}
+    show: {most: max(restyled), each: mean(restyled)}
+    regress: {each: up}
     fail: most > restyle_budget
     say: "one frame resolved {most} elements that it had not built"
   wrapped-lines:
@@ -77,8 +77,11 @@ rules:
   late-frames:
     from: summary
     optional: true
-    show: {late: max(late), painted: max(painted)}
-    regress: {late: up}
+    show:
+      late: max(late)
+      painted: max(painted)
+      share: sum(fields.late) / sum(fields.painted)
+    regress: {share: up}
     fail: late > late_budget
     say: "{late} of {painted} frames were late; the budget is {late_budget}"
 

@@ -17,6 +17,7 @@ let:
   # Splitting at idle gaps instead would take the worst stall for a pause between drags.
   starts_drag: prev(time) == nil OR sinceLastMs < 0 OR abs(time - prev(time) - sinceLastMs) > 50ms
   missed_frame: 1.5 * frame   # a shorter gap between callbacks is jitter, and drops no frame
+  other_work: signpostName != nil AND NOT name IN {"drag-input-latency", "drop-updated", "retarget-cards", "drop-commit", "drop-release-pause"}
   hitch_ratio: sum(duration) / span() * 1000   # ms of hitch in each second
   hitch_band: if(hitch_ratio <= 10, "good", hitch_ratio <= 25, "warning", hitch_ratio <= 50, "critical", "severe")
 
@@ -69,12 +70,33 @@ rules:
       timeout: count(outcome == "timeout") / count()
       superseded: count(outcome == "superseded") / count()
     regress: {timeout: up, superseded: up}
-  work-counts:   # for `compare`, when each run makes the same drags. More callbacks are no fault.
+  work-counts:
     where: name != "drag-input-latency" AND signpostName != nil
     by: [name]
     absent: pass
     show: {n: count()}
-    regress: {n: up}
+  work-per-update:   # for `compare`, as are the next two. More callbacks are no fault.
+    from: [drag-input-latency, drop-updated, retarget-cards]
+    absent: pass
+    show:
+      updates: count(name == "drop-updated") / count(name == "drag-input-latency")
+      retargets: count(name == "retarget-cards") / count(name == "drop-updated")
+    regress: {updates: up, retargets: up}
+  work-per-drag:
+    during: drag
+    optional: true
+    unfinished: pass
+    show:
+      each: count(other_work) / count(name == "drag-input-latency" AND starts_drag)
+    regress: {each: up}
+  work-per-release:
+    during: [drop-commit, drop-release-pause]
+    optional: true
+    absent: pass
+    unfinished: pass
+    show:
+      each: count(other_work) / count(name == "drop-release-pause")
+    regress: {each: up}
   every-pause-ends:   # the capture's edges cut pairs too: still-frozen has the last one
     from: drop-release-pause
     optional: true

@@ -43,7 +43,7 @@ rules:
       loads: count()
       timeout_share: count(state == "timeout") / loads
       error_share: count(state == "error") / loads
-    regress: {loads: up, timeout_share: up, error_share: up}
+    regress: {timeout_share: up, error_share: up}
   load-steps:   # as `marver perf --loads` prints them: each is the time since the request
     from: [load, commit, settled, cut]
     absent: pass
@@ -80,7 +80,10 @@ rules:
       moves: count(name == "move" AND (cause ?? "unknown") != "drag")
       broken_frames: count(name == "frame" AND outcome IN {"missing", "error", "never-ready"})
       errors: count(name == "error")
-    regress: {moves: up, broken_frames: up, errors: up}
+      moves_per_load: moves / count(name == "load")
+      broken_share: broken_frames / count(name == "frame")
+      errors_per_load: errors / count(name == "load")
+    regress: {moves_per_load: up, broken_share: up, errors_per_load: up}
   slowest-frames:   # of those that finished
     from: frame
     optional: true

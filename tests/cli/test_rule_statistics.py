@@ -136,20 +136,20 @@ class Regress(Case):
             if row["result"] == "regression" and row["measure"] != "verdict"
         }
 
-    def test_inits_rules_gate_counts_and_shares(self):
+    def test_inits_rules_gate_shares_and_no_totals(self):
         for timeouts, label in [(0, "share_other"), (1, "share_timeout")]:
             old = releases(timeouts, 20)
             rules = self.write("init.yaml", self.spwatch("init", "-", stdin=old).stdout)
             self.assertEqual(
                 self.compare(rules, old, releases(4, 200), 1),
-                {("drop-release-pause-count", label), ("reload-count", "n")},
+                {("drop-release-pause-count", label)},
             )
             self.assertEqual(self.compare(rules, old, releases(0, 15), 0), set())
 
-    def test_a_pack_gates_counts_and_shares(self):
+    def test_a_pack_gates_shares_and_no_totals(self):
         self.assertEqual(
             self.compare("lanework", releases(0, 20), releases(4, 200), 1),
-            {("release-shares", "timeout"), ("work-counts", "n")},
+            {("release-shares", "timeout")},
         )
 
 
