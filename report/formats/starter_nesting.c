@@ -13,6 +13,8 @@ void nesting_add(void *nesting, Record *record) {
     VEC_PUSH(kept->records, (Placed){.topic = record->topic,
                                      .start_ns = record->start_ns,
                                      .end_ns = record->time_ns,
+                                     .first_line = (record->begin ? record->begin : record)->line,
+                                     .last_line = (record->end ? record->end : record)->line,
                                      .pid = record->pid,
                                      .input = record->input,
                                      .can_enclose = record->kind == RECORD_INTERVAL &&
@@ -38,16 +40,25 @@ static bool fills_most_of_its_capture(const Placed *interval, const Evidence *ev
     return length_ns(interval) > (input->last_ns - input->first_ns) / 2;
 }
 
+/* `outer` starts no later. Within one step of a coarse clock, the order of the lines decides. */
+static bool encloses(const Placed *outer, const Placed *inner) {
+    bool shares_process = outer->pid == inner->pid || outer->pid == NO_PID || inner->pid == NO_PID;
+    bool is_just_before =
+        inner->start_ns == outer->start_ns && inner->first_line < outer->first_line;
+    bool is_just_after = inner->end_ns == outer->end_ns && inner->last_line > outer->last_line;
+    if (!shares_process || (inner->input == outer->input && (is_just_before || is_just_after)))
+        return false;
+    return outer->end_ns >= inner->end_ns && length_ns(outer) > length_ns(inner) &&
+           !str_eq(outer->topic->name, inner->topic->name);
+}
+
 /* NULL if none encloses it. Forgets the latest intervals, if they are over. */
 static const Placed *innermost_around(Begun *begun, const Placed *inner) {
     while (begun->n && begun->at[begun->n - 1]->end_ns < inner->start_ns)
         begun->n--;
     for (size_t back = 1; back <= MIN_OF(begun->n, (size_t)MOST_OVERLAPPING); back++) {
         const Placed *outer = begun->at[begun->n - back];
-        bool shares_process =
-            outer->pid == inner->pid || outer->pid == NO_PID || inner->pid == NO_PID;
-        if (shares_process && outer->end_ns >= inner->end_ns &&
-            length_ns(outer) > length_ns(inner) && !str_eq(outer->topic->name, inner->topic->name))
+        if (encloses(outer, inner))
             return outer;
     }
     return NULL;

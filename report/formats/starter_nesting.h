@@ -6,6 +6,7 @@
 typedef struct {
     const Topic *topic;
     int64_t start_ns, end_ns;
+    uint64_t first_line, last_line;
     int32_t pid;
     uint16_t input;
     bool can_enclose;

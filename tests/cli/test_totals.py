@@ -1,5 +1,6 @@
 """The packs and init's rules pass a run with more tests, and fail one with more work in each."""
 import json
+import re
 
 from support import Case, line, pair
 
@@ -55,7 +56,8 @@ def glimmer(times, drops=1, gaps=1, bad=1):
             log += [line(start + 3, "FrameDropped", message="reason=late", **GLIMMER)]
         if n % 5 < gaps:
             message = "Receive gap stream=video kind=late read read_ms=80 reports_suppressed=2"
-            log += [line(start + 3, "net", message=message, **GLIMMER)]
+            stamp = line(start + 3, "").split(" Sp ")[0]
+            log += [f"{stamp} Df App[7:1] [{GLIMMER['topic']}] {message}\n"]
     return log
 
 
@@ -135,8 +137,18 @@ class Totals(Case):
         rules = self.spwatch("init", "-", stdin=drops(5, imports=2)).stdout
         for log, expected in (drops(5, imports=2), (1, 9)), (drops(5, saves=0), (0, None)):
             report = self.report(rules=rules, stdin=log)
-            each = {r["id"]: row["values"].get("each") for r in report["rules"] for row in r["rows"]}
+            each = {
+                r["id"]: row["values"].get("each") for r in report["rules"] for row in r["rows"]
+            }
             self.assertEqual((each["save-per-drop"], each.get("save-per-import")), expected)
+
+    def test_init_takes_the_order_of_lines_within_one_millisecond(self):
+        log = []
+        for at in range(0, 500, 100):
+            log += [line(at, "before"), line(at, "drop", "begin"), line(at, "first")]
+            log += [line(at + 9, "last"), line(at + 9, "drop", "end"), line(at + 9, "after")]
+        rules = self.spwatch("init", "-", stdin=log).stdout
+        self.assertEqual(re.findall(r"(\w+)-per-drop:", rules), ["first", "last"])
 
     def test_apple_gates_no_total(self):
         self.store("old", "apple", drops(5))
@@ -155,7 +167,9 @@ class Totals(Case):
 
     def test_glimmer_telemetry(self):
         grown = ["bookmark-rates.discards", "bookmark-rates.gaps", "audio-underruns.per_row"]
-        self.check("glimmer-telemetry", telemetry, {"discards": 3, "gaps": 3, "underruns": 3}, grown)
+        self.check(
+            "glimmer-telemetry", telemetry, {"discards": 3, "gaps": 3, "underruns": 3}, grown
+        )
 
     def test_marver(self):
         tripled = dict.fromkeys(["moves", "broken", "errors", "timeouts"], 3)
