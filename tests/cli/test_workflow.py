@@ -1,4 +1,4 @@
-"""The workflow in docs/ci.md, with its shell steps run as GitHub would run them."""
+"""The two workflows in docs/ci.md, with their shell steps run as GitHub would run them."""
 import json
 import re
 import shutil
@@ -8,33 +8,56 @@ import unittest
 from scripted import Scripted
 from support import PATIENCE, QUICK, ROOT, Case, needs
 
-FILES = dict(
-    re.findall(r"^```yaml (\S+)\n(.*?)^```$", (ROOT / "docs/ci.md").read_text(), re.M | re.S)
-)
-WORKFLOW = ".github/workflows/stalls.yml"
-CONTEXTS = {"${{ github.token }}": "synthetic-token", "${{ github.repository }}": "example/app"}
-REPOSITORY, FORK = 1, 2
+PAGE = (ROOT / "docs/ci.md").read_text()
+BLOCKS = dict(re.findall(r"^```(yaml \S+|diff)\n(.*?)^```$", PAGE, re.M | re.S))
+PATH = ".github/workflows/stalls.yml"
+RULES = BLOCKS["yaml spwatch.yaml"]
+NO_TIMEOUTS = '  never: {from: load, fail: outcome == "timeout", say: "for {user}"}\n'
 ADDRESS = "someone@example.com"
-
-GH = """
-set -e
-[ "$GH_TOKEN $GH_REPO" = "synthetic-token example/app" ]
+NOT_COMPARED = "The base has no usable reports"
+DEVICES = {
+    "iOS-26-5": [{"name": "iPhone 17", "udid": "NEWEST"}, {"name": "iPhone 17e", "udid": "OTHER"}],
+    "iOS-26-2": [{"name": "iPhone 17", "udid": "OLDER"}],
+}
+XCRUN = f"""
 case "$*" in
-"api repos/example/app/actions/artifacts?name=spwatch-main&per_page=100 --jq "*)
-    jq -r "$4" "$SERVER/spwatch-main.json" ;;
-"run download $3 --name $5 --dir $7")
-    cp -R "$SERVER/$3/$5" "$7" ;;
+"simctl list devices available -j") echo '{json.dumps({"devices": DEVICES})}' ;;
+"simctl bootstatus NEWEST -b" | "simctl uninstall NEWEST com.example.app") ;;
 *) exit 64 ;;
 esac
 """
+# A checkout's file `fault` says what goes wrong there.
 XCODEBUILD = """
-echo "$1" >> "$SERVER/../xcodebuild.calls"
 echo "Output of $1"
-[ "$1" = build-for-testing ] || exit "${TEST_STATUS:-0}"
+case "$* " in *" -destination id=NEWEST "*) ;; *) exit 70 ;; esac
+if [ "$1" = build-for-testing ]; then
+    [ "$(cat fault)" != build ] || exit 65
+    exec touch built
+fi
+basename "$PWD" >> "$RUNNER_TEMP/tested"
+[ -f built ] || exit 66
+[ "$(cat fault)" = frozen ] || exit 0
+case "$*" in *"-test-timeouts-enabled YES"*) ;; *) echo "It never returns" ;; esac
+exit 65
 """
 
 
-def timeline(timeouts=0, resort_ms=10, drop="drop"):
+def patched(text, diff):
+    """Hunks have no line numbers, and "..." stands for the rest of a step."""
+    for hunk in diff.split("@@\n"):
+        lines = hunk.splitlines(keepends=True)
+        old, new = ("".join(line[1:] for line in lines if line[0] != sign) for sign in "+-")
+        pattern = re.escape(old).replace(re.escape("        ...\n"), r"(?: {8}.*\n)+")
+        (found,) = re.findall(pattern, text)
+        text = text.replace(found, new)
+    return text
+
+
+IN_TURN = BLOCKS[f"yaml {PATH}"]
+STORED = patched(IN_TURN, BLOCKS["diff"])
+
+
+def timeline(timeouts=0, resort_ms=10, drop="drop", hang_ms=0):
     """Writer.save() is the largest part of a drop, however long Lane.resort() takes here."""
     outcomes = ["timeout"] * timeouts + ["ok"] * (5 - timeouts)
     loads = [
@@ -45,6 +68,7 @@ def timeline(timeouts=0, resort_ms=10, drop="drop"):
         {"ms": 100, "interval": drop, "stack": ["Writer.save()"], "call": "file-io"},
         {"ms": resort_ms, "stack": ["Lane.resort()"], "continues": True},
         {"ms": 20},
+        *([{"ms": hang_ms, "stack": ["Index.rebuild()"]}, {"ms": 20}] if hang_ms else []),
     ]
 
 
@@ -54,56 +78,81 @@ class Job:
         self.log = ""
         self.summary = ""
         self.artifacts = {}
+        self.tested = []
 
     def annotations(self, level):
         return re.findall(rf"^::{level} (.*)", self.log, re.M)
 
+    def lines_of_errors(self):
+        return set(re.findall(r"^::error file=(.*?),line=(\d+)", self.log, re.M))
+
 
 @needs("actionlint", "shellcheck")
 class WorkflowText(Case):
-    def test_actionlint_accepts_it(self):
-        done = self.shell(f"actionlint {self.write(WORKFLOW, FILES[WORKFLOW])}", check=False)
-        self.assertEqual((done.returncode, done.stdout), (0, ""), done.stderr)
+    def test_actionlint_accepts_both(self):
+        for text in IN_TURN, STORED:
+            done = self.shell(f"actionlint {self.write(PATH, text)}", check=False)
+            self.assertEqual((done.returncode, done.stdout), (0, ""), done.stderr)
 
 
 @unittest.skipIf(QUICK, "scripts: they run in one plain build")
-@needs("yq", "jq")
+@needs("yq", "jq", "git")
 class Workflow(Scripted):
     def setUp(self):
         super().setUp()
-        text = self.shell(f"yq -r tojson {self.write(WORKFLOW, FILES[WORKFLOW])}").stdout
-        self.workflow = json.loads(text)
-        self.workspace = self.folder / "workspace"
-        self.server = self.folder / "server"
-        self.listing = []
-        self.more_rules = ""
-        self.write("server/spwatch-main.json", '{"artifacts": []}')
-        self.script("bin/gh", GH)
+        self.workspace = self.folder / "runner/head"
+        self.temp = self.folder / "runner/temp"
+        self.cache = self.folder / "cache"
         self.script("bin/xcodebuild", XCODEBUILD)
-        self.script("bin/xcrun", '[ "$1 $2" = "simctl bootstatus" ]')
-        (self.folder / "bin/spwatch").rename(self.folder / "built")
-        self.env = {k: v for k, v in self.env.items() if not k.startswith(("GH_", "GITHUB_"))}
-        self.env.update(SERVER=str(self.server), RUNNER_TEMP=str(self.folder / "temp"))
-        for name in ("PATH", "OUTPUT", "STEP_SUMMARY"):
-            self.env[f"GITHUB_{name}"] = str(self.folder / name)
+        self.script("bin/xcrun", XCRUN)
+        (self.folder / "bin/spwatch").rename(self.folder / "spwatch")
+        self.env = {k: v for k, v in self.env.items() if not k.startswith(("GIT_", "GITHUB_"))}
+        self.app([])
+        self.env.update(
+            SPWATCH_SCRIPTED_APP="app.json",  # each checkout has its own
+            GITHUB_WORKSPACE=str(self.workspace),
+            RUNNER_TEMP=str(self.temp),
+            GIT_CONFIG_GLOBAL="/dev/null",
+        )
+        for name in ("PATH", "ENV", "STEP_SUMMARY"):
+            self.env[f"GITHUB_{name}"] = str(self.folder / "runner" / name)
 
-    def check_out(self):
-        self.write("workspace/spwatch.yaml", FILES["spwatch.yaml"] + self.more_rules)
-        for name in ("Lane", "Writer"):
-            self.write(f"workspace/Sources/{name}.swift", "\n" * 20)
-        self.script(
-            "workspace/tools/spwatch/bootstrap",
-            'mkdir -p "$PREFIX/bin" && cp "$SERVER/../built" "$PREFIX/bin/spwatch"',
+    def commit(self, steps, built_in, fault):
+        script = {"timeline": steps, "sources": str(built_in / "Sources")}
+        self.write("runner/head/app.json", json.dumps(script))
+        self.write("runner/head/fault", fault)
+        for name in ("Index", "Lane", "Writer"):
+            self.write(f"runner/head/Sources/{name}.swift", "\n" * 20)
+        self.shell(
+            "cd runner/head && git init -q && git add . && "
+            f"git -c user.name=Someone -c user.email={ADDRESS} commit -qm change"
         )
 
-    def upload(self, job, inputs):
-        found = [path for each in inputs["path"].split() for path in self.workspace.glob(each)]
-        files = [file for path in found for file in (path.iterdir() if path.is_dir() else [path])]
-        job.artifacts[inputs["name"]] = {file.name: file.read_text() for file in files}
+    def check_out(self, base, head, faults, rules):
+        """The base has neither spwatch nor rules, as in the pull request that adds the workflow."""
+        self.commit(base, self.temp / "base", faults.get("base", ""))
+        self.write("runner/head/spwatch.yaml", rules)
+        self.script(
+            "runner/head/tools/spwatch/bootstrap",
+            f'mkdir -p "$PREFIX/bin" && cp "{self.folder}/spwatch" "$PREFIX/bin"',
+        )
+        self.commit(head, self.workspace, faults.get("head", ""))
+
+    def run_action(self, job, action, inputs):
+        if action == "actions/upload-artifact":
+            job.artifacts = {f.name: f.read_text() for f in self.workspace.glob(inputs["path"])}
+        elif action == "actions/cache/save":
+            shutil.copytree(self.workspace / inputs["path"], self.cache / inputs["key"])
+        elif action == "actions/cache/restore":
+            for stored in self.cache.glob(inputs["restore-keys"] + "*"):
+                shutil.copytree(stored, self.workspace / inputs["path"])
+        else:
+            self.assertEqual((action, inputs["fetch-depth"]), ("actions/checkout", 2))
 
     def run_script(self, job, step, job_env):
-        env = {**self.env, **job_env, **{k: CONTEXTS[v] for k, v in step.get("env", {}).items()}}
-        env["PATH"] = ":".join([*self.read("PATH").splitlines(), env["PATH"]])
+        exported = dict(line.split("=", 1) for line in self.read("runner/ENV").splitlines())
+        env = {**self.env, **job_env, **exported}
+        env["PATH"] = ":".join([*self.read("runner/PATH").splitlines(), env["PATH"]])
         done = subprocess.run(
             ["bash", "-e", self.folder / self.write("step.sh", step["run"])],
             stdin=subprocess.DEVNULL,
@@ -112,11 +161,11 @@ class Workflow(Scripted):
             text=True,
             cwd=self.workspace,
             env=env,
-            timeout=5 * PATIENCE,
+            timeout=10 * PATIENCE,
         )
         job.log += done.stdout
-        if done.returncode:
-            job.failed_step = step["name"]
+        if done.returncode and not step.get("continue-on-error"):
+            job.failed_step = step.get("name", step["run"])
 
     def is_due(self, job, step, event):
         if step.get("if") == "${{ !cancelled() }}":
@@ -125,113 +174,99 @@ class Workflow(Scripted):
             None: True,
             "github.event_name == 'push'": event == "push",
             "github.event_name == 'pull_request'": event == "pull_request",
-            "steps.fetch.outputs.found == 'true'": "found=true\n" in self.read("OUTPUT"),
         }
         return conditions[step.get("if")] and not job.failed_step
 
-    def run_job(self, event, fails_at=None, **app):
-        shutil.rmtree(self.workspace, ignore_errors=True)
-        for name in ("PATH", "OUTPUT", "STEP_SUMMARY"):
-            self.write(name, "")
-        self.app(timeline(**app), sources=str(self.workspace / "Sources"))
-        job, plan = Job(), self.workflow["jobs"]["stalls"]
+    def run_job(self, base, head, text=IN_TURN, event="pull_request", runs=1, **given):
+        """Every run of a side is alike, so most tests save time with one."""
+        shutil.rmtree(self.folder / "runner", ignore_errors=True)
+        for name in ("PATH", "ENV", "STEP_SUMMARY", "temp/tested"):
+            self.write(f"runner/{name}", "")
+        self.check_out(base, head, given.get("faults", {}), RULES + given.get("more_rules", ""))
+        text = text.replace(" 1 2 3 4 5;", " 1 2 3 4 5"[: 2 * runs] + ";")
+        workflow = json.loads(self.shell(f"yq -r tojson {self.write(PATH, text)}").stdout)
+        self.assertEqual(workflow["permissions"], {"contents": "read"})
+        job, plan = Job(), workflow["jobs"]["stalls"]
         for step in plan["steps"]:
             if not self.is_due(job, step, event):
                 continue
             if "run" in step:
                 self.run_script(job, step, plan["env"])
-            elif step["uses"].startswith("actions/checkout@"):
-                self.check_out()
             else:
-                self.upload(job, step["with"])
-        job.summary = self.read("STEP_SUMMARY")
-        self.assertEqual(job.failed_step, fails_at, job.log)
-        self.assertNotIn("Sanitizer", job.log)
-        self.assertNotIn("unknown:", job.log)
-        self.assertNotIn(ADDRESS, json.dumps(vars(job)))
-        self.assertNotIn(str(self.workspace), json.dumps([job.summary, job.artifacts]))
+                self.run_action(job, step["uses"].split("@")[0], step["with"])
+        job.summary = self.read("runner/STEP_SUMMARY")
+        job.tested = self.read("runner/temp/tested").split()
+        self.assertEqual(job.failed_step, given.get("fails_at"), job.log)
+        for words in "Sanitizer", "unknown:", "It never returns":
+            self.assertNotIn(words, job.log)
+        cached = [path.read_text() for path in self.cache.glob("*/*")]
+        published = json.dumps([job.summary, job.artifacts, cached])
+        self.assertNotIn(ADDRESS, published + job.log)
+        self.assertNotIn(str(self.folder), published)
         return job
 
-    def store(self, files, expired=False, branch="main", origin=REPOSITORY):
-        """Lists an artifact as GitHub's API does, with the newest first."""
-        number = len(self.listing) + 1
-        for name, text in files.items():
-            self.write(f"server/{number}/spwatch-main/{name}", text)
-        run = {
-            "id": number,
-            "repository_id": REPOSITORY,
-            "head_repository_id": origin,
-            "head_branch": branch,
-        }
-        when = f"2026-03-{number:02}T14:00:00Z"
-        self.listing.insert(0, {"expired": expired, "created_at": when, "workflow_run": run})
-        self.write("server/spwatch-main.json", json.dumps({"artifacts": self.listing}))
-
-    def push(self):
-        job = self.run_job("push")
-        self.store(job.artifacts["spwatch-main"])
-        return job
-
-    def test_a_good_pull_request_passes_against_the_newest_reports_of_main(self):
-        self.assertEqual(set(self.workflow["permissions"].values()), {"read"})
-        self.store({"1.json": "older"})
-        main = self.push()
-        self.assertEqual(sorted(main.artifacts["spwatch-main"]), [f"{n}.json" for n in range(1, 6)])
-        self.store({"1.json": "a fork's"}, origin=FORK)
-        self.store({"1.json": "a branch's"}, branch="topic")
-        job = self.run_job("pull_request")
+    def assert_is_quiet(self, job):
         self.assertEqual(job.annotations("error") + job.annotations("warning"), [])
-        self.assertIn("5 old and 5 new runs", job.summary)
-        self.assertEqual(
-            {name: sorted(files) for name, files in job.artifacts.items()},
-            {"spwatch-pages": ["compare.html", "compare.xml", "report.html"]},
-        )
 
-    def test_more_timeouts_fail_with_an_annotation(self):
-        self.push()
-        job = self.run_job("pull_request", timeouts=2, fails_at="Compare with main")
-        (error,) = [text for text in job.annotations("error") if "timeouts" in text]
-        self.assertRegex(error, r"\b0\b.*\b2\b")
-        self.assertIn("REGRESSION", job.summary)
-        self.assertIn("<failure", job.artifacts["spwatch-pages"]["compare.xml"])
-
-    def test_a_slower_interval_is_annotated_on_the_line_that_grew(self):
-        self.push()
-        job = self.run_job("pull_request", resort_ms=70, fails_at="Compare with main")
-        placed = [text for text in job.annotations("error") if text.startswith("file=")]
-        self.assertEqual(
-            {text.split(",title")[0] for text in placed}, {"file=Sources/Lane.swift,line=10"}
-        )
-        self.assertIn("Lane.resort()", placed[0])
+    def test_the_sides_run_in_turn_and_a_slower_interval_is_annotated_on_the_line_that_grew(self):
+        job = self.run_job(timeline(), timeline(resort_ms=70), runs=5, fails_at="Compare")
+        self.assertEqual(job.tested, ["base", "head"] * 5)
+        self.assertEqual(job.lines_of_errors(), {("Sources/Lane.swift", "10")})
         self.assertIn("Lane.resort", job.summary)
+        self.assertEqual(sorted(job.artifacts), ["compare.html", "report.html"])
 
-    def test_a_broken_rule_fails_with_no_reports_and_its_text_is_redacted(self):
-        self.more_rules = '  never: {from: load, fail: outcome == "timeout", say: "for {user}"}\n'
-        job = self.run_job("pull_request", timeouts=1, fails_at="Run the tests five times")
-        self.assertRegex(job.annotations("error")[0], r"title=never::.*for redacted-\d")
+    def test_a_new_hang_is_annotated_on_its_line(self):
+        job = self.run_job(timeline(), timeline(hang_ms=600), fails_at="Compare")
+        self.assertEqual(job.lines_of_errors(), {("Sources/Index.swift", "10")})
 
-    def test_a_renamed_interval_does_not_pass(self):
-        self.push()
-        job = self.run_job("pull_request", drop="release", fails_at="Compare with main")
+    def test_fixing_a_hang_and_a_broken_rule_passes(self):
+        job = self.run_job(timeline(hang_ms=600, timeouts=1), timeline(), more_rules=NO_TIMEOUTS)
+        self.assert_is_quiet(job)
+        self.assertIn("IMPROVE", job.summary)
+
+    def test_an_added_ui_test_passes_with_a_rule_that_cannot_judge_the_base(self):
+        base = timeline(timeouts=1)
+        head = base * 2 + [{"ms": 90, "interval": "search"}, {"ms": 20}]
+        job = self.run_job(base, head, more_rules="  quick: {from: search, fail: duration > 1s}\n")
+        self.assert_is_quiet(job)
+        self.assertIn("compare.html", job.artifacts)
+
+    def test_a_renamed_interval_passes_only_if_it_is_ignored(self):
+        sides = timeline(), timeline(drop="release")
+        job = self.run_job(*sides, fails_at="Compare")
         self.assertIn("drop", "".join(job.annotations("error") + job.annotations("warning")))
+        self.run_job(*sides, IN_TURN.replace("spwatch compare", "spwatch compare --ignore drop"))
 
-    def test_with_no_reports_it_says_so_and_carries_on(self):
-        for _ in ("none yet", "expired"):
-            job = self.run_job("pull_request")
-            self.assertIn("No reports from main", job.annotations("warning")[0])
-            self.assertRegex(job.summary, r"(?s)^No reports from main.*INFO")
-            self.store({}, expired=True)
-        self.assertEqual(self.read("xcodebuild.calls").count("test-without-building"), 10)
+    def test_a_base_that_cannot_be_measured_is_given_up_with_a_warning(self):
+        for fault in "frozen", "build":
+            with self.subTest(fault):
+                job = self.run_job(timeline(), timeline(), runs=2, faults={"base": fault})
+                self.assertEqual(job.tested, ["base", "head", "head"])
+                self.assertIn(NOT_COMPARED, job.annotations("warning")[0])
+                self.assertRegex(job.summary, rf"(?s)^{NOT_COMPARED}.*drop")
 
-    def test_a_failing_gh_is_not_taken_for_no_reports(self):
-        self.script("bin/gh", "echo 'HTTP 403' >&2; exit 1")
-        job = self.run_job("pull_request", fails_at="Fetch main's reports")
-        self.assertNotIn("No reports", job.log)
+    def test_the_pull_request_that_adds_the_first_signposts_passes(self):
+        job = self.run_job([{"ms": 100, "stack": ["Writer.save()"]}], timeline())
+        self.assert_is_quiet(job)
 
-    def test_failing_tests_on_main_are_reported_and_not_stored(self):
-        self.env["TEST_STATUS"] = "65"
-        job = self.run_job("push", fails_at="Run the tests five times")
-        self.assertEqual(list(job.artifacts), ["spwatch-pages"])
-        self.assertEqual(self.read("xcodebuild.calls").count("test-without-building"), 1)
+    def test_a_broken_rule_fails_at_once_and_its_text_is_redacted(self):
+        side, step = timeline(timeouts=1), "Run the tests five times"
+        job = self.run_job(side, side, runs=5, more_rules=NO_TIMEOUTS, fails_at=step)
+        self.assertEqual(job.tested, ["base", "head"])
+        (error,) = job.annotations("error")
+        self.assertRegex(error, r"title=never::.*for redacted-\d")
+
+    def test_a_stored_baseline_gates_on_counts_and_not_on_durations(self):
+        self.assert_is_quiet(self.run_job([], timeline(), STORED, "push"))
+        job = self.run_job([], timeline(resort_ms=70), STORED)
+        self.assertEqual((job.tested, job.annotations("error")), (["head"], []))
+        self.assertIn("compare.html", job.artifacts)
+        job = self.run_job([], timeline(timeouts=2), STORED, fails_at="Compare")
+        self.assertRegex("\n".join(job.annotations("error")), r"timeouts.* 0 to 0\.4")
+
+    def test_a_frozen_main_is_reported_and_not_stored(self):
+        step = "Run the tests five times"
+        job = self.run_job([], timeline(), STORED, "push", faults={"head": "frozen"}, fails_at=step)
         self.assertIn("drop", job.summary)
-        self.assertTrue(job.annotations("notice"))
+        job = self.run_job([], timeline(), STORED)
+        self.assertIn(NOT_COMPARED, job.annotations("warning")[0])
