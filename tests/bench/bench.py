@@ -24,9 +24,11 @@ from pathlib import Path
 import captures
 import latency
 import limits
+from pull_requests import Setting, statuses
 
 HERE = Path(__file__).resolve().parent
 RUNS = 11
+TRIALS = 200
 THREADS = os.environ.setdefault("SPWATCH_THREADS", str(os.cpu_count()))
 SPWATCH = str(Path(sys.argv[1]).resolve())
 Command = Sequence[str | Path]
@@ -241,6 +243,29 @@ def stated_limits() -> None:
         )
 
 
+def gate() -> None:
+    """How often `compare` is right; docs/ci.md has the table."""
+
+    def share(status: int, setting: Setting) -> str:
+        return f"{statuses([SPWATCH], setting, TRIALS).count(status) / TRIALS:.1%}"
+
+    control, counts = ("--control", "control"), ("--gate", "counts")
+    for machine, words in [(1, ()), *itertools.product((1.2, 0.8), ((), control, counts))]:
+        passed = share(0, Setting(machine=machine, words=words))
+        caught = share(1, Setting(1.2, machine, words=words))
+        print(
+            f"{' '.join(['compare', *words])}, on a machine that takes {machine} times as long: "
+            f"unchanged code passes in {passed}, and a fifth slower is caught in {caught}"
+        )
+    for runs in 5, 10, 20:
+        words = ("--tolerance", "5%")
+        print(
+            f"compare --tolerance 5%, {runs} runs a side: unchanged code passes in "
+            f"{share(0, Setting(runs=runs, words=words))}, and a tenth slower is caught in "
+            f"{share(1, Setting(1.1, runs=runs, words=words))}"
+        )
+
+
 def endurance() -> None:
     """Takes minutes, so it runs only when it is named."""
     for count in (5_000_000, 50_000_000):
@@ -265,6 +290,7 @@ SECTIONS: list[Callable[[], None]] = [
     threads,
     scale,
     stated_limits,
+    gate,
 ]
 
 if __name__ == "__main__":
