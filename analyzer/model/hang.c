@@ -6,9 +6,9 @@
 enum { LATEST_BEGIN_MS = 60000 };
 
 const HangLine hang_lines[] = {
-    {"com.apple.hangtracer", false, "Hang detected: ", 10 * NS_PER_MS},
-    {"com.apple.spindump", true, "slow hid response (", 100 * NS_PER_MS},
-    {"com.apple.spindump", true, "spin:", 0},
+    {"com.apple.hangtracer", "Hang detected: ", 10 * NS_PER_MS, false},
+    {"com.apple.spindump", "slow hid response (", 100 * NS_PER_MS, true},
+    {"com.apple.spindump", "spin:", 0, true},
     {0},
 };
 

@@ -8,11 +8,11 @@
 
 typedef struct {
     const char *subsystem; /* what `log` is asked for */
-    bool names_the_app;    /* another process logs it, and starts it with "Name [PID]: " */
     const char *phrase;
     /* Of the duration after the phrase, in a line that is logged when the hang ends. A line with 0
      * is logged during the hang, and gives no duration. */
     int32_t resolution_ns;
+    bool names_the_app; /* another process logs it, and starts it with "Name [PID]: " */
 } HangLine;
 
 /* It ends with a NULL subsystem. */

@@ -149,19 +149,19 @@ static const Json *reported_cause(const Comparison *comparison, Str name, Str fu
 }
 
 static Cause cause_at(Comparison *comparison, Str name, const Call *place) {
+    Cause reported =
+        cause_from_json(reported_cause(comparison, name, place->function), &comparison->arena);
+    Cause cause = {.blame.culprit = suspect_of(place),
+                   .waits_for = reported.waits_for,
+                   .is_deadlock = reported.is_deadlock};
     Suspect *frames = arena_alloc(&comparison->arena, LONGEST_PATH * sizeof *frames);
     size_t first = LONGEST_PATH;
     for (const Call *call = place; call && first; call = call->caller)
         if (call->is_app)
             frames[--first] = suspect_of(call);
-    Cause cause = {
-        .blame = {.culprit = suspect_of(place), .path = {frames + first, LONGEST_PATH - first}}};
+    cause.blame.path = (CallPath){frames + first, LONGEST_PATH - first};
     if (cause.blame.path.n > 1)
         cause.blame.callers[cause.blame.caller_count++] = frames[LONGEST_PATH - 2];
-    Cause reported =
-        cause_from_json(reported_cause(comparison, name, place->function), &comparison->arena);
-    cause.waits_for = reported.waits_for;
-    cause.is_deadlock = reported.is_deadlock;
     return cause;
 }
 
