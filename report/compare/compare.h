@@ -33,6 +33,7 @@ typedef struct {
 typedef enum {
     METRIC_PERCENTILE,
     METRIC_SHARE,
+    METRIC_COUNT,  /* of hangs; a new test can raise it, so it is no regression */
     METRIC_FREEZE, /* in how many runs a hang, or an interval that never ends, occurs */
     METRIC_VERDICT,
     METRIC_VALUE,

@@ -4,6 +4,7 @@
 #include "analyzer/model/evidence.h"
 #include "analyzer/model/hang.h"
 #include "report/compare/compare_runs.h"
+#include "report/wording.h"
 
 /* Whatever its cause, a hang is another one if it is this many times the other side's longest. */
 #define FAR_LONGER 2.0
@@ -13,6 +14,7 @@ typedef struct {
     Str topic, name;
     size_t runs[SIDE_COUNT];
     double count[SIDE_COUNT]; /* of its hangs, or of the paired intervals of its name */
+    double least_ms[SIDE_COUNT], most_ms[SIDE_COUNT]; /* of each run's longest, scaled */
     double longest_ms;
     const Json *cause; /* of the longest; may be NULL */
     const Run *last_run;
@@ -25,13 +27,15 @@ static Side other_side(Side side) {
 
 static Freeze *freeze_at(Freezes *freezes, size_t place) {
     if (place == freezes->n)
-        VEC_PUSH(*freezes, (Freeze){.longest_ms = NAN});
+        VEC_PUSH(*freezes, (Freeze){.longest_ms = NAN, .least_ms = {NAN, NAN}});
     return &freezes->at[place];
 }
 
 static void count_freeze(Freeze *freeze, const Run *run, double longest_ms, const Json *cause) {
     freeze->runs[run->side] += freeze->last_run == run ? 0 : 1;
     freeze->last_run = run;
+    freeze->least_ms[run->side] = fmin(freeze->least_ms[run->side], longest_ms * run->time_scale);
+    freeze->most_ms[run->side] = fmax(freeze->most_ms[run->side], longest_ms * run->time_scale);
     if (!freeze->cause || (cause && longest_ms > freeze->longest_ms))
         freeze->cause = cause;
     freeze->longest_ms = fmax(freeze->longest_ms, longest_ms);
@@ -42,7 +46,12 @@ static bool recurs(const Comparison *comparison, const Freeze *freeze, Side side
     return freeze->runs[side] >= MIN_OF(comparison->compared[side], (size_t)2);
 }
 
-/* `side` has the freeze, and the other has not. */
+/* A control can show that it was the machine that took some work past the length of a hang. */
+static bool is_by_machine(const Comparison *comparison, const Freeze *hangs, Side side) {
+    return comparison->control && hangs->longest_ms >= STALL_MS && hangs->most_ms[side] < STALL_MS;
+}
+
+/* `side` has the freeze, and the other has not, or not so long. */
 static Metric *add_metric(Comparison *comparison, const Freeze *freeze, Side side, Str measure) {
     Metric *metric = ARENA_NEW(&comparison->arena, Metric);
     *metric = (Metric){.kind = METRIC_FREEZE,
@@ -147,8 +156,13 @@ static double add_hangs_with_own_cause(Comparison *comparison, Freezes freezes, 
         hang_load(comparison, side).count - hang_load(comparison, other_side(side)).count;
     double longest_ms = NAN;
     VEC_EACH (const Freeze, freeze, freezes) {
-        if (freeze->runs[other_side(side)] || !recurs(comparison, freeze, side) ||
-            2 * surplus < freeze->count[side] / (double)comparison->compared[side])
+        bool adds = 2 * surplus >= freeze->count[side] / (double)comparison->compared[side];
+        bool is_own =
+            freeze->runs[other_side(side)]
+                ? freeze->least_ms[side] > freeze->most_ms[other_side(side)] * FAR_LONGER &&
+                      freeze->most_ms[other_side(side)] > 0
+                : adds;
+        if (!is_own || !recurs(comparison, freeze, side) || is_by_machine(comparison, freeze, side))
             continue;
         add_metric(comparison, freeze, side, STR("runs"))->part =
             json_get_text(freeze->cause, "function");
@@ -179,16 +193,17 @@ static Freeze longer_hangs(const Comparison *comparison, Side side) {
 static void add_hangs_of_side(Comparison *comparison, Freezes by_function, Side side) {
     double named_ms = add_hangs_with_own_cause(comparison, by_function, side);
     Freeze longer = longer_hangs(comparison, side);
-    if (longer.runs[side] && (isnan(named_ms) || longer.longest_ms > named_ms))
+    if (longer.runs[side] && !is_by_machine(comparison, &longer, side) &&
+        (isnan(named_ms) || longer.longest_ms > named_ms))
         add_metric(comparison, &longer, side, STR("runs"));
 }
 
-/* Fixing a short hang raises the median of those that are left. */
+/* Fixing a short hang raises the median of those that are left, and adding one lowers it. */
 static void spare_percentiles_of_hangs(Comparison *comparison) {
-    if (hang_load(comparison, SIDE_NEW).ms > hang_load(comparison, SIDE_OLD).ms)
-        return;
+    bool has_risen = hang_load(comparison, SIDE_NEW).ms > hang_load(comparison, SIDE_OLD).ms;
     VEC_EACH (Metric *, metric, comparison->metrics)
-        if (metric_is_of_hangs(*metric) && (*metric)->change == CHANGE_REGRESSION)
+        if (metric_is_of_hangs(*metric) &&
+            (*metric)->change == (has_risen ? CHANGE_IMPROVED : CHANGE_REGRESSION))
             (*metric)->change = CHANGE_CHANGED;
 }
 
@@ -235,20 +250,23 @@ static void judge_unended(Comparison *comparison) {
     }
     VEC_EACH (const Freeze, freeze, freezes) {
         Side side = freeze->runs[SIDE_NEW] ? SIDE_NEW : SIDE_OLD;
-        if (!freeze->runs[side] || freeze->runs[other_side(side)] ||
-            freeze->count[other_side(side)] == 0)
+        bool is_regression = false;
+        if (freeze->count[other_side(side)] == 0)
             continue;
-        if (add_metric(comparison, freeze, side, STR(UNENDED_RUNS))->change == CHANGE_CHANGED &&
-            side == SIDE_NEW)
-            comparison_lack(comparison, HIDES_CHANGE, "in one new run, a \"%.*s\" never ended",
-                            STR_ARG(freeze->name));
+        if (freeze->runs[side] && !freeze->runs[other_side(side)])
+            is_regression = add_metric(comparison, freeze, side, STR(UNENDED_RUNS))->change ==
+                            CHANGE_REGRESSION;
+        if (!is_regression && freeze->runs[SIDE_NEW] > freeze->runs[SIDE_OLD])
+            comparison_lack(comparison, HIDES_CHANGE,
+                            "a \"%.*s\" never ended in %zu of the new runs, and in %zu of the old",
+                            STR_ARG(freeze->name), freeze->runs[SIDE_NEW], freeze->runs[SIDE_OLD]);
     }
     free(freezes.at);
     places_free(&places);
 }
 
 void comparison_judge_freezes(Comparison *comparison) {
-    if (!str_list_has(&comparison->ignored, STR(HANG)))
+    if (!comparison_ignores(comparison, STR(HANG)))
         judge_hangs(comparison);
     judge_unended(comparison);
 }

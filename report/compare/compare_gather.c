@@ -74,6 +74,13 @@ static void add_interval(Comparison *comparison, const Run *run, const Json *int
     double total = 0;
     for (const Json *outcome = json_first(interval, "outcomes"); outcome; outcome = outcome->next)
         total += count_of(outcome);
+    if (metric_is_of_hangs(&metric))
+        add_value(comparison, run,
+                  (Metric){.kind = METRIC_COUNT,
+                           .topic = metric.topic,
+                           .name = metric.name,
+                           .measure = STR("count")},
+                  json_get_number(interval, "count"));
     if (!json_first(interval, "outcomes"))
         add_percentiles(comparison, run, metric, interval);
     for (const Json *outcome = json_first(interval, "outcomes"); outcome; outcome = outcome->next) {
@@ -200,7 +207,7 @@ static bool is_doubted(const Run *run, Str id) {
 
 static void add_rule(Comparison *comparison, const Run *run, const Json *rule) {
     Str id = json_get_text(rule, "id");
-    if (str_list_has(&comparison->ignored, id))
+    if (comparison_ignores(comparison, id))
         return;
     Metric *verdict = metric_for(
         comparison, (Metric){.kind = METRIC_VERDICT, .name = id, .measure = STR("verdict")});
@@ -225,8 +232,7 @@ static void add_test(Comparison *comparison, const Run *run, const Json *test) {
     static const char *const times[] = {"s", "ms", NULL};
     static const char *const amounts[] = {"kB", "kI", NULL}; /* no machine's speed changes them */
     Str unit = json_get_text(test, "unit");
-    if (!json_first(test, "values") ||
-        str_list_has(&comparison->ignored, json_get_text(test, "test")))
+    if (!json_first(test, "values") || comparison_ignores(comparison, json_get_text(test, "test")))
         return;
     Metric *metric =
         metric_for(comparison, (Metric){.kind = METRIC_TEST,

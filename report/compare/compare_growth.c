@@ -167,8 +167,7 @@ static Cause cause_at(Comparison *comparison, Str name, const Call *place) {
 
 static int most_growth_first(const void *left, const void *right) {
     const GrownFunction *a = left, *b = right;
-    return a->growth != b->growth ? COMPARE(b->growth, a->growth)
-                                  : COMPARE(b->is_on_other_thread, a->is_on_other_thread);
+    return COMPARE(b->growth, a->growth);
 }
 
 /* Each function that is named takes its calls with it, so no time is counted twice. Gives how much
@@ -247,7 +246,6 @@ static Growth explain_on_all_threads(Comparison *comparison, Growth asked) {
     VEC_EACH (const GrownFunction, function, other.functions)
         if (takes_larger_share(&other, function))
             ARENA_PUSH(&comparison->arena, own.functions, *function);
-    VEC_SORT(own.functions, most_growth_first);
     own.functions.n = MIN_OF(own.functions.n, (size_t)MOST_FUNCTIONS);
     return own;
 }

@@ -285,7 +285,7 @@ const char *comparison_verdict(const Comparison *comparison) {
         return "unknown";
     if (comparison_count(comparison, CHANGE_IMPROVED) && comparison_status(comparison) == STATUS_OK)
         return "improved";
-    return comparison_count(comparison, CHANGE_CHANGED) ? "changed" : "same";
+    return comparison_count(comparison, CHANGE_CHANGED) || comparison->lacks.n ? "changed" : "same";
 }
 
 double metric_relative_change(const Metric *metric) {

@@ -4,7 +4,7 @@
 
 #include "report/compare/compare_runs.h"
 
-#define IF_MEANT "; if that is meant, give --ignore"
+#define IF_MEANT "; if that is meant, --ignore that name"
 
 static bool has_new_value(Compared subject, MetricKind kind, Str measure) {
     VEC_EACH (Metric *const, metric, subject)
@@ -76,9 +76,10 @@ static void check_rule(Comparison *comparison, Compared subject) {
     bool is_newly_doubted = was_judged && (is_unknown || !verdict->doubted_runs[SIDE_OLD]);
     bool could_yet_fail = verdict->is_gate && verdict->middle[SIDE_NEW] != (double)VERDICT_FAIL;
     if (verdict->doubted_runs[SIDE_NEW] && (is_newly_doubted || could_yet_fail)) {
-        comparison_lack(comparison, hides,
-                        "%.*s cannot judge all of the new side; that side's report says why",
-                        STR_ARG(verdict->name));
+        comparison_lack(
+            comparison, hides,
+            "%.*s cannot judge all of the new side, and that side's report says why" IF_MEANT,
+            STR_ARG(verdict->name));
         return;
     }
     VEC_EACH (Metric *const, each, subject) {
@@ -101,7 +102,24 @@ static void check_test(Comparison *comparison, Compared subject) {
                             STR_ARG((*metric)->measure), STR_ARG((*metric)->name));
 }
 
+/* Rules judge a capture, and a stored report has only their results. */
+static void check_rules_were_applied(Comparison *comparison) {
+    bool gates = false;
+    VEC_EACH (Rule *const, rule, comparison->rules->rules) {
+        gates |= rule_gates(*rule) && !comparison_ignores(comparison, (*rule)->id);
+        VEC_EACH (Metric *const, metric, comparison->metrics)
+            if ((*metric)->kind == METRIC_VERDICT && (*metric)->values[SIDE_NEW].n &&
+                str_eq((*metric)->name, (*rule)->id))
+                return;
+    }
+    if (gates)
+        comparison_lack(comparison, HIDES_REGRESSION,
+                        "the new reports were stored without these rules; store them with -r, or "
+                        "compare the captures");
+}
+
 void comparison_find_lacks(Comparison *comparison) {
+    check_rules_were_applied(comparison);
     VEC_EACH (const Run, run, comparison->runs) {
         if (run->lacks_evidence)
             comparison_lack(comparison, HIDES_REGRESSION,

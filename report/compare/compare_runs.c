@@ -2,6 +2,7 @@
 
 #include "analyzer/model/evidence.h"
 #include "report/report_redaction.h"
+#include "rules/engine/name_glob.h"
 
 static int by_key(const void *a, const void *b) {
     return str_compare((*(const Json *const *)a)->key, (*(const Json *const *)b)->key);
@@ -112,9 +113,13 @@ static void count_cohort(const Comparison *comparison, Str labels, size_t counts
             counts[run->side]++;
 }
 
+bool comparison_ignores(const Comparison *comparison, Str name) {
+    return comparison->ignored.n && globs_match(&comparison->ignored, name);
+}
+
 bool comparison_leaves_out(const Comparison *comparison, const Json *interval) {
     Str name = json_get_text(interval, "name");
-    if (str_list_has(&comparison->ignored, name))
+    if (comparison_ignores(comparison, name))
         return true;
     return comparison->has_app_signposts &&
            subsystem_is_apples(json_get_text(interval, "subsystem")) &&

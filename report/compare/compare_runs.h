@@ -14,6 +14,7 @@ static inline bool run_shows_clearly(const Run *run, Str text) {
     return !run->has_own_tokens || !str_has(text, "redacted-");
 }
 
+bool comparison_ignores(const Comparison *comparison, Str name);
 /* Whether an interval of a report is ignored, or is Apple's own in a comparison of the app's. */
 bool comparison_leaves_out(const Comparison *comparison, const Json *interval);
 

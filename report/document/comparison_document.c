@@ -272,6 +272,15 @@ static void add_check(Document *document, const Comparison *comparison, Compared
     VEC_PUSH(document->checks, check);
 }
 
+/* A spike, or a value that a rule only shows, has its place in the table. */
+static bool has_telling_change(Compared subject) {
+    VEC_EACH (Metric *const, metric, subject)
+        if ((*metric)->change == CHANGE_CHANGED && !(*metric)->only_informs &&
+            (*metric)->kind != METRIC_VALUE)
+            return true;
+    return false;
+}
+
 static void add_subject(Document *document, const Comparison *comparison, Compared subject) {
     const Growth *growth = comparison_growth_of(comparison, subject.at[0]);
     Change change = subject_change(comparison, subject);
@@ -282,7 +291,8 @@ static void add_subject(Document *document, const Comparison *comparison, Compar
     Entry entry = entry_of_change(document, subject.at[0]->name, change);
     Buf text = {0};
     if (change != CHANGE_SAME &&
-        (change != CHANGE_CHANGED || growth || subject_fails(comparison, subject)))
+        (change != CHANGE_CHANGED || growth || has_telling_change(subject) ||
+         subject_fails(comparison, subject)))
         subject_describe(&text, subject, change);
     entry.text = document_keep(document, &text);
     bool is_finding = entry.text.n && change == CHANGE_REGRESSION;

@@ -167,7 +167,13 @@ class Strict(Sides):
         self.store("old", [capture()])
         self.store("new", [capture(name="fetch")])
         self.compare("--ignore", "load", status=3)
-        self.compare("--ignore", "load", "--ignore", "loads")
+        self.compare("--ignore", "load*")
+
+    def test_rules_that_the_reports_were_stored_without_do_not_pass(self):
+        self.store("old", [capture()], None)
+        self.store("new", [capture(timeouts=5)], None)
+        found = self.compare("-r", self.write("r.yaml", RULES), status=3)
+        self.assertIn("stored without these rules", found["missing"][0])
 
     def test_intervals_that_no_longer_end(self):
         def unended(ms_left):

@@ -28,7 +28,7 @@ class Hangs(Case):
         }
         tables["toc"] = trace.toc(tables)
         files = [self.write(f"{name}.xml", text) for name, text in tables.items()]
-        return self.spwatch("report", "--format", "json", *files).stdout
+        return self.spwatch("report", "-r", "apple", "--format", "json", *files, status=None).stdout
 
     def compare(self, old, new, *words, status):
         for side, runs in ("old", old), ("new", new):
@@ -58,6 +58,23 @@ class Hangs(Case):
         self.assertEqual([cause["function"] for cause in found["causes"]], ["Board.save()"])
         self.compare(old, [self.traced(LAUNCH, LAUNCH)], status=0)
         self.compare([self.traced(SAVE)], [self.traced(RENAMED)], status=0)
+
+    def test_one_that_grew_is_not_hidden_by_a_longer_one(self):
+        old = [self.traced(LAUNCH, (300, SAVE[1]))]
+        found = self.compare(
+            old, [self.traced(LAUNCH, (1500, SAVE[1]))], "--gate", "counts", status=1
+        )
+        self.assertEqual(found["causes"][0]["function"], "Board.save()")
+
+    def test_more_short_ones_are_no_improvement(self):
+        found = self.compare([logged(900)], [logged(900, 300, 300)], "-o", "out.txt", status=0)
+        self.assertEqual(found["verdict"], "changed")
+        self.assertIn("count from 1 to 3", self.read("out.txt"))
+
+    def test_a_control_shows_that_the_machine_made_a_hang(self):
+        for length, status in (290, 0), (400, 1):
+            new = [pair(0, 65, "load"), detected(9000, length)]
+            self.compare([logged()], [new], "--control", "load", status=status)
 
     def test_one_that_is_gone_is_an_improvement_if_it_would_have_shown(self):
         for old, new in [
