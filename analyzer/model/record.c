@@ -235,6 +235,10 @@ Record *record_outline(const Record *record) {
     return outline;
 }
 
+Record *record_keep_place(Record *record) {
+    return record->explanation ? record_ref(record) : record_outline(record);
+}
+
 Record *interval_new(const Topic *topic, Record *begin, Record *end) {
     Record *interval = pool_take(pool_of(topic), sizeof *interval);
     const Record *first = begin ? begin : end;

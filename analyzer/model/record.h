@@ -157,6 +157,8 @@ void draft_preview(Draft *draft, DraftSink sink);
 Record *record_keep(const Draft *draft, const Topic *topic);
 /* A copy with its times and its place, and no text but a hang's process. */
 Record *record_outline(const Record *record);
+/* A reference to all that a row needs of it: its place and, if it has one, its cause. */
+Record *record_keep_place(Record *record);
 /* An open interval that starts with `begin`, or an orphan if only `end` is given. */
 Record *interval_new(const Topic *topic, Record *begin, Record *end);
 /* `end` is NULL unless the state is PAIRING_PAIRED. */

@@ -25,6 +25,21 @@ static void write_condition(Buf *out, const Row *row) {
     }
 }
 
+/* "also at 14:02:19.900  app.log:5; 14:02:21.000  app.log:9; and more" */
+static void write_other_offenders(Buf *out, const Row *row) {
+    enum { MOST_WRITTEN = 3 };
+    if (rule_has_per(row->rule))
+        return;
+    for (size_t i = 1; i < MIN_OF(row->offenders.n, (size_t)MOST_WRITTEN); i++) {
+        const Offender *offender = &row->offenders.at[i];
+        buf_adds(out, i > 1 ? "; " : "also at ");
+        row_write_place(
+            out, &(Row){.stamp = offender->stamp, .file = offender->file, .line = offender->line});
+    }
+    if (row->offenders.n > MOST_WRITTEN)
+        buf_adds(out, "; and more");
+}
+
 /* "3 of 40: " */
 static void write_row_counts(Buf *out, const RuleResult *result) {
     if (result_row_count(result) <= 1 && result->rule->grouped)
@@ -73,6 +88,8 @@ static Entry finding_of(ReportBuilder *builder, const RuleResult *result, const 
     if (!is_first)
         return entry;
     write_condition(&text, row);
+    document_add_detail(document, &entry, NULL, &text);
+    write_other_offenders(&text, row);
     document_add_detail(document, &entry, NULL, &text);
     VEC_EACH (char *const, line, row->context)
         ARENA_PUSH(&document->arena, entry.excerpt, str_of(*line));

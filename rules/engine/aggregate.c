@@ -139,12 +139,13 @@ static void add_number(Accumulator *accumulator, const Expr *aggregate, Env *env
     }
 }
 
-static void add_lower_bound(Accumulator *accumulator, Value value) {
+static double add_lower_bound(Accumulator *accumulator, Value value) {
     if (!value.is_lower_bound)
-        return;
+        return NAN;
     accumulator->lower_bound =
         accumulator->has_lower_bound ? fmax(accumulator->lower_bound, value.number) : value.number;
     accumulator->has_lower_bound = true;
+    return value.number;
 }
 
 static Value max_with_bound(const Accumulator *accumulator, bool may_grow) {
@@ -154,33 +155,39 @@ static Value max_with_bound(const Accumulator *accumulator, bool may_grow) {
     return may_grow ? value_at_least(value_unknown(), most) : value_number(most);
 }
 
-void accumulator_add(Accumulator *accumulator, const Expr *aggregate, Env *env, Record *baseline) {
+static void add_value(Accumulator *accumulator, const Expr *aggregate, Env *env) {
+    Value value = expr_eval(aggregate_value(aggregate), env);
+    if (!value_is_known(value) || (aggregate->detail == AGG_FIRST && accumulator->count))
+        return;
+    accumulator->count++;
+    value_free(&accumulator->value);
+    accumulator->value = value_keep(value);
+}
+
+double accumulator_add(Accumulator *accumulator, const Expr *aggregate, Env *env,
+                       Record *baseline) {
     Aggregate kind = (Aggregate)aggregate->detail;
-    if (kind == AGG_COUNT)
+    if (kind == AGG_COUNT) {
         accumulator->count++;
+        return 1;
+    }
     if (kind == AGG_QUANTILE && baseline)
         add_histogram(accumulator, aggregate, env, baseline);
-    if (kind == AGG_COUNT || kind == AGG_QUANTILE)
-        return;
-    if (kind == AGG_FIRST || kind == AGG_LAST) {
-        Value value = expr_eval(aggregate_value(aggregate), env);
-        if (!value_is_known(value) || (kind == AGG_FIRST && accumulator->count))
-            return;
-        accumulator->count++;
-        value_free(&accumulator->value);
-        accumulator->value = value_keep(value);
-        return;
-    }
+    if (kind == AGG_FIRST || kind == AGG_LAST)
+        add_value(accumulator, aggregate, env);
+    if (kind == AGG_QUANTILE || kind == AGG_FIRST || kind == AGG_LAST)
+        return NAN;
     double number = expr_number(aggregate_value(aggregate), env);
     if (isnan(number) && kind == AGG_MAX && record_is_unended(env->record))
-        add_lower_bound(accumulator, expr_eval(aggregate_value(aggregate), env));
+        return add_lower_bound(accumulator, expr_eval(aggregate_value(aggregate), env));
     if (isnan(number) || (kind == AGG_INCREASE && !baseline))
-        return;
+        return NAN;
     if (kind == AGG_INCREASE) {
         Env earlier = env_of(env, baseline);
         number = fmax(number - value_as_number(expr_eval(aggregate->args[0], &earlier)), 0);
     }
     add_number(accumulator, aggregate, env, number);
+    return number;
 }
 
 Value accumulator_value(Accumulator *accumulator, const Expr *aggregate, bool may_grow) {

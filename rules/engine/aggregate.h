@@ -31,8 +31,9 @@ static inline bool aggregate_is_cumulative(const Expr *aggregate) {
 /* Whether the record has what a cumulative aggregate reads, and so is the next one's baseline. */
 bool aggregate_has_counter(const Expr *aggregate, Env *env);
 
-/* Adds env->record, whose condition has held. `baseline` may be NULL. */
-void accumulator_add(Accumulator *accumulator, const Expr *aggregate, Env *env, Record *baseline);
+/* Adds env->record, whose condition has held. `baseline` may be NULL. Gives the number that it
+ * took, which is 1 for a count; or NAN. */
+double accumulator_add(Accumulator *accumulator, const Expr *aggregate, Env *env, Record *baseline);
 /* `aggregate` may be any that shares the state. The value borrows from the accumulator. With
  * `may_grow`, an interval that has not ended leaves a maximum unknown. */
 Value accumulator_value(Accumulator *accumulator, const Expr *aggregate, bool may_grow);

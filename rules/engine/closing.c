@@ -40,11 +40,10 @@ static void close_period(RuleState *state, Period *period, int64_t end_ns) {
             .kind = group->capped || period->capped || state->refused ? CASE_CAPPED : CASE_JUDGE,
             .doubt = is_covered ? NULL
                                 : "it lies outside what the inputs with this rule's records cover",
-            .anchor = anchor,
-            .start_ns = anchor ? anchor->start_ns : 0,
-            .end_ns = anchor ? anchor->time_ns : 0,
         };
+        subject_set_anchor(&subject, anchor);
         judge_row(state, &subject);
+        free(subject.offenders.at);
     }
     period_free(state, period);
 }

@@ -2,6 +2,7 @@
 
 #include "rules/engine/gaps.h"
 #include "rules/engine/judge.h"
+#include "rules/engine/offenders.h"
 
 static void keep_bytes(RuleState *state, Group *group, size_t before, size_t after) {
     group->bytes += after - before;
@@ -78,12 +79,15 @@ static void add_to_aggregate(RuleState *state, Group *group, size_t slot,
     const Expr *condition = aggregate_condition(aggregate);
     Accumulator *accumulator = &group->accumulators[slot];
     env->gap = (Gap){0};
+    double number = NAN;
     if (!condition || select_and_count(&state->conditions[slot], condition, env)) {
         size_t bytes = accumulator_bytes(accumulator, aggregate);
-        accumulator_add(accumulator, aggregate, env,
-                        candidate->baselines ? candidate->baselines[slot] : NULL);
+        number = accumulator_add(accumulator, aggregate, env,
+                                 candidate->baselines ? candidate->baselines[slot] : NULL);
         keep_bytes(state, group, bytes, accumulator_bytes(accumulator, aggregate));
     }
+    if (state->leanings && state->leanings[slot])
+        offenders_consider(state, group, slot, candidate->record, number);
     if (env->gap.kind)
         gaps_check_aggregate(state, slot, *env);
     group->saw_hidden |= env->gap.kind == GAP_HIDDEN;
@@ -94,8 +98,7 @@ static void accumulate(RuleState *state, Group *group, const Candidate *candidat
     bool is_slower = anchor && record_has_extent(record) &&
                      record->time_ns - record->start_ns > anchor->time_ns - anchor->start_ns;
     if (!anchor || is_slower) {
-        /* A row needs only its place and, if it has one, its cause. */
-        group->anchor = record->explanation ? record_ref(record) : record_outline(record);
+        group->anchor = record_keep_place(record);
         record_unref(anchor);
     }
     if (record_is_unended(record) && !state->rule->at_begin &&
@@ -103,8 +106,11 @@ static void accumulate(RuleState *state, Group *group, const Candidate *candidat
         record_unref(group->unended);
         group->unended = record_outline(record);
     }
-    for (size_t slot = 0; slot < state->rule->needs.aggregates.n; slot++)
+    size_t whole = state->rule->needs.aggregates.n;
+    for (size_t slot = 0; slot < whole; slot++)
         add_to_aggregate(state, group, slot, candidate, env);
+    if (state->leanings && state->leanings[whole])
+        offenders_consider(state, group, whole, record, 1);
 }
 
 static void add_to_period(const Adding *adding, Period *period, bool counts) {

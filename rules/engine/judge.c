@@ -2,6 +2,7 @@
 
 #include "rules/engine/alert_sink.h"
 #include "rules/engine/gaps.h"
+#include "rules/engine/offenders.h"
 #include "rules/engine/report_sink.h"
 
 enum { FEW_LABELS = 16 };
@@ -116,6 +117,8 @@ void judge_row(RuleState *state, Subject *subject) {
                           .decider = rule->fail.expr ? &rule->fail : &rule->warn};
     if (subject->kind == CASE_PENDING && gap.kind && !gaps_excuse(state, subject->anchor))
         ruling.verdict = VERDICT_WARN;
+    if (state->leanings && verdict_is_finding(ruling.verdict) && ruling.decider)
+        offenders_find(state, subject, ruling.decider->expr);
     double weight = weight_of(subject, ruling);
     Judgement judgement = {.subject = subject,
                            .decider = ruling.decider,

@@ -180,6 +180,8 @@ Row *judgement_to_row(const RuleState *state, const Judgement *judgement) {
         row->condition = judgement->decider->text;
         row->compared_values = buf_take(&compared_values);
     }
+    VEC_EACH (const Offender, offender, subject->offenders)
+        VEC_PUSH(row->offenders, *offender);
     if (!anchor)
         return row;
     row->has_length = anchor->kind == RECORD_INTERVAL;

@@ -13,7 +13,15 @@ typedef struct {
     Record *unended;   /* of a group's open intervals, the hardest to excuse; may be NULL */
     bool saw_hidden;   /* in one of a group's records */
     int64_t start_ns, end_ns;
+    Offenders offenders;
 } Subject;
+
+/* For a group. The anchor may be NULL. */
+static inline void subject_set_anchor(Subject *subject, Record *anchor) {
+    subject->anchor = anchor;
+    subject->start_ns = anchor ? anchor->start_ns : 0;
+    subject->end_ns = anchor ? anchor->time_ns : 0;
+}
 
 typedef struct Judgement {
     Subject *subject;

@@ -1,5 +1,7 @@
 #include "rules/engine/period.h"
 
+#include "rules/engine/offenders.h"
+
 Period *period_new(Record *interval, int64_t start_ns) {
     Period *period = NEW(Period);
     *period = (Period){.interval = interval, .start_ns = start_ns, .settled_ns = start_ns};
@@ -19,6 +21,7 @@ void period_free(RuleState *state, Period *period) {
             accumulator_free(&group->accumulators[i], rule->needs.aggregates.at[i]);
         for (size_t i = 0; i < rule->by.n; i++)
             value_free(&group->keys[i]);
+        offenders_free_group(state, group);
         record_unref(group->anchor);
         record_unref(group->unended);
         state->shared->group_bytes -= group->bytes;

@@ -10,10 +10,11 @@ typedef struct Group {
     struct Group *next;
     struct Period *period;
     Value *keys;
-    Record *unended; /* of its open intervals, the hardest to excuse; may be NULL */
-    bool may_grow;   /* that one is not excused */
-    Record *anchor;  /* its slowest interval, or else its first record */
-    size_t bytes;    /* of the texts that it keeps */
+    Record *unended;             /* of its open intervals, the hardest to excuse; may be NULL */
+    bool may_grow;               /* that one is not excused */
+    Record *anchor;              /* its slowest interval, or else its first record */
+    struct Standouts *standouts; /* by slot, for offenders.h; may be NULL */
+    size_t bytes;                /* of the texts that it keeps */
     bool capped, saw_hidden;
     Ranges covered; /* since the period was last settled */
     int64_t covered_ns;

@@ -62,24 +62,28 @@ static void keep_row(RuleState *state, const Judgement *judgement) {
     result_keep(&state->result, row);
 }
 
-/* That a group is unknown says nothing of the one record that stands for it. */
-static void mark_row(RuleState *state, const Judgement *judgement) {
-    const Record *anchor = judgement->subject->anchor;
-    const Row *row = &judgement->row;
-    bool is_about_anchor = !state->rule->grouped || state->rule->per.n;
-    bool is_unjudged =
-        row->verdict == VERDICT_UNKNOWN && is_about_anchor && rule_judges(state->rule);
-    if (!anchor || !(row_is_finding(row) || is_unjudged))
-        return;
+static void add_mark(RuleState *state, RowMark mark) {
     if (state->shared->mark_count == MOST_MARKS) {
-        *VEC_SLOT(state->result.lacks_marks, anchor->topic->index) = true;
+        *VEC_SLOT(state->result.lacks_marks, mark.topic->index) = true;
         return;
     }
     state->shared->mark_count++;
-    VEC_PUSH(state->result.marks, (RowMark){.topic = anchor->topic,
-                                            .start_ns = anchor->start_ns,
-                                            .line = anchor->line,
-                                            .verdict = row->verdict});
+    VEC_PUSH(state->result.marks, mark);
+}
+
+/* That a group is unknown says nothing of the one record that stands for it. */
+static void mark_row(RuleState *state, const Judgement *judgement) {
+    const Record *anchor = judgement->subject->anchor;
+    Offenders offenders = judgement->subject->offenders;
+    Verdict verdict = judgement->row.verdict;
+    bool is_about_anchor = !state->rule->grouped || state->rule->per.n;
+    bool is_unjudged = verdict == VERDICT_UNKNOWN && is_about_anchor && rule_judges(state->rule);
+    if (!anchor || !(verdict_is_finding(verdict) || is_unjudged))
+        return;
+    if (!offenders.n || rule_has_per(state->rule))
+        add_mark(state, (RowMark){anchor->topic, anchor->start_ns, anchor->line, verdict});
+    VEC_EACH (const Offender, offender, offenders)
+        add_mark(state, (RowMark){offender->topic, offender->start_ns, offender->line, verdict});
 }
 
 void report_sink_take(RuleState *state, const Judgement *judgement) {

@@ -15,6 +15,7 @@ void row_unref(Row *row) {
     free(row->message);
     free(row->compared_values);
     free(row->cause);
+    free(row->offenders.at);
     free(row);
 }
 
@@ -33,6 +34,23 @@ static void write_values(JsonOut *json, const char *key, NamedList names, const 
     json_close(json, '}');
 }
 
+static void write_offenders(JsonOut *json, Offenders offenders) {
+    json_open(json, "records", '[');
+    for (size_t i = 0; i < MIN_OF(offenders.n, (size_t)MOST_NAMED_OFFENDERS); i++) {
+        const Offender *offender = &offenders.at[i];
+        Buf source = {0};
+        if (offender->file)
+            write_input_line(&source, offender->file, offender->line);
+        json_open(json, NULL, '{');
+        json_text(json, "name", offender->topic->name);
+        json_stamp(json, "time", offender->stamp);
+        json_string(json, "source", offender->file ? buf_cstr(&source) : NULL);
+        json_close(json, '}');
+        buf_free(&source);
+    }
+    json_close(json, ']');
+}
+
 void row_write_json(JsonOut *json, const Row *row, const Cause *cause) {
     Buf source = {0};
     row_write_source(&source, row);
@@ -42,7 +60,10 @@ void row_write_json(JsonOut *json, const Row *row, const Cause *cause) {
     json_string(json, "message", row->message);
     json_stamp(json, "time", row->stamp);
     json_string(json, "source", row->file ? buf_cstr(&source) : NULL);
-    if (!row->rule->grouped)
+    bool names_offenders = row->offenders.n && !rule_has_per(row->rule);
+    if (names_offenders)
+        write_offenders(json, row->offenders);
+    if (!row->rule->grouped || names_offenders)
         cause_write_member(json, cause);
     if (row->rule->context_ns)
         json_strings(json, "context", &row->context);

@@ -6,7 +6,18 @@
 #include "analyzer/model/problems.h"
 #include "rules/engine/ruleset.h"
 
-enum { MOST_ROWS = 1000 };
+enum { MOST_ROWS = 1000, MOST_NAMED_OFFENDERS = 20 };
+
+/* A record that made a group warn or fail. */
+typedef struct {
+    const Topic *topic;
+    Stamp stamp;
+    int64_t start_ns, end_ns;
+    const char *file; /* as in a Row */
+    uint64_t line;
+    double weight; /* the heavier is the worse */
+} Offender;
+typedef VEC(Offender) Offenders;
 
 typedef struct {
     const Rule *rule;
@@ -25,6 +36,10 @@ typedef struct {
     int64_t start_ns, end_ns; /* on the merged time line */
     const char *file;         /* the input's name; NULL where it has no line */
     uint64_t line;
+
+    /* Of a group's finding, the worst first; empty if no record is to blame. Without `per`, the
+     * row's place and cause are the first one's. */
+    Offenders offenders;
 
     double weight; /* among rows of one verdict, the heavier is the worse */
     uint64_t serial;

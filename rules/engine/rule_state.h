@@ -34,6 +34,9 @@ typedef struct {
 
 typedef VEC(Track) Tracks;
 
+/* Which way an aggregate's value makes a finding. */
+typedef enum { LEANS_NEITHER, LEANS_HIGH, LEANS_LOW } Leaning;
+
 typedef struct RuleState {
     const Rule *rule;
     SharedState *shared;
@@ -62,6 +65,7 @@ typedef struct RuleState {
     Map baselines; /* by pid */
 
     bool *aggregate_decides; /* by slot: a condition reads it */
+    Leaning *leanings;       /* by slot, for offenders.h; NULL if it keeps none */
     Map unpaired;            /* by topic and missing half: the one that is hardest to excuse */
 
     Tracks during, outside;

@@ -4,6 +4,7 @@
 #include "rules/engine/closing.h"
 #include "rules/engine/gaps.h"
 #include "rules/engine/groups.h"
+#include "rules/engine/offenders.h"
 #include "rules/engine/plain_pass.h"
 #include "rules/engine/select.h"
 #include "rules/engine/timers.h"
@@ -55,12 +56,14 @@ RuleState *state_new(const Rule *rule, SharedState *shared) {
     state->per = start_track(state, rule->per);
     groups_start(state);
     gaps_start(state);
+    offenders_start(state);
     return state;
 }
 
 void state_free(RuleState *state) {
     groups_free(state);
     gaps_free(state);
+    offenders_free(state);
     select_free(state);
     timers_free(state);
     VEC_EACH (Track, track, state->during)

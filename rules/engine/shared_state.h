@@ -31,8 +31,9 @@ typedef struct {
     RuleStates awake;       /* those that may have such work, in the order of their rules */
     Stamp stamp;            /* how the latest record showed its time */
     int64_t stamp_ns;
-    size_t group_bytes;   /* of the texts that all rules keep in groups */
-    size_t mark_count;    /* of all rules */
-    uint64_t files_heard; /* bit N: a record was in rule file N's scope */
-    SeenNames seen;       /* once the inputs have ended */
+    size_t group_bytes;    /* of the texts that all rules keep in groups */
+    size_t mark_count;     /* of all rules */
+    size_t offender_count; /* that all their groups keep */
+    uint64_t files_heard;  /* bit N: a record was in rule file N's scope */
+    SeenNames seen;        /* once the inputs have ended */
 } SharedState;
