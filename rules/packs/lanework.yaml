@@ -119,6 +119,15 @@ rules:
     need: coverage > 0
     warn: p95 > 2 * frame
     say: "input latency is {p95} at p95"
+  input-latency-per-drag:   # one slow drag among many does not move the p95 above
+    from: drag-input-latency
+    optional: true
+    where: latency != nil
+    outside: [sampling]
+    per: drag
+    show: {p95: p95(latency) * 1ms}
+    warn: count() > 0 AND p95 > 2 * frame
+    say: "input latency in one drag is {p95} at p95"
   callback-cadence:   # all that base=none can tell; it is not latency
     from: drag-input-latency
     optional: true
@@ -164,7 +173,7 @@ rules:
       worst: max(sinceLastMs) * 1ms
     need: count() > 0   # a drag of one callback has no gaps
     warn: ratio > 10
-    say: "late callbacks suggest about {ratio} ms/s of hitches in one drag; the worst gap was {worst}"
+    say: "late callbacks suggest about {ratio} ms/s of hitches in one drag; the worst gap was {worst}. A resting mouse looks the same"
   long-pause:   # needs a trace with SwiftUI's update groups
     from: swiftui-update-group
     optional: true
@@ -204,6 +213,7 @@ tests:
       release-outcome: fail
       still-frozen: warn
       input-latency: warn
+      input-latency-per-drag: warn
       hitch-ratio-estimate: {verdict: warn, values: {ratio: 966.7}}
   a slow echo, after a drag that only jitters:
     log: |
