@@ -4,6 +4,7 @@
 
 /* Every format lists so many findings of a rule, so all of them give the same step. */
 enum { FINDINGS_WITH_STEPS = 3 };
+enum { FEWEST_SUMMED = 6 };
 
 #define RECORD_A_TRACE "to see whose code it was, reproduce it under `spwatch trace --process APP`"
 
@@ -19,12 +20,40 @@ RowList rows_worst_first(const RuleResult *result) {
     return rows;
 }
 
+static int largest_first(const void *left, const void *right) {
+    const LikeFindings *a = *(LikeFindings *const *)left, *b = *(LikeFindings *const *)right;
+    if (a->worst->verdict == b->worst->verdict && a->total_ms != b->total_ms)
+        return COMPARE(b->total_ms, a->total_ms);
+    return row_is_worse(a->worst, b->worst) ? -1 : 1;
+}
+
+FindingSums finding_sums(const RuleResult *result) {
+    FindingSums sums = {0};
+    size_t kinds = result->like_findings.entries.n;
+    uint64_t count = result->counts[VERDICT_FAIL] + result->counts[VERDICT_WARN];
+    if (count < FEWEST_SUMMED || kinds < 2 || kinds == count)
+        return sums;
+    VEC_EACH (MapEntry *const, entry, result->like_findings.entries)
+        VEC_PUSH(sums, (*entry)->value);
+    VEC_SORT(sums, largest_first);
+    return sums;
+}
+
 RowList findings_worst_first(const RuleResult *result) {
-    RowList rows = rows_worst_first(result);
-    size_t count = 0;
-    while (count < rows.n && row_is_finding(rows.at[count]))
-        count++;
-    rows.n = count;
+    RowList rows = {0};
+    Map summed = {0};
+    FindingSums sums = finding_sums(result);
+    VEC_EACH (const LikeFindings *const, like, sums) {
+        VEC_PUSH(rows, (*like)->worst);
+        map_put(&summed, KEY_OF((*like)->worst->serial));
+    }
+    RowList all = rows_worst_first(result);
+    VEC_EACH (const Row *const, row, all)
+        if (row_is_finding(*row) && !map_find(&summed, KEY_OF((*row)->serial)))
+            VEC_PUSH(rows, *row);
+    free(all.at);
+    free(sums.at);
+    map_free(&summed, NULL);
     return rows;
 }
 

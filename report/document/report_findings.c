@@ -64,8 +64,26 @@ static void add_cause(ReportBuilder *builder, Entry *entry, const Row *row) {
     entry_add_cause_details(builder->document, entry, cause);
 }
 
+/* "37 times drop in Board.save(), 41 s in all; the worst: " */
+static void write_sum(Buf *out, const LikeFindings *like) {
+    const Row *worst = like->worst;
+    if (like->count == 1)
+        return;
+    write_count(out, like->count);
+    buf_printf(out, " times %.*s", STR_ARG(worst->topic->name));
+    if (worst->cause && blame_has_culprit(&worst->cause->blame))
+        buf_printf(out, " in %.*s", STR_ARG(worst->cause->blame.culprit.function));
+    if (like->total_ms > 0) {
+        buf_adds(out, ", ");
+        write_duration(out, like->total_ms);
+        buf_adds(out, " in all");
+    }
+    buf_adds(out, "; the worst: ");
+}
+
+/* `like` is NULL unless the row stands for a sum. */
 static Entry finding_of(ReportBuilder *builder, const RuleResult *result, const Row *row,
-                        bool is_first) {
+                        const LikeFindings *like, bool is_first) {
     Document *document = builder->document;
     Entry entry = {.kind = ENTRY_FINDING,
                    .verdict = row->verdict,
@@ -81,6 +99,8 @@ static Entry finding_of(ReportBuilder *builder, const RuleResult *result, const 
     Buf text = {0};
     if (is_first)
         write_row_counts(&text, result);
+    if (like)
+        write_sum(&text, like);
     buf_adds(&text, row->message);
     entry.text = document_keep(document, &text);
     row_write_place(&text, row);
@@ -108,11 +128,16 @@ static void add_rule(ReportBuilder *builder, size_t place, PageLink worst, size_
     RowList rows = findings_worst_first(result);
     size_t earlier = builder->document->entries.n;
     size_t spare = earlier < MOST_LISTED ? MOST_LISTED - earlier : 1;
-    size_t listed = MIN_OF(rows.n, MIN_OF(spare, room->findings_per_rule));
+    FindingSums sums = finding_sums(result);
+    size_t wanted = room->findings_per_rule;
+    if (sums.n && !room->isolates_findings)
+        wanted = MIN_OF(sums.n, room->lines);
+    size_t listed = MIN_OF(rows.n, MIN_OF(spare, wanted));
     Buf step = {0};
     const Row *advised = rule_write_next_step(&step, builder->report, result);
     for (size_t i = 0; i < listed; i++) {
-        Entry entry = finding_of(builder, result, rows.at[i], i == 0);
+        Entry entry =
+            finding_of(builder, result, rows.at[i], i < sums.n ? sums.at[i] : NULL, i == 0);
         entry.check = place + 1;
         entry.link = i ? pin_finding(builder, rows.at[i]) : worst;
         if (!i)
@@ -127,6 +152,7 @@ static void add_rule(ReportBuilder *builder, size_t place, PageLink worst, size_
         if (rows.at[i]->stamp.kind != STAMP_NONE)
             VEC_PUSH(builder->unlisted, rows.at[i]);
     buf_free(&step);
+    free(sums.at);
     free(rows.at);
 }
 

@@ -20,7 +20,11 @@ typedef struct {
 
 /* Free each list's `at`. */
 RowList rows_worst_first(const RuleResult *result);
+/* If a rule's findings are summed up, the worst of each sum comes before the rest. */
 RowList findings_worst_first(const RuleResult *result);
+/* By name and cause, the largest total first. Empty unless they are many, and of several kinds. */
+typedef VEC(const LikeFindings *) FindingSums;
+FindingSums finding_sums(const RuleResult *result);
 /* The rules with findings, failures first, as places in the results' `by_rule`. */
 typedef VEC(size_t) RulePlaces;
 RulePlaces rules_with_findings(const Results *results);

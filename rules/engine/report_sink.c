@@ -54,12 +54,48 @@ static void note_doubts(RuleState *state, const Judgement *judgement) {
         check_incomplete(state, judgement->subject);
 }
 
-static void keep_row(RuleState *state, const Judgement *judgement) {
+static Row *row_to_keep(RuleState *state, const Judgement *judgement) {
     Row *row = judgement_to_row(state, judgement);
     bool has_context = row_is_finding(row) || row->verdict == VERDICT_INFO;
     if (state->rule->context_ns && has_context && judgement->subject->anchor)
         context_await(&state->shared->context, row);
-    result_keep(&state->result, row);
+    return row;
+}
+
+/* NULL past the limit. */
+static LikeFindings *count_among_like(RuleResult *result, const Record *record) {
+    const Cause *cause = explanation_cause(record->explanation);
+    uint64_t key = str_hash(cause ? cause->blame.culprit.function : STR(""), record->topic->index);
+    LikeFindings *like = map_get(&result->like_findings, KEY_OF(key));
+    if (!like && result->like_findings.entries.n == MOST_ROWS)
+        return NULL;
+    if (!like)
+        like = map_put(&result->like_findings, KEY_OF(key))->value = NEW(LikeFindings);
+    like->count++;
+    like->total_ms += record_duration_ms(record);
+    return like;
+}
+
+static void keep_if_wanted(RuleState *state, const Judgement *judgement) {
+    RuleResult *result = &state->result;
+    const Record *anchor = judgement->subject->anchor;
+    bool is_summed = !state->rule->grouped && row_is_finding(&judgement->row);
+    LikeFindings *like = is_summed ? count_among_like(result, anchor) : NULL;
+    bool is_worst_of_like = like && (!like->worst || row_is_worse(&judgement->row, like->worst));
+    bool is_wanted = result_wants(result, &judgement->row);
+    if (!is_wanted && !is_worst_of_like)
+        return;
+    Row *row = row_to_keep(state, judgement);
+    if (is_worst_of_like) {
+        if (like->worst)
+            row_unref(like->worst);
+        like->worst = row;
+        row->refs++;
+    }
+    if (is_wanted)
+        result_keep(result, row);
+    else
+        row_unref(row);
 }
 
 static void add_mark(RuleState *state, RowMark mark) {
@@ -97,6 +133,6 @@ void report_sink_take(RuleState *state, const Judgement *judgement) {
         mark_row(state, judgement);
     bool is_shown =
         state->rule->grouped || row_is_finding(row) || state->shared->keeps_passing_rows;
-    if (is_shown && result_wants(result, row))
-        keep_row(state, judgement);
+    if (is_shown)
+        keep_if_wanted(state, judgement);
 }

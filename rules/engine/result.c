@@ -106,7 +106,14 @@ RuleResult result_new(const Rule *rule, const Problems *problems) {
     return result;
 }
 
+static void like_findings_free(void *value) {
+    LikeFindings *like = value;
+    row_unref(like->worst);
+    free(like);
+}
+
 void result_free(RuleResult *result) {
+    map_free(&result->like_findings, like_findings_free);
     result_sort(result);
     VEC_EACH (Row *, row, result->rows)
         row_unref(*row);

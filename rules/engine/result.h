@@ -59,6 +59,13 @@ void row_write_json(JsonOut *json, const Row *row, const Cause *cause);
 int verdict_severity(Verdict verdict);
 bool row_is_worse(const Row *a, const Row *b);
 
+/* The findings of a one-record rule that share a name and a culprit. */
+typedef struct {
+    uint64_t count;
+    double total_ms;
+    Row *worst;
+} LikeFindings;
+
 /* Enough of a row that did not pass to find its record on a timeline. */
 typedef struct {
     const Topic *topic;
@@ -79,6 +86,7 @@ typedef struct {
     TextList hints;
     double *smallest, *largest; /* by label; NAN where there was no number */
     Heap kept;
+    Map like_findings;     /* of LikeFindings, for the first MOST_ROWS kinds; they count all rows */
     VEC(RowMark) marks;    /* only where an observer takes the records */
     VEC(bool) lacks_marks; /* by topic: some rows did not pass and have no mark */
 } RuleResult;

@@ -69,3 +69,47 @@ class Offenders(Case):
         found = self.report(*files, rules=rules, status=1)
         self.assertEqual(rule(found, "r")["rows"][0]["cause"]["function"], "Board.save()")
         self.assertIn("Board.save()", found["next"])
+
+
+class Sums(Case):
+    def test_many_findings_of_one_job_hide_no_other(self):
+        """More of the job's than a report keeps rows, and each longer than any stall."""
+        job = [pair(n * 10_000, 5000, "sync") for n in range(1200)]
+        stalls = [pair(n * 10_000 + 6000, 300 + n, "drop", spid=2) for n in range(37)]
+        log = sorted("".join(job + stalls).splitlines(True))
+        for name in "text", "markdown", "github", "junit", "html":
+            said = self.spwatch("report", "--slow", "250ms", "--format", name, stdin=log).stdout
+            self.assertRegex(
+                said,
+                r"(?s)1,200 times sync, 100 min in all; the worst: sync took 5 s"
+                r".*37 times drop, 11.8 s in all; the worst: drop took 336 ms",
+            )
+
+    def test_one_name_is_summed_by_cause(self):
+        trace = Trace()
+        for number in range(7):
+            name, length = ("Board.save()", 300) if number else ("Board.sort()", 900)
+            trace.run(number * 1000, length, [*EVENT, app(name), *CALLS["cpu"]])
+            trace.interval("drop", number * 1000, length)
+        files = [self.write(f"{name}.xml", text) for name, text in trace.files().items()]
+        said = self.spwatch("report", "--slow", "250ms", *files).stdout
+        self.assertRegex(
+            said, r"(?s)6 times drop in Board.save\(\), 1.8 s in all.*drop took 900 ms"
+        )
+
+
+class Lanework(Case):
+    def test_one_slow_drag_among_many_is_found(self):
+        def drag(number, latency):
+            start, topic = number * 5000, "dev.rzen.indie.Kanban:drag"
+            for n in range(20):
+                message = f"base=event latencyMs={latency} sinceLastMs={16 if n else -1}"
+                yield line(start + 16 * n, "drag-input-latency", message=message, topic=topic)
+            yield pair(start + 400, 50, "drop-release-pause", "echo", topic=topic)
+
+        for slow, warned in (7, 1), (None, 0):
+            log = [text for n in range(30) for text in drag(n, 180 if n == slow else 5)]
+            counts = rule(self.report("-r", "lanework", stdin=log), "input-latency-per-drag")[
+                "counts"
+            ]
+            self.assertEqual((counts["warn"], counts["pass"]), (warned, 30 - warned))
