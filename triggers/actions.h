@@ -9,8 +9,7 @@
 
 enum {
     ACTIONS_KEPT = 2000,  /* of each status */
-    MOST_CALL_TREES = 12, /* of samples that name a cause, and as many of the others */
-    CALL_TREE_NODES = 2500
+    MOST_CALL_TREES = 12 /* of samples that name a cause, and as many of the others */
 };
 
 /* An interval this long is worth a line even where no rule says so. */

@@ -143,7 +143,7 @@ void sample_conclude(void *context) {
     stretches_add_samples(stretches, &profile);
     action->stacks = overview_of(classifier, &diagnosis, &profile,
                                  !problems_reach(&reading->evidence.problems, SEVERITY_INCOMPLETE));
-    action->calls = call_tree_by_line(classifier, &profile, CALL_TREE_NODES);
+    action->calls = call_tree_by_line(classifier, &profile);
     action->interval_ms = NAN;
     action->sampled_ms = NAN;
     if (reading->interval.name.n)
@@ -174,7 +174,7 @@ CallTree sample_read_calls(const char *file, Guide guide, const SymbolSource *sy
         Stretch whole = stretch_of_whole_set(sample_set_subject(samples_of(&evidence)));
         stretches_add_samples((Stretches){.at = &whole, .n = 1}, &profile);
     }
-    CallTree calls = call_tree_by_line(&classifier, &profile, CALL_TREE_NODES);
+    CallTree calls = call_tree_by_line(&classifier, &profile);
     profile_free(&profile);
     classifier_free(&classifier);
     evidence_free(&evidence);

@@ -6,22 +6,16 @@
 typedef struct {
     Str label;
     const Frame *frame; /* the first seen; NULL for a thread */
-    Amount amount, own, idle;
+    Amount amount;
+    uint64_t own, waiting, idle;
     uint32_t depth, caller, first_callee, last_callee, next;
-    uint32_t node; /* its place in the tree, if it is kept */
     CodeKind code;
-    bool leads_to_app, is_kept;
 } Branch;
 
 typedef struct {
     VEC(Branch) branches;
     Places places;
 } Growth;
-
-/* The least that a branch must weigh to be kept. */
-typedef struct {
-    uint64_t weight, app_weight;
-} Bar;
 
 static size_t branch_for(Growth *growth, size_t caller, uint64_t identity, Str label) {
     const uint64_t key[] = {caller, identity};
@@ -48,28 +42,20 @@ static size_t grow_thread(Growth *growth, const Sighting *sighting) {
     return place;
 }
 
-static bool is_heavy(const Branch *branch, Bar bar) {
-    return branch->amount.weight >= (branch->leads_to_app ? bar.app_weight : bar.weight);
-}
-
-static size_t count_heavy(const Growth *growth, Bar bar) {
+static size_t count_heavy(const Growth *growth, uint64_t least_weight) {
     size_t count = 0;
     for (size_t i = 1; i < growth->branches.n; i++)
-        if (is_heavy(&growth->branches.at[i], bar))
+        if (growth->branches.at[i].amount.weight >= least_weight)
             count++;
     return count;
 }
 
-/* Many threads that never move can outweigh all of the first, which must still be drawn. */
-static Bar bar_for(const Growth *growth, size_t most_nodes) {
-    enum { APP_ADVANTAGE = 16 };
-    uint64_t first_weight = growth->branches.n > 1 ? growth->branches.at[1].amount.weight : 0;
-    Bar bar = {0};
-    while (bar.weight < first_weight && count_heavy(growth, bar) > most_nodes) {
-        bar.weight = MIN_OF(bar.weight + bar.weight / 4 + first_weight / 100000 + 1, first_weight);
-        bar.app_weight = bar.weight / APP_ADVANTAGE;
-    }
-    return bar;
+static uint64_t least_weight_to_keep(const Growth *growth, size_t most_nodes) {
+    uint64_t root_weight = growth->branches.n > 1 ? growth->branches.at[1].amount.weight : 0;
+    uint64_t least = 0;
+    while (least < root_weight && count_heavy(growth, least) > most_nodes)
+        least = MIN_OF(least + least / 4 + root_weight / 100000 + 1, root_weight);
+    return least;
 }
 
 /* The branch after `place` and all that is under it, or 0. */
@@ -79,53 +65,49 @@ static size_t next_beside(const Growth *growth, size_t place) {
     return growth->branches.at[place].next;
 }
 
-static CallNode node_of(const Branch *branch, Arena *texts) {
-    CallNode node = {.label = str_keep(texts, branch->label),
-                     .depth = branch->depth,
-                     .amount = branch->amount,
-                     .own = branch->own,
-                     .idle = branch->idle,
-                     .is_app = branch->code == CODE_APP,
-                     .is_plumbing = branch->code == CODE_PLUMBING};
+static CallSite *site_of(const Branch *branch, Arena *arena) {
+    CallSite *site = ARENA_NEW(arena, CallSite);
+    *site = (CallSite){.label = str_keep(arena, branch->label),
+                       .is_app = branch->code == CODE_APP,
+                       .is_plumbing = branch->code == CODE_PLUMBING};
     const Frame *frame = branch->frame;
     if (!frame)
-        return node;
-    node.function = str_keep(texts, frame->function->symbol);
-    node.image = str_keep(texts, frame->function->image->name);
-    node.file = str_keep(texts, frame->file);
-    node.line = frame->line;
-    return node;
+        return site;
+    site->function = str_keep(arena, frame->function->symbol);
+    site->image = str_keep(arena, frame->function->image->name);
+    site->file = str_keep(arena, frame->file);
+    site->line = frame->line;
+    return site;
 }
 
-static void count_unkept(Growth *growth, CallTree *tree) {
-    for (size_t i = 1; i < growth->branches.n; i++) {
-        const Branch *branch = &growth->branches.at[i];
-        const Branch *caller = &growth->branches.at[branch->caller];
-        if (branch->is_kept)
-            continue;
-        if (branch->depth)
-            tree->unkept_frames++;
-        else
-            tree->unkept_threads++;
-        if (caller->is_kept)
-            amount_add(&tree->nodes.at[caller->node].unkept, branch->amount);
-    }
+/* `sites` has those of the frames seen so far, which all their nodes share. */
+static void add_node(CallTree *tree, Map *sites, const Branch *branch) {
+    const uint64_t key[] = {branch->frame ? branch->frame->index : str_hash(branch->label, 0),
+                            branch->code};
+    MapEntry *known = map_put(sites, KEY_OF(key));
+    if (!known->value)
+        known->value = site_of(branch, &tree->sites);
+    VEC_PUSH(tree->nodes, (CallNode){.site = known->value,
+                                     .depth = branch->depth,
+                                     .amount = branch->amount,
+                                     .own = branch->own,
+                                     .waiting = branch->waiting,
+                                     .idle = branch->idle});
 }
 
 /* Frees the growth. */
 static CallTree prune(Growth *growth, size_t most_nodes) {
     CallTree tree = {0};
-    Bar bar = bar_for(growth, most_nodes);
+    Map sites = {0};
+    uint64_t least_weight = least_weight_to_keep(growth, most_nodes);
     for (size_t place = growth->branches.at[0].first_callee; place && tree.nodes.n < most_nodes;) {
-        Branch *branch = &growth->branches.at[place];
-        branch->is_kept = is_heavy(branch, bar);
-        branch->node = (uint32_t)tree.nodes.n;
-        if (branch->is_kept)
-            VEC_PUSH(tree.nodes, node_of(branch, &tree.texts));
-        place = branch->is_kept && branch->first_callee ? branch->first_callee
-                                                        : next_beside(growth, place);
+        const Branch *branch = &growth->branches.at[place];
+        bool is_kept = branch->amount.weight >= least_weight;
+        if (is_kept)
+            add_node(&tree, &sites, branch);
+        place = is_kept && branch->first_callee ? branch->first_callee : next_beside(growth, place);
     }
-    count_unkept(growth, &tree);
+    map_free(&sites, NULL);
     free(growth->branches.at);
     places_free(&growth->places);
     return tree;
@@ -165,26 +147,25 @@ static size_t grow_line(Growth *growth, size_t caller, const Frame *frame, Amoun
 }
 
 static void grow_lines(Growth *growth, Classifier *classifier, const Sighting *sighting) {
-    size_t place = grow_thread(growth, sighting), innermost_app = 0;
+    size_t place = grow_thread(growth, sighting);
     for (size_t depth = 0; depth < sighting->stack->depth; depth++) {
         const Frame *frame = stack_frame(sighting->stack, depth);
-        CodeKind code = classifier_code(classifier, frame);
-        place = grow_line(growth, place, frame, sighting->amount, code);
-        if (code == CODE_APP)
-            innermost_app = place;
+        place = grow_line(growth, place, frame, sighting->amount, classifier_code(classifier, frame));
     }
     Branch *leaf = &growth->branches.at[place];
-    amount_add(classifier_is_idle(classifier, sighting) ? &leaf->idle : &leaf->own,
-               sighting->amount);
-    for (place = innermost_app; place; place = growth->branches.at[place].caller)
-        growth->branches.at[place].leads_to_app = true;
+    uint64_t *part = &leaf->own;
+    if (classifier_is_idle(classifier, sighting))
+        part = &leaf->idle;
+    else if (classifier_is_waiting(classifier, sighting))
+        part = &leaf->waiting;
+    *part = saturating_sum(*part, sighting->amount.weight);
 }
 
-CallTree call_tree_by_line(Classifier *classifier, const Profile *profile, size_t most_nodes) {
+CallTree call_tree_by_line(Classifier *classifier, const Profile *profile) {
     Growth growth = start_growth(profile);
     VEC_EACH (const Sighting, sighting, profile->sightings)
         grow_lines(&growth, classifier, sighting);
-    return prune(&growth, most_nodes);
+    return prune(&growth, SIZE_MAX);
 }
 
 static void grow_outline(Growth *growth, Classifier *classifier, const Sighting *sighting) {
@@ -214,19 +195,18 @@ CallTree call_tree_outline(Classifier *classifier, const Profile *profile, size_
 }
 
 void call_tree_write_json(JsonOut *json, const CallTree *tree, const char *key, double unit) {
-    enum { LONGEST_TEXT = 300 };
     json_open(json, "calls", '[');
     VEC_EACH (const CallNode, node, tree->nodes) {
         if (!node->depth)
             continue;
         json_open(json, NULL, '{');
         json_count(json, "depth", node->depth - 1);
-        json_text(json, "function", str_head(node->function, LONGEST_TEXT));
-        json_text(json, "image", str_head(node->image, LONGEST_TEXT));
-        json_tagged(json, "file", TEXT_SOURCE_PATH,
-                    node->file.n && node->file.n <= LONGEST_TEXT ? node->file : (Str){0});
-        json_number(json, "line", node->line ? (double)node->line : NAN);
-        json_bool(json, "app", node->is_app);
+        const CallSite *site = node->site;
+        json_text(json, "function", site->function);
+        json_text(json, "image", site->image);
+        json_tagged(json, "file", TEXT_SOURCE_PATH, site->file.n ? site->file : (Str){0});
+        json_number(json, "line", site->line ? (double)site->line : NAN);
+        json_bool(json, "app", site->is_app);
         json_number(json, key, (double)node->amount.weight / unit);
         json_close(json, '}');
     }
@@ -235,6 +215,6 @@ void call_tree_write_json(JsonOut *json, const CallTree *tree, const char *key, 
 
 void call_tree_free(CallTree *tree) {
     free(tree->nodes.at);
-    arena_free(&tree->texts);
+    arena_free(&tree->sites);
     *tree = (CallTree){0};
 }

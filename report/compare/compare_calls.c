@@ -5,7 +5,8 @@
 #include "analyzer/explain/knowledge.h"
 #include "report/compare/compare_runs.h"
 
-enum { DEEPEST_CALL_READ = 300 };
+enum { DEEPEST_CALL_READ = 300, CUT_NAME_BYTES = 300 };
+#define REPLACEMENT_CHARACTER "\xEF\xBF\xBD"
 /* A function that is gone and a new one whose times differ by less are taken for one, renamed. */
 #define RENAMED_SHARE 0.2
 
@@ -39,7 +40,6 @@ static void read_calls(Arena *arena, Growth *growth, const Json *outline, Side s
                        .depth = depth,
                        .is_app = json_get_bool(node, "app"),
                        .self = amount};
-        call->identity = str_hash(symbol_as_written(call->function), str_hash(call->image, 0));
         const Json *file = json_get(node, "file");
         if (file && file->kind == JSON_STRING)
             call->file = file->text;
@@ -49,6 +49,58 @@ static void read_calls(Arena *arena, Growth *growth, const Json *outline, Side s
         height = depth + 1;
         ARENA_PUSH(arena, growth->calls, call);
     }
+}
+
+/* Stored reports may have only the first CUT_NAME_BYTES of a name, with replacement characters for
+ * one that the cut split. Gives what is left of such a name, and nothing for a whole one. */
+static Str start_of_cut_name(Str name) {
+    Str start = name;
+    while (str_ends(start, REPLACEMENT_CHARACTER))
+        start.n -= strlen(REPLACEMENT_CHARACTER);
+    bool is_cut = name.n >= CUT_NAME_BYTES && start.n <= CUT_NAME_BYTES && start.n + 3 >= CUT_NAME_BYTES;
+    return is_cut ? start : (Str){0};
+}
+
+static bool has_start(const Call *call, Str image, Str start) {
+    Str written = symbol_as_written(start);
+    return str_eq(call->image, image) &&
+           str_eq(str_head(symbol_as_written(call->function), written.n), written);
+}
+
+/* The one whole name that has this start; or else the start, marked as cut. */
+static Str name_for_start(Arena *arena, const Calls *calls, Str image, Str start) {
+    Str whole = {0};
+    bool are_several = false;
+    VEC_EACH (Call *const, each, *calls) {
+        Str name = (*each)->function;
+        if (!has_start(*each, image, start) || start_of_cut_name(name).n)
+            continue;
+        are_several |= whole.n && !str_eq(symbol_as_written(whole), symbol_as_written(name));
+        whole = name;
+    }
+    if (whole.n && !are_several)
+        return whole;
+    Buf marked = {0};
+    buf_printf(&marked, "%.*s... (cut in a stored report)", STR_ARG(start));
+    Str kept = str_keep(arena, buf_str(&marked));
+    buf_free(&marked);
+    return kept;
+}
+
+/* Functions that one report cannot tell apart are one on both sides, or each would look new. */
+static void identify_calls(Arena *arena, Calls *calls) {
+    VEC_EACH (Call *, cut, *calls) {
+        Str start = start_of_cut_name((*cut)->function), image = (*cut)->image;
+        if (!start.n)
+            continue;
+        Str name = name_for_start(arena, calls, image, start);
+        VEC_EACH (Call *, call, *calls)
+            if (has_start(*call, image, start))
+                (*call)->function = name;
+    }
+    VEC_EACH (Call *, call, *calls)
+        (*call)->identity =
+            str_hash(symbol_as_written((*call)->function), str_hash((*call)->image, 0));
 }
 
 /* The time in which an app function was the innermost one. */
@@ -116,6 +168,7 @@ double growth_read_calls(Comparison *comparison, Growth *growth) {
     VEC_EACH (const Run, run, comparison->runs)
         read_calls(&comparison->arena, growth, outline_of(run, growth), run->side,
                    run->time_scale / counts[run->side]);
+    identify_calls(&comparison->arena, &growth->calls);
     set_aside_shared_time(&growth->calls, growth->is_in_shares);
     for (Side side = 0; side < SIDE_COUNT; side++)
         growth->length[side] = total_ms[side] / counts[side];

@@ -5,6 +5,7 @@
 #include "analyzer/base/escape.h"
 #include "analyzer/base/number.h"
 #include "analyzer/base/quantity.h"
+#include "analyzer/explain/knowledge.h"
 #include "report/compare/compare_growth.h"
 #include "report/compare/compare_runs.h"
 #include "report/page/flame_data.h"
@@ -34,6 +35,12 @@ static void write_curve(Buf *out, Side side, const Json *interval, double longes
     buf_adds(out, "\"/>");
 }
 
+static void write_grid_lines(Buf *out) {
+    buf_printf(out, "<path d=\"M0 0H%dM0 %dH%dM0 %dH%dM0 0V%dM%d 0V%dM%d 0V%d\"/>", CURVE_WIDTH,
+               CURVE_HEIGHT / 2, CURVE_WIDTH, CURVE_HEIGHT, CURVE_WIDTH, CURVE_HEIGHT,
+               CURVE_WIDTH / 2, CURVE_HEIGHT, CURVE_WIDTH, CURVE_HEIGHT);
+}
+
 /* A line for each run: the share of intervals that had ended by each length. */
 static void write_distributions(Buf *out, const Comparison *comparison, const Metric *metric) {
     double longest_ms = 0;
@@ -45,16 +52,20 @@ static void write_distributions(Buf *out, const Comparison *comparison, const Me
         return;
     buf_adds(out, "<figure class=\"curves\">");
     page_element(out, "figcaption", NULL, metric->name);
+    buf_adds(out, "<div class=\"axis upright\"><span>100 %</span><span>50 %</span><span>0 %</span></div>");
     buf_printf(out,
                "<svg role=\"img\" aria-label=\"The old and new distributions; the table below has "
                "their figures\" viewBox=\"-2 -2 %d %d\">",
                CURVE_WIDTH + 4, CURVE_HEIGHT + 4);
+    write_grid_lines(out);
     VEC_EACH (const Run, run, comparison->runs) {
         const Json *interval = run_interval(run, metric->topic, metric->name);
         if (interval && drawn[run->side]++ < MOST_RUNS_DRAWN)
             write_curve(out, run->side, interval, longest_ms);
     }
     buf_adds(out, "</svg><div class=\"axis\"><span>0</span><span>");
+    write_duration(out, longest_ms / 2);
+    buf_adds(out, "</span><span>");
     write_duration(out, longest_ms);
     buf_adds(out, "</span></div></figure>\n");
 }
@@ -87,24 +98,23 @@ static void write_growth(Buf *out, const Growth *growth) {
     buf_adds(out, "<h2>What grew in ");
     escape_xml(out, growth->name);
     buf_adds(out, "</h2>\n");
+    Str culprit = growth->functions.n ? growth->functions.at[0].place->function : (Str){0};
     FlameData flame =
-        flame_open(out, NULL, growth->is_in_shares ? "share" : "ms",
-                   growth->functions.n ? growth->functions.at[0].place->function : (Str){0},
+        flame_open(out, NULL, growth->is_in_shares ? "share" : "ms", symbol_as_written(culprit),
                    STR("A report keeps only the app's heaviest calls, and the system function that "
                        "each called."));
-    flame_add(&flame, &(CallNode){.label = growth->name}, (double[FLAME_AMOUNTS]){0});
+    flame_add(&flame, 0, &(CallSite){.label = growth->name}, (double[FLAME_AMOUNTS]){0});
     VEC_EACH (Call *const, each, growth->calls) {
         const Call *call = *each;
         double amounts[FLAME_AMOUNTS] = {0};
         amounts[call->side == SIDE_NEW ? FLAME_OWN : FLAME_OLD] =
             round(fmax(call->self, 0) * 1e4) / 1e4;
-        CallNode node = {.depth = call->depth + 1,
-                         .function = call->function,
+        CallSite site = {.function = symbol_as_written(call->function),
                          .image = call->image,
                          .file = call->file,
                          .line = call->line,
                          .is_app = call->is_app};
-        flame_add(&flame, &node, amounts);
+        flame_add(&flame, call->depth + 1, &site, amounts);
     }
     flame_close(&flame);
 }

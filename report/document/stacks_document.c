@@ -6,7 +6,7 @@
 #include "report/document/cause_parts.h"
 #include "report/page/flame_data.h"
 
-enum { FRAMES_SHOWN = 12, LEAVES_SHOWN = 8, APP_FUNCTIONS_SHOWN = 8, FLAME_FRAMES = 40000 };
+enum { FRAMES_SHOWN = 12, LEAVES_SHOWN = 8, APP_FUNCTIONS_SHOWN = 8 };
 
 static void add_class(Grid *grid, const StackOverview *overview, Str name, const char *thread,
                       Amount amount) {
@@ -87,13 +87,18 @@ static Headline headline_of(Document *document, const StackOverview *overview) {
 }
 
 static void add_process(Document *document, const StackSummary *summary) {
-    if (!summary->other_processes)
-        return;
     Buf text = {0};
-    buf_printf(&text, "%.*s [%d]; there %s ", STR_ARG(summary->process->name),
-               (int)summary->process->pid, summary->other_processes == 1 ? "is" : "are");
-    write_counted(&text, summary->other_processes, "other");
-    buf_adds(&text, ", which --process can pick");
+    /* A page is passed on without the command that made it. */
+    if (summary->other_processes || document->room.has_figures) {
+        buf_add(&text, summary->process->name);
+        if (summary->process->pid != NO_PID)
+            buf_printf(&text, "%s[%d]", text.n ? " " : "", (int)summary->process->pid);
+    }
+    if (summary->other_processes) {
+        buf_printf(&text, "; there %s ", summary->other_processes == 1 ? "is" : "are");
+        write_counted(&text, summary->other_processes, "other");
+        buf_adds(&text, ", which --process can pick");
+    }
     document_add_text(document, ENTRY_NOTE, "process", &text);
 }
 
@@ -154,7 +159,7 @@ static void add_flame_graph(Document *document, const StackSummary *summary) {
                         "thread's samples, idle or not.");
     }
     document_add_text(document, ENTRY_NOTE, NULL, &text);
-    CallTree calls = call_tree_by_line(summary->classifier, &summary->profile, FLAME_FRAMES);
+    CallTree calls = call_tree_by_line(summary->classifier, &summary->profile);
     page_flame_graph(&text, document->redactor, &calls, overview->blame.culprit.function);
     document_add_text(document, ENTRY_FIGURE, NULL, &text);
     call_tree_free(&calls);

@@ -21,7 +21,7 @@ static void write_header(Buf *out, const Document *document) {
     if (headline->aside.n)
         page_element(out, "p", "faint", headline->aside);
     VEC_EACH (const Entry, entry, document->entries)
-        if (entry->kind == ENTRY_MEASURE)
+        if (entry->kind == ENTRY_MEASURE && !entry->name.n)
             page_element(out, "p", "headline", entry->text);
     buf_adds(out, "</header>\n");
     if (headline->title.n)
@@ -147,6 +147,9 @@ static void write_answers(Buf *out, const Document *document) {
                      document->soundness == EVIDENCE_INCOMPLETE;
     write_notes(out, preface, NULL);
     write_findings(out, all);
+    VEC_EACH (const Entry, entry, all)
+        if (entry->kind == ENTRY_MEASURE && entry->name.n)
+            write_line(out, entry);
     write_list(out, "Causes", causes, OPEN_CAUSES, "more line");
     write_notes(out, sections, boxes[document->soundness]);
     write_list(out, "Doubts", entries_of_kinds(all, KIND(ENTRY_DOUBT)), is_unsure ? SIZE_MAX : 0,

@@ -13,8 +13,8 @@
  * @property {number} whole What shares are of.
  * @property {string} detail "folded", "app" or "all".
  * @property {string} query
- * @property {Set<FlameSymbol>} matches
- * @property {{name: string, symbols: Set<FlameSymbol>} | null} through What it was narrowed to.
+ * @property {Set<number>} matches Places in `functions`, as `lines` are.
+ * @property {{name: string, lines: Set<number>} | null} through What it was narrowed to.
  * @property {FlameNode[]} zoom From the root to the frame that fills the width.
  * @property {number} omitted Frames that showing only the app's code took out.
  * @property {FlameBox[]} boxes
@@ -60,9 +60,10 @@ function flameScrollWhenShown(view) {
 /**
  * Replaces what the holder has.
  * @param {HTMLElement} holder
- * @param {FlameProfile} profile
+ * @param {FlameProfile} given
  */
-function showFlame(holder, profile) {
+function showFlame(holder, given) {
+  const profile = flameWithPlainTexts(given);
   holder.textContent = "";
   if (!profile.stacks.length) {
     make(holder, "p", "flame-notes", "There are no samples to draw.");

@@ -27,18 +27,49 @@ function flameAddDetail(view) {
   };
 }
 
-/** @param {FlameView} view */
+const FLAME_THREAD_GROUPS = { running: "Other threads that ran", waiting: "Only waiting", idle: "Idle", kernel: "Only in the kernel" };
+
+/**
+ * @param {FlameStack[]} stacks Of one thread.
+ * @returns {{state: keyof typeof FLAME_THREAD_GROUPS, busy: number, running: number}}
+ */
+function flameThreadWork(stacks) {
+  const busy = flameSum(stacks.filter((stack) => !stack.idle));
+  const running = flameSum(stacks.filter((stack) => !stack.idle && !stack.waits));
+  /* The kernel's frames are not read, so its threads have none. */
+  if (stacks.every((stack) => !stack.frames.length)) return { state: "kernel", busy, running };
+  if (running) return { state: "running", busy, running };
+  return { state: busy ? "waiting" : "idle", busy, running };
+}
+
+/**
+ * The first thread and the culprit's lead. Every thread is in every sample of a spindump, so the others go by how much they ran.
+ * @param {FlameView} view
+ */
 function flameAddThreads(view) {
-  const threads = flameThreads(view.profile.stacks);
-  if (threads.size < 2) return;
-  const titles = [...threads.keys(), null];
+  const threads = [...flameThreads(view.profile.stacks)].map(([title, stacks]) => ({ title, ...flameThreadWork(stacks) }));
+  if (threads.length < 2) return;
   const select = make(view.parts.controls, "select", "flame-threads");
   select.setAttribute("aria-label", "Thread");
-  for (const [title, stacks] of threads) {
-    const busy = flameSum(stacks.filter((stack) => !stack.idle));
-    select.add(new Option(`${title} (${busy ? flameAmount(view, busy) : "idle"})`));
+  /** @type {(string | null)[]} */
+  const titles = [];
+  /** @type {(parent: HTMLElement, title: string, figure: string) => void} */
+  const add = (parent, title, figure) => {
+    make(parent, "option", "", flameShortName(title, FLAME_TABLE_LETTERS) + (figure ? ` (${figure})` : ""));
+    titles.push(title);
+  };
+  const leading = threads.filter(({ title }, at) => !at || title === view.thread);
+  for (const { title, busy } of leading) add(select, title, busy ? flameAmount(view, busy) : "idle");
+  const others = threads.filter((thread) => !leading.includes(thread)).sort((a, b) => b.running - a.running);
+  for (const [state, label] of Object.entries(FLAME_THREAD_GROUPS)) {
+    const members = others.filter((thread) => thread.state === state);
+    if (!members.length) continue;
+    const group = make(select, "optgroup");
+    group.label = label;
+    for (const { title, running } of members) add(group, title, state === "running" ? `ran for ${flameAmount(view, running)}` : "");
   }
-  select.add(new Option(`All ${threads.size} threads`));
+  make(select, "option", "", `All ${threads.length} threads`);
+  titles.push(null);
   select.selectedIndex = titles.indexOf(view.thread);
   select.onchange = () => {
     view.thread = titles[select.selectedIndex];

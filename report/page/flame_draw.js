@@ -1,6 +1,7 @@
 /* Draws the frames of a flame graph, root at the top, as the items of a tree. */
 
 const FLAME_ROW_PX = 20;
+const FLAME_DETAILS_LETTERS = 170;
 const FLAME_NARROWEST_LABELLED = 0.06;
 
 /**
@@ -27,6 +28,7 @@ function flameLabel(view, frame, node, width) {
   const words = [mark, name, figure].filter(Boolean);
   const rest = flameFacts(view, node).filter((fact) => !words.includes(fact));
   frame.setAttribute("aria-label", [words.join(" "), ...rest].join(", "));
+  if (name.length > FLAME_DETAILS_LETTERS) frame.title = name;
   if (width < FLAME_NARROWEST_LABELLED) return;
   if (mark) make(frame, "b", "", mark).after(" ");
   make(frame, "span", "", name).after(" ");
@@ -43,7 +45,6 @@ function flameDrawBox(view, { node, depth, left, width }) {
   const frame = make(view.parts.frames, "div", `flame-${kind}`);
   frame.classList.toggle("flame-app", Boolean(symbol.app));
   frame.classList.toggle("flame-culprit", flameIsCulprit(node));
-  frame.classList.toggle("flame-stand-in", Boolean(symbol.standsIn));
   frame.style.cssText = `top:${depth * FLAME_ROW_PX}px;left:${left * 100}%;width:${width * 100}%`;
   if (view.isComparison && kind === "function") frame.style.backgroundColor = flameGrowthColour(node);
   frame.tabIndex = -1;
@@ -60,7 +61,7 @@ function flameDrawBox(view, { node, depth, left, width }) {
  */
 function flameShowDetails(view, { node }) {
   view.parts.details.textContent = "";
-  make(view.parts.details, "b", "", node.symbol.name);
+  make(view.parts.details, "b", "", flameShortName(node.symbol.name, FLAME_DETAILS_LETTERS));
   make(view.parts.details, "span", "", flameFacts(view, node).join(", "));
 }
 
@@ -91,7 +92,7 @@ function flameScrollToCursor({ parts, boxes, cursor }) {
 function flameMarkMatches({ boxes, elements, matches, query, parts }) {
   parts.frames.classList.toggle("flame-searching", Boolean(query));
   boxes.forEach(({ node }, at) => {
-    const isMatch = [node, ...node.folded].some((each) => matches.has(each.symbol));
+    const isMatch = [node, ...node.folded].some((each) => flameIsAt(each, matches));
     elements[at].classList.toggle("flame-match", isMatch);
   });
 }

@@ -53,7 +53,7 @@ function flameShownCallees({ detail, through }, node) {
   if (detail !== "folded" || node.symbol.app) return callees;
   return callees.map((callee) => {
     if (callee.fold === undefined) callee.fold = flameFoldFrom(callee);
-    const hidesWanted = callee.fold && through && callee.fold.folded.some((each) => through.symbols.has(each.symbol));
+    const hidesWanted = callee.fold && through && callee.fold.folded.some((each) => flameIsAt(each, through.lines));
     return callee.fold && !hidesWanted ? callee.fold : callee;
   });
 }

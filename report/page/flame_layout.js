@@ -43,14 +43,16 @@ function flameLayout(view) {
   /** @type {FlameBox[]} */
   const pending = [{ node: view.zoom[0], caller: null, depth: 0, left: 0, width: 1 }];
   for (let box = pending.pop(); box; box = pending.pop()) {
-    const { kind, folded, symbol, weight } = box.node;
-    const frames = kind === "function" && !symbol.standsIn ? 1 : folded.length;
-    if (box.width >= FLAME_NARROWEST) {
-      boxes.push(box);
-      counts[kind === "fold" ? "folded" : "drawn"] += frames;
-    } else {
-      counts[weight ? "narrow" : "gone"] += frames;
+    const { kind, folded } = box.node;
+    if (box.width < FLAME_NARROWEST) {
+      const { all, gone } = flameFrameCounts(box.node);
+      counts.narrow += all - gone;
+      counts.gone += gone;
+      continue;
     }
+    boxes.push(box);
+    if (kind === "function") counts.drawn++;
+    counts.folded += folded.length;
     for (const callee of flameBoxesUnder(view, box).reverse()) pending.push(callee);
   }
   return { boxes, counts };

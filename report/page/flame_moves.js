@@ -2,23 +2,23 @@
 
 /** @param {FlameView} view */
 function flameRebuild(view) {
-  const { through, symbols, thread } = view;
-  const stacks = view.stacks.filter((stack) => !through || stack.frames.some((at) => through.symbols.has(symbols[at])));
+  const { through, thread } = view;
+  const stacks = through ? flameStacksThrough(view.stacks, through.lines) : view.stacks;
   const name = through ? `Only stacks through ${through.name}` : thread || "All threads";
   view.zoom = [flameTree(view, name, stacks)];
   view.omitted = flameOmitted(view, view.zoom[0], stacks);
-  flameDraw(view, (node) => (through ? through.symbols.has(node.symbol) : flameIsCulprit(node)));
+  flameDraw(view, (node) => (through ? flameIsAt(node, through.lines) : flameIsCulprit(node)));
   flameScrollToCursor(view);
 }
 
 /**
- * Shows only the stacks that go through one of the functions.
+ * Shows only the stacks that go through one of the lines.
  * @param {FlameView} view
  * @param {string} name
- * @param {Set<FlameSymbol>} symbols
+ * @param {Set<number>} lines
  */
-function flameNarrow(view, name, symbols) {
-  view.through = { name, symbols };
+function flameNarrow(view, name, lines) {
+  view.through = { name, lines };
   flameRebuild(view);
   view.elements[view.cursor].focus();
 }
@@ -32,7 +32,7 @@ function flameSearch(view, query) {
   view.matches = flameMatches(view);
   view.parts.matched.textContent = flameMatchedText(view);
   flameMarkMatches(view);
-  flameFillTable(view, (symbol) => flameNarrow(view, symbol.name, new Set([symbol])));
+  flameFillTable(view, (symbol) => flameNarrow(view, symbol.name, flameLinesOf(view, new Set([symbol]))));
 }
 
 /**

@@ -8,13 +8,13 @@
  * @property {number | null} [line]
  * @property {boolean} [app]
  * @property {boolean} [plumbing] An entry point or generated code, in one of the app's images.
- * @property {boolean} [standsIn] It is no function, but stands for calls that were not kept.
  *
  * @typedef {object} FlameStack
  * @property {string} thread
  * @property {number[]} frames Places in `functions`, from the root.
  * @property {number} weight
  * @property {number} [old] In a comparison, where `weight` is the new side's.
+ * @property {boolean} [waits] It is blocked, but not idle.
  * @property {boolean} [idle]
  *
  * @typedef {object} FlameProfile
@@ -27,6 +27,21 @@
  *
  * @typedef {FlameFunction & {isCulprit: boolean}} FlameSymbol A function, with all its lines.
  */
+
+/**
+ * @param {FlameProfile} profile
+ * @returns {FlameProfile} With the marks that reverse text spelled out, as the terminal has them.
+ */
+function flameWithPlainTexts(profile) {
+  /** @type {(text: string | null | undefined) => string} */
+  const plain = (text) => (text || "").replace(/[\u2028-\u202e\u2066-\u2069]/g, (mark) => `\\u${mark.charCodeAt(0).toString(16)}`);
+  return {
+    ...profile,
+    culprit: plain(profile.culprit),
+    functions: profile.functions.map((each) => ({ ...each, name: plain(each.name), image: plain(each.image), file: plain(each.file) })),
+    stacks: profile.stacks.map((stack) => ({ ...stack, thread: plain(stack.thread) })),
+  };
+}
 
 /**
  * @param {FlameProfile} profile
@@ -93,12 +108,41 @@ function flameChosenStacks({ profile, thread, showsIdle }) {
 
 /**
  * @param {FlameView} view
- * @returns {Set<FlameSymbol>} Those that have the query in their name, image or "file:line", in any case.
+ * @param {Set<FlameSymbol>} wanted
+ * @returns {Set<number>} All their lines, as places in `functions`.
  */
-function flameMatches({ profile, symbols, query }) {
-  const wanted = query.toLowerCase();
+function flameLinesOf({ symbols }, wanted) {
+  return new Set([...symbols.keys()].filter((at) => wanted.has(symbols[at])));
+}
+
+/**
+ * @param {FlameView} view
+ * @returns {Set<number>} Places in `functions`: all the lines of those that have the query in their name,
+ * image or file, in any case; and for "file:line", only that line.
+ */
+function flameMatches(view) {
+  const { functions } = view.profile;
+  const wanted = view.query.toLowerCase();
+  if (!wanted) return new Set();
+  const lower = (/** @type {string | null | undefined} */ text) => (text || "").toLowerCase();
   /** @type {(each: FlameFunction) => boolean} */
-  const matches = ({ name, image, file, line }) =>
-    [name, image, line ? `${file}:${line}` : file].some((text) => (text || "").toLowerCase().includes(wanted));
-  return new Set(query ? symbols.filter((symbol, at) => !symbol.standsIn && matches(profile.functions[at])) : []);
+  const hasQuery = ({ name, image, file }) => [name, image, file].some((text) => lower(text).includes(wanted));
+  const matches = flameLinesOf(view, new Set(view.symbols.filter((_, at) => hasQuery(functions[at]))));
+  const [, file, line] = /([^/]*):(\d*)$/.exec(wanted) || [];
+  if (file === undefined) return matches;
+  const isWholeName = functions.some((each) => each.line && lower(each.file) === file);
+  functions.forEach((each, at) => {
+    const isInFile = isWholeName ? lower(each.file) === file : lower(each.file).endsWith(file);
+    if (each.line && isInFile && (!line || each.line === Number(line))) matches.add(at);
+  });
+  return matches;
+}
+
+/**
+ * @param {FlameStack[]} stacks
+ * @param {Set<number>} lines
+ * @returns {FlameStack[]}
+ */
+function flameStacksThrough(stacks, lines) {
+  return stacks.filter((stack) => stack.frames.some((at) => lines.has(at)));
 }

@@ -3,26 +3,33 @@
 /** @typedef {Pick<FlameNode, "symbol" | "weight" | "old" | "own" | "lines">} FlameTotal */
 
 const FLAME_TABLE_ROWS = 8;
+const FLAME_TABLE_LETTERS = 90;
 
 /**
  * @param {FlameView} view
  * @returns {FlameTotal[]} A function that calls itself counts once in a stack, at its innermost line.
+ * During a search only the matching lines count.
  */
-function flameTotals({ stacks, symbols, profile }) {
-  /** @type {Map<FlameSymbol, FlameTotal>} */
+function flameTotals({ stacks, symbols, query, matches }) {
+  /** @type {Map<FlameSymbol, FlameTotal & {last: FlameStack | null}>} */
   const totals = new Map();
-  for (const { frames, weight, old = 0 } of stacks) {
-    for (const [symbol, at] of new Map(frames.map((each) => [symbols[each], each]))) {
-      const total = totals.get(symbol) || { symbol, weight: 0, old: 0, own: 0, lines: new Map() };
-      const line = profile.functions[at];
-      totals.set(symbol, total);
+  for (const stack of stacks) {
+    const { frames, weight, old = 0 } = stack;
+    for (let depth = frames.length - 1; depth >= 0; depth--) {
+      const at = frames[depth];
+      if (query && !matches.has(at)) continue;
+      const symbol = symbols[at];
+      const total = totals.get(symbol) || { symbol, weight: 0, old: 0, own: 0, lines: new Map(), last: null };
+      if (total.last === stack) continue;
+      if (!total.last) totals.set(symbol, total);
+      total.last = stack;
       total.weight += weight;
       total.old += old;
-      if (at === frames[frames.length - 1]) total.own += weight;
-      if (line.line) total.lines.set(line, (total.lines.get(line) || 0) + weight);
+      if (depth === frames.length - 1) total.own += weight;
+      total.lines.set(at, (total.lines.get(at) || 0) + weight);
     }
   }
-  return [...totals.values()].filter((total) => !total.symbol.standsIn);
+  return [...totals.values()];
 }
 
 /**
@@ -46,9 +53,10 @@ function flameTableRow(view, body, total, choose) {
   const { symbol, weight, old, own } = total;
   const row = make(body, "tr", symbol.app ? "flame-of-app" : "");
   const cell = make(row, "td");
-  const button = make(cell, "button", "", symbol.name);
+  const button = make(cell, "button", "", flameShortName(symbol.name, FLAME_TABLE_LETTERS));
+  if (button.textContent !== symbol.name) button.title = symbol.name;
   button.onclick = () => choose(symbol);
-  const place = flamePlace(symbol, total.lines) || symbol.image || "";
+  const place = flamePlace(view, total) || symbol.image || "";
   make(cell, "small", "", symbol.isCulprit ? `culprit, ${place}` : place);
   const figures = view.isComparison
     ? [flameAmount(view, old), flameAmount(view, weight), flameChange(view, total)]
@@ -57,12 +65,11 @@ function flameTableRow(view, body, total, choose) {
 }
 
 /**
- * During a search it lists only the matches.
  * @param {FlameView} view
  * @param {(symbol: FlameSymbol) => void} choose
  */
 function flameFillTable(view, choose) {
-  const totals = flameTotals(view).filter((total) => !view.query || view.matches.has(total.symbol));
+  const totals = flameTotals(view);
   totals.sort((a, b) => {
     const [first, second] = [flameRank(view, a), flameRank(view, b)];
     return second[0] - first[0] || second[1] - first[1];

@@ -45,14 +45,25 @@ function flameChange(view, { weight, old }) {
 }
 
 /**
- * @param {FlameSymbol} symbol
- * @param {Map<FlameFunction, number>} lines
+ * @param {string} name
+ * @param {number} most Letters.
+ * @returns {string} It keeps both ends, since long names often differ only at the last.
+ */
+function flameShortName(name, most) {
+  const letters = [...name];
+  return letters.length > most ? [...letters.slice(0, most / 2), "\u2026", ...letters.slice(-most / 2)].join("") : name;
+}
+
+/**
+ * @param {FlameView} view
+ * @param {{symbol: FlameSymbol, lines: Map<number, number>}} seen
  * @returns {string} Its file, with the line that was seen most; or empty.
  */
-function flamePlace(symbol, lines) {
-  const [heaviest] = [...lines].sort((a, b) => b[1] - a[1]);
-  const file = (heaviest && heaviest[0].file) || symbol.file || "";
-  return file && heaviest ? `${file}:${heaviest[0].line}` : file;
+function flamePlace({ profile }, { symbol, lines }) {
+  const ranked = [...lines].sort((a, b) => b[1] - a[1]).map(([at]) => profile.functions[at]);
+  const heaviest = ranked.find((each) => each.line);
+  const file = (heaviest && heaviest.file) || symbol.file || "";
+  return file && heaviest ? `${file}:${heaviest.line}` : file;
 }
 
 /**
@@ -65,8 +76,8 @@ function flameFacts(view, node) {
   const parts = [];
   if (flameIsCulprit(node)) parts.push("culprit");
   else if (symbol.app) parts.push("app code");
-  parts.push(flamePlace(symbol, node.lines));
-  if (kind === "fold") parts.push(`${folded[0].symbol.name} to ${folded[folded.length - 1].symbol.name}`);
+  parts.push(flamePlace(view, node));
+  if (kind === "fold") parts.push([folded[0], folded[folded.length - 1]].map((end) => flameShortName(end.symbol.name, 60)).join(" to "));
   if (symbol.image) parts.push(`in ${symbol.image}`);
   parts.push(flameShare(view, weight));
   if (view.isComparison) parts.push(`from ${flameAmount(view, old)} to ${flameAmount(view, weight)}`);
@@ -81,7 +92,7 @@ function flameFacts(view, node) {
  */
 function flameMatchedText(view) {
   if (!view.query) return "";
-  const matched = view.stacks.filter((stack) => stack.frames.some((at) => view.matches.has(view.symbols[at])));
+  const matched = flameStacksThrough(view.stacks, view.matches);
   if (!matched.length) return view.matches.size ? "No match here, but some in other threads or idle time" : "No match";
   const weight = flameSum(matched);
   const amount = view.profile.unit === "share" ? "" : `, ${flameAmount(view, weight)}`;

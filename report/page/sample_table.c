@@ -116,8 +116,7 @@ int64_t sample_table_add_interval(SampleTable *table, SampleSource source, int64
 
 static void write_frame(JsonOut *json, Classifier *classifier, FrameIndex index) {
     const Frame *frame = stack_store_frame_at(classifier->store, index);
-    CallNode call = {.depth = 1,
-                     .function = frame->function->symbol,
+    CallSite call = {.function = frame->function->symbol,
                      .image = frame->function->image->name,
                      .file = frame->file,
                      .line = frame->line,

@@ -1,12 +1,68 @@
 """The flame graph, driven in a browser, on synthetic stacks whose shares are known."""
+import json
+
 from browser import in_both_engines
-from traces import CALLS, EVENT, IDLE, QUEUE, Trace, app, sample_report, system
+from support import Case
+from traces import CALLS, EVENT, IDLE, PARKED, QUEUE, Process, Trace, app, kernel
+from traces import sample_report, spindump, system
 
 DROP = [*EVENT, app("Board.drop()", 12)]
 SAVE = [*DROP, app("Writer.save()", 40), *CALLS["file-io"]]
 SORT = [*DROP, app("Cards.sort()", 7), app("Cards.sort()", 8)]
 MARKUP = "Box</script><img src=x>.f()"
 USUAL = [(130, SAVE), (50, SORT), (20, [*DROP, app(MARKUP)])]
+GENERIC = "Store.load<" + "Wrapped\u00e9<" * 50
+LOAD, FETCH = ([*DROP, app(f"{GENERIC}{end}")] for end in ("Card>()", "Lane>()"))
+
+
+def store_report(case, name, *runs):
+    """Six drops, each of which spends so many milliseconds in each stack."""
+    trace = Trace()
+    for start in range(100, 6000, 1000):
+        end = start
+        for length, stack in runs:
+            trace.run(end, length, stack)
+            end += length
+        trace.interval("drop", start, end - start)
+    case.spwatch("report", case.write("trace.xml", "".join(trace.files().values())), "-o", name)
+
+
+class LongNames(Case):
+    def grown(self):
+        text = self.spwatch("compare", "old.json", "new.json", status=None).stdout
+        return [line for line in text.splitlines() if "each time" in line]
+
+    def cut_names(self, name):
+        """As the releases that kept 300 bytes of each did."""
+
+        def cut(member):
+            if "depth" in member and "function" in member:
+                member["function"] = member["function"].encode()[:300].decode(errors="replace")
+            return member
+
+        self.write(name, json.dumps(json.loads(self.read(name), object_hook=cut)))
+
+    def test_names_that_differ_only_at_the_end_stay_apart(self):
+        store_report(self, "old.json", (10, LOAD), (60, FETCH))
+        store_report(self, "new.json", (160, LOAD), (60, FETCH))
+        (line,) = self.grown()
+        self.assertIn(f"{GENERIC}Card>()  Store.swift:10  from 10 ms to 160 ms", line)
+
+    def test_a_cut_name_is_taken_for_the_whole_one(self):
+        for start in ("Store.load<", "Store.load<x"):  # one cut splits a character
+            name = start + "\u00e9" * 200
+            store_report(self, "old.json", (60, [*DROP, app(name)]))
+            store_report(self, "new.json", (160, [*DROP, app(name)]))
+            self.cut_names("old.json")
+            (line,) = self.grown()
+            self.assertIn(f"{name}  Store.swift:10  from 60 ms to 160 ms", line)
+
+    def test_names_that_a_cut_merged_count_together_and_say_so(self):
+        store_report(self, "old.json", (10, LOAD), (60, FETCH))
+        store_report(self, "new.json", (160, LOAD), (60, FETCH))
+        self.cut_names("old.json")
+        (line,) = self.grown()
+        self.assertIn("... (cut in a stored report)  Store.swift:10  from 70 ms to 220 ms", line)
 
 
 class Flame:
@@ -184,15 +240,71 @@ class Flame:
         browser.press("Tab", "Tab", "Tab", "Down")
         self.assertEqual(self.frames(browser)["Loader.load()"], ["100 %", 100])
 
+    def test_a_culprit_under_many_light_callers_keeps_its_share(self):
+        steps = system("SwiftUICore", *(f"step{n}" for n in range(70)))
+        culprit = app("Store.hash()", 12)
+        scattered = [(1, [*system("AppKit", f"view{n}"), *steps, culprit]) for n in range(600)]
+        browser = self.stacks([*scattered, (400, SORT)])
+        self.assertIn("Store.hash() culprit, Store.swift:12 60 % 60 %", self.rows(browser))
+        self.assertIn(f"{600 * 72 + len(SORT):,} frames in this view", self.notes(browser))
+        browser.press("Tab", *"hash")
+        self.assertEqual(browser.texts(".flame-matched"), ["Matched: 60 %, 600 samples"])
+
+    def test_a_search_for_a_line_counts_only_that_line(self):
+        lines = [(20, "Store.save()", 12), (50, "Store.save()", 30)]
+        lines += [(25, "Store.load()", 125), (5, "OldStore.load()", 12)]
+        browser = self.stacks([(count, [*EVENT, app(*place)]) for count, *place in lines])
+        browser.press("Tab", *"Store.swift:12")
+        self.assertEqual(browser.texts(".flame-matched"), ["Matched: 20 %, 20 samples"])
+        self.assertEqual(browser.texts(".flame-match span"), ["Store.save()"])
+        self.assertEqual(self.rows(browser), ["Store.save() culprit, Store.swift:12 20 % 20 %"])
+        browser.press("Enter")
+        self.assertEqual(self.frames(browser)["Store.save()"], ["20 %", 100])
+
+    def test_long_names_stay_apart_and_no_name_reverses_text(self):
+        browser = self.stacks([(60, LOAD), (30, FETCH), (10, [*DROP, app("Cards.\u202eflip()")])])
+        self.assertEqual(self.frames(browser)[f"{GENERIC}Card>()"], ["60 %", 60])
+        self.assertEqual(browser.texts(".flame-culprit span"), [f"{GENERIC}Card>()"])
+        self.assertRegex(self.rows(browser)[0], r"^Store.load<.{,90}Card>\(\) culprit, .* 60 %$")
+        self.assertRegex(browser.texts(".flame-details b")[0], r"\u2026.*Card>\(\)$")
+        self.assertIn("Cards.\\u202eflip()", self.frames(browser))
+        self.assertNotIn("\u202e", browser.texts("body")[0])
+
+    def test_a_spindump_names_its_process_and_sorts_its_threads(self):
+        blocked = [*QUEUE, *kernel("semaphore_wait_trap")]
+        loading = [*QUEUE, app("Loader.load()", 21)]
+        others = [[(100, PARKED)], [(100, blocked)], [(95, blocked), (5, loading)]]
+        others += [[(70, blocked), (30, loading)]]
+        report = spindump(Process("Board", 1, [[(100, SAVE)], *others])).replace(
+            "  Binary Images:",
+            "  Thread 0x999    100 samples (1-100)    priority 81 (base 81)\n"
+            " *100  ??? (kernel.release.t8103 + 4096) [0xfffffe0000001000]\n\n  Binary Images:",
+        )
+        self.spwatch("stacks", self.write("spin.txt", report), "-o", "page.html", status=None)
+        browser = self.browse("page.html")
+        self.assertIn("process: Board [1]", browser.texts(".note"))
+        menu = browser.run(
+            """return [...document.querySelector(".flame-threads").options].map(
+                (option) => [option.parentNode.label || "", option.text])"""
+        )
+        self.assertRegex(menu[0][1], r"^Thread 0x100 .*\(100 samples\)$")
+        self.assertEqual(
+            menu[1:],
+            [
+                ["Other threads that ran", "Thread 0x104 (ran for 30 samples)"],
+                ["Other threads that ran", "Thread 0x103 (ran for 5 samples)"],
+                ["Only waiting", "Thread 0x102"],
+                ["Idle", "Thread 0x101"],
+                ["Only in the kernel", "Thread 0x999"],
+                ["", "All 6 threads"],
+            ],
+        )
+        browser.press("Tab", "Tab", "Tab", "Down")
+        self.assertEqual(self.frames(browser)["Loader.load()"], ["30 %", 30])
+
     def test_a_comparison_is_coloured_by_growth(self):
-        for side, saving, sorting in (("old", 10, 60), ("new", 160, 40)):
-            trace = Trace()
-            for start in range(100, 6000, 1000):
-                trace.run(start, saving, SAVE)
-                trace.run(start + saving, sorting, SORT)
-                trace.interval("drop", start, saving + sorting)
-            path = self.write("trace.xml", "".join(trace.files().values()))
-            self.spwatch("report", path, "-o", f"{side}.json")
+        store_report(self, "old.json", (10, SAVE), (60, SORT))
+        store_report(self, "new.json", (160, SAVE), (40, SORT))
         self.spwatch("compare", "old.json", "new.json", "-o", "page.html", status=None)
         for dark in (False, True):
             browser = self.browse("page.html", dark)
@@ -208,7 +320,14 @@ class Flame:
                 })"""
             )
             self.assertEqual(are_red, [1, -1])
+            self.assertEqual(
+                browser.texts(".curves .axis span"),
+                ["100 %", "50 %", "0 %", "0", "100 ms", "200 ms"],
+            )
             browser.assert_accessible()
+        self.spwatch("compare", "new.json", "old.json", "-o", "page.html", status=None)
+        browser.open("page.html")
+        self.assertRegex(browser.texts(".line")[0], r"^BETTER\s+drop\s+p50 from 200 ms to 70 ms")
 
 
 in_both_engines(Flame, globals())
