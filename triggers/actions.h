@@ -8,7 +8,7 @@
 #include "analyzer/explain/overview.h"
 
 enum {
-    ACTIONS_KEPT = 2000,  /* of each status */
+    ACTIONS_KEPT = 2000, /* of each status */
     MOST_CALL_TREES = 12 /* of samples that name a cause, and as many of the others */
 };
 

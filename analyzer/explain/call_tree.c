@@ -150,7 +150,8 @@ static void grow_lines(Growth *growth, Classifier *classifier, const Sighting *s
     size_t place = grow_thread(growth, sighting);
     for (size_t depth = 0; depth < sighting->stack->depth; depth++) {
         const Frame *frame = stack_frame(sighting->stack, depth);
-        place = grow_line(growth, place, frame, sighting->amount, classifier_code(classifier, frame));
+        place =
+            grow_line(growth, place, frame, sighting->amount, classifier_code(classifier, frame));
     }
     Branch *leaf = &growth->branches.at[place];
     uint64_t *part = &leaf->own;

@@ -94,7 +94,8 @@ static void find_heaviest(StackOverview *overview, const Profile *profile) {
             break;
         if (!depth)
             least = (best->amount.weight + 1) / 2;
-        ARENA_PUSH(&overview->arena, overview->heaviest, str_keep(&overview->arena, best->site->label));
+        ARENA_PUSH(&overview->arena, overview->heaviest,
+                   str_keep(&overview->arena, best->site->label));
         overview->heaviest_samples = best->amount.samples;
         from = best + 1;
     }

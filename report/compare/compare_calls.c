@@ -57,7 +57,8 @@ static Str start_of_cut_name(Str name) {
     Str start = name;
     while (str_ends(start, REPLACEMENT_CHARACTER))
         start.n -= strlen(REPLACEMENT_CHARACTER);
-    bool is_cut = name.n >= CUT_NAME_BYTES && start.n <= CUT_NAME_BYTES && start.n + 3 >= CUT_NAME_BYTES;
+    bool is_cut =
+        name.n >= CUT_NAME_BYTES && start.n <= CUT_NAME_BYTES && start.n + 3 >= CUT_NAME_BYTES;
     return is_cut ? start : (Str){0};
 }
 

@@ -52,7 +52,9 @@ static void write_distributions(Buf *out, const Comparison *comparison, const Me
         return;
     buf_adds(out, "<figure class=\"curves\">");
     page_element(out, "figcaption", NULL, metric->name);
-    buf_adds(out, "<div class=\"axis upright\"><span>100 %</span><span>50 %</span><span>0 %</span></div>");
+    buf_adds(
+        out,
+        "<div class=\"axis upright\"><span>100 %</span><span>50 %</span><span>0 %</span></div>");
     buf_printf(out,
                "<svg role=\"img\" aria-label=\"The old and new distributions; the table below has "
                "their figures\" viewBox=\"-2 -2 %d %d\">",

@@ -27,18 +27,22 @@ function flameAddDetail(view) {
   };
 }
 
-const FLAME_THREAD_GROUPS = { running: "Other threads that ran", waiting: "Only waiting", idle: "Idle", kernel: "Only in the kernel" };
+const FLAME_THREAD_GROUPS = { running: "Other busy threads", waiting: "Only waiting", idle: "Idle", kernel: "Only in the kernel" };
 
 /**
+ * @param {FlameView} view
  * @param {FlameStack[]} stacks Of one thread.
  * @returns {{state: keyof typeof FLAME_THREAD_GROUPS, busy: number, running: number}}
  */
-function flameThreadWork(stacks) {
+function flameThreadWork({ symbols }, stacks) {
   const busy = flameSum(stacks.filter((stack) => !stack.idle));
   const running = flameSum(stacks.filter((stack) => !stack.idle && !stack.waits));
   /* The kernel's frames are not read, so its threads have none. */
   if (stacks.every((stack) => !stack.frames.length)) return { state: "kernel", busy, running };
-  if (running) return { state: "running", busy, running };
+  /* One that never leaves a single system call, such as `read`, is parked in it. */
+  const [{ frames }] = stacks;
+  const isParked = stacks.length === 1 && symbols[frames[frames.length - 1]].image === "libsystem_kernel.dylib";
+  if (running && !isParked) return { state: "running", busy, running };
   return { state: busy ? "waiting" : "idle", busy, running };
 }
 
@@ -47,7 +51,7 @@ function flameThreadWork(stacks) {
  * @param {FlameView} view
  */
 function flameAddThreads(view) {
-  const threads = [...flameThreads(view.profile.stacks)].map(([title, stacks]) => ({ title, ...flameThreadWork(stacks) }));
+  const threads = [...flameThreads(view.profile.stacks)].map(([title, stacks]) => ({ title, ...flameThreadWork(view, stacks) }));
   if (threads.length < 2) return;
   const select = make(view.parts.controls, "select", "flame-threads");
   select.setAttribute("aria-label", "Thread");
@@ -66,7 +70,7 @@ function flameAddThreads(view) {
     if (!members.length) continue;
     const group = make(select, "optgroup");
     group.label = label;
-    for (const { title, running } of members) add(group, title, state === "running" ? `ran for ${flameAmount(view, running)}` : "");
+    for (const { title, running } of members) add(group, title, state === "running" ? `busy for ${flameAmount(view, running)}` : "");
   }
   make(select, "option", "", `All ${threads.length} threads`);
   titles.push(null);

@@ -27,7 +27,8 @@ static size_t place_of(FlameData *flame, const CallSite *site) {
 }
 
 /* A call is its depth, its place in "functions", then its amounts without the last zeros. */
-void flame_add(FlameData *flame, size_t depth, const CallSite *site, const double amounts[FLAME_AMOUNTS]) {
+void flame_add(FlameData *flame, size_t depth, const CallSite *site,
+               const double amounts[FLAME_AMOUNTS]) {
     size_t count = FLAME_AMOUNTS;
     while (count && amounts[count - 1] <= 0)
         count--;

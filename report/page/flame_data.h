@@ -22,5 +22,6 @@ enum { FLAME_OWN, FLAME_WAITING, FLAME_IDLE, FLAME_OLD, FLAME_AMOUNTS };
 /* `unit` is "ms", "samples" or "share". `left_out` is a sentence, or empty. */
 FlameData flame_open(Buf *out, Redactor *redactor, const char *unit, Str culprit, Str left_out);
 /* A call's callees follow it, and depth 0 is a thread. Its texts must last until flame_close. */
-void flame_add(FlameData *flame, size_t depth, const CallSite *site, const double amounts[FLAME_AMOUNTS]);
+void flame_add(FlameData *flame, size_t depth, const CallSite *site,
+               const double amounts[FLAME_AMOUNTS]);
 void flame_close(FlameData *flame);

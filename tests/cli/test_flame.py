@@ -274,7 +274,7 @@ class Flame:
         blocked = [*QUEUE, *kernel("semaphore_wait_trap")]
         loading = [*QUEUE, app("Loader.load()", 21)]
         others = [[(100, PARKED)], [(100, blocked)], [(95, blocked), (5, loading)]]
-        others += [[(70, blocked), (30, loading)]]
+        others += [[(70, blocked), (30, loading)], [(100, [*QUEUE, *kernel("read")])]]
         report = spindump(Process("Board", 1, [[(100, SAVE)], *others])).replace(
             "  Binary Images:",
             "  Thread 0x999    100 samples (1-100)    priority 81 (base 81)\n"
@@ -291,12 +291,13 @@ class Flame:
         self.assertEqual(
             menu[1:],
             [
-                ["Other threads that ran", "Thread 0x104 (ran for 30 samples)"],
-                ["Other threads that ran", "Thread 0x103 (ran for 5 samples)"],
+                ["Other busy threads", "Thread 0x104 (busy for 30 samples)"],
+                ["Other busy threads", "Thread 0x103 (busy for 5 samples)"],
+                ["Only waiting", "Thread 0x105"],
                 ["Only waiting", "Thread 0x102"],
                 ["Idle", "Thread 0x101"],
                 ["Only in the kernel", "Thread 0x999"],
-                ["", "All 6 threads"],
+                ["", "All 7 threads"],
             ],
         )
         browser.press("Tab", "Tab", "Tab", "Down")
