@@ -110,7 +110,7 @@ static void write_growth(Buf *out, const Growth *growth) {
         const Call *call = *each;
         double amounts[FLAME_AMOUNTS] = {0};
         amounts[call->side == SIDE_NEW ? FLAME_OWN : FLAME_OLD] =
-            round(fmax(call->self, 0) * 1e4) / 1e4;
+            round(fmax(call->self, 0) * 1e7) / 1e7;
         CallSite site = {.function = symbol_as_written(call->function),
                          .image = call->image,
                          .file = call->file,

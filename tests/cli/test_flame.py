@@ -233,6 +233,10 @@ class Flame:
         browser = self.browse("page.html")
         self.assertRegex(self.rows(browser)[0], r"^Writer.save.* 12 % 75 % \+62.5 points$")
         self.assertNotIn("Distributions", browser.texts("h2"))
+        self.write("old.txt", sample_report([(5, SAVE), (208, SORT)]))
+        self.spwatch("compare", old, new, "-o", "page.html", status=None)
+        browser.open("page.html")
+        self.assertRegex(self.rows(browser)[0], r"^Writer.save.* 2\.3 % 75 %")  # 2.347
 
     def test_another_thread_can_be_chosen(self):
         browser = self.stacks(USUAL, [(200, [*QUEUE, app("Loader.load()", 21)])])
