@@ -146,6 +146,11 @@ void console_line(void *context, Stamp stamp, Verdict verdict, const char *word,
     if (is_dropped)
         console->lines_dropped++;
     stamp_write_clock(&out, onward(console, stamp, !strcmp(word, verdict_shout(verdict))));
+    if (!*word) {
+        size_t clock_width = out.n;
+        out.n = 0;
+        buf_repeat(&out, " ", clock_width);
+    }
     buf_separate(&out, "  ");
     size_t indent = out.n + WORD_WIDTH;
     if (console->has_colour)

@@ -133,6 +133,13 @@ static void hint_longest_open(Results *results) {
     VEC_PUSH(results->hints, buf_take(&hint));
 }
 
+/* It is no cure for a freeze, so the problems themselves do not offer it. */
+static void hint_unfinished(Results *results) {
+    const uint64_t *counts = results->evidence.problems.counts;
+    if (results->verdict != VERDICT_FAIL && counts[PROBLEM_OPEN_AT_LAST_RECORD] + counts[PROBLEM_NO_END])
+        HINT(results, "if an interval is meant to stay open, give its rule `unfinished: pass`");
+}
+
 static void hint_tables(Results *results) {
     const Tables *tables = &results->tables;
     if (tables->too_brief)
@@ -168,7 +175,8 @@ static void hint_causes(Results *results) {
 static void hint_rule(Results *results, const Settings *settings, const RuleResult *result) {
     const Rule *rule = result->rule;
     VEC_EACH (char *const, hint, result->hints)
-        HINT(results, "%.*s: %s", STR_ARG(rule->id), *hint);
+        if (!result->lacks_input)
+            HINT(results, "%.*s: %s", STR_ARG(rule->id), *hint);
     bool is_option = !strcmp(results->rules->files.at[rule->file]->path, OPTION_RULES);
     if (is_option && !rule_judges(rule) && !result_row_count(result) && !result->hints.n &&
         result->why_unknown)
@@ -240,6 +248,7 @@ void hints_add(Results *results, const Settings *settings, const Scope *scope, b
     hint_predicate(results, settings);
     hint_tables(results);
     hint_longest_open(results);
+    hint_unfinished(results);
     hint_causes(results);
     VEC_EACH (const RuleResult *const, result, results->by_rule)
         hint_rule(results, settings, *result);

@@ -175,13 +175,16 @@ void narrate_finished(Narrator *narrator, const ActionResult *action) {
     narrator->told_suppressed = action->status == ACTION_SUPPRESSED;
     bool is_trouble =
         action->status != ACTION_OK && action->status != ACTION_DRY_RUN && !tells_of_miss;
+    Verdict verdict = action_has_cause(action) ? VERDICT_INFO
+                      : is_trouble             ? VERDICT_WARN
+                                               : VERDICT_PASS;
+    TextList lines = action_lines(action);
     buf_printf(&narrator->text, "%s: ", action->rule);
-    action_describe(&narrator->text, action);
-    send_line(narrator, action->stamp,
-              action_has_cause(action) ? VERDICT_INFO
-              : is_trouble             ? VERDICT_WARN
-                                       : VERDICT_PASS,
-              action_label(action));
+    for (size_t i = 0; i < lines.n; i++) {
+        buf_adds(&narrator->text, lines.at[i]);
+        send_line(narrator, action->stamp, verdict, i ? "" : action_label(action));
+    }
+    text_list_free(&lines);
 }
 
 void narrate_exit(Narrator *narrator, int32_t pid, int64_t time_ns) {

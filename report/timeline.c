@@ -43,9 +43,8 @@ static Str series_key(Buf *key, const Record *record, Str outcome) {
 }
 
 static bool is_sample(const Record *record) {
-    Str name = record->topic->name;
     return FORMAT_HAS(record, is_export) && record->kind == RECORD_DATA &&
-           (str_is(name, "time-profile") || str_is(name, "cpu-profile"));
+           topic_is_profile(record->topic);
 }
 
 static uint32_t count_in_series(Timeline *timeline, Record *record) {
@@ -110,6 +109,7 @@ static Str details_of(Timeline *timeline, Record *record, bool with_texts) {
     if (cause) {
         timeline->scratch.n = 0;
         cause_describe(&timeline->scratch, cause);
+        cause_describe_doubts(&timeline->scratch, cause);
         json_text(&json, "cause", buf_str(&timeline->scratch));
         write_unless_empty(&json, "culprit", TEXT_NAME, cause->blame.culprit.function);
     }

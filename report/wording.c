@@ -84,8 +84,15 @@ static void write_command(Buf *out, const TextList *argv) {
     buf_free(&word);
 }
 
-void action_describe(Buf *out, const ActionResult *action) {
-    if (action->status == ACTION_DRY_RUN) {
+/* Only its message has the cure for frames with no names, and says that a report was cut off. */
+static bool is_told_by_its_cause(const ActionResult *action) {
+    return action->cause && !action->cause->cause.blame.lacks_names && action->stacks->is_complete;
+}
+
+static void write_outcome(Buf *out, const ActionResult *action) {
+    if (is_told_by_its_cause(action)) {
+        cause_describe_work(out, &action->cause->cause);
+    } else if (action->status == ACTION_DRY_RUN) {
         buf_adds(out, "would run ");
         write_command(out, &action->argv);
         if (action->was_stale)
@@ -99,12 +106,44 @@ void action_describe(Buf *out, const ActionResult *action) {
         write_command(out, &action->argv);
         write_start_of_output(out, action->output);
     }
+}
+
+/* "sampled 1.3 s of drop's 1.8 s so far" */
+static void write_sampled_part(Buf *out, const ActionResult *action) {
+    const Occurrence *interval = &action->cause->interval;
+    buf_adds(out, "sampled ");
+    write_duration(out, action->sampled_ms);
+    buf_printf(out, " of %.*s's ", STR_ARG(interval->name));
+    write_duration(out, action->interval_ms);
+    buf_adds(out, interval->is_open ? " so far" : "");
+    buf_adds(out, ", and shares are of that part");
+}
+
+TextList action_lines(const ActionResult *action) {
+    TextList lines = {0};
+    Buf line = {0};
+    write_outcome(&line, action);
+    VEC_PUSH(lines, buf_take(&line));
     TextList details = action_cause(action) ? cause_details(action_cause(action)) : (TextList){0};
     VEC_EACH (char *, detail, details)
-        buf_printf(out, "; %s", *detail);
-    text_list_free(&details);
-    buf_adds(out, action->file ? "  " : "");
-    write_tagged(out, TEXT_PATH, str_of(action->file));
+        VEC_PUSH(lines, *detail);
+    free(details.at);
+    if (is_told_by_its_cause(action)) {
+        write_sampled_part(&line, action);
+        VEC_PUSH(lines, buf_take(&line));
+    }
+    if (action->file) {
+        write_tagged(&line, TEXT_PATH, str_of(action->file));
+        VEC_PUSH(lines, buf_take(&line));
+    }
+    return lines;
+}
+
+void action_describe(Buf *out, const ActionResult *action) {
+    TextList lines = action_lines(action);
+    for (size_t i = 0; i < lines.n; i++)
+        buf_printf(out, "%s%s", i ? "; " : "", lines.at[i]);
+    text_list_free(&lines);
 }
 
 void tally_write_name(Buf *out, const Tables *tables, size_t index) {

@@ -113,6 +113,8 @@ void causes_add(Causes *causes, Record *interval) {
                                            kind_of(&occurrence, &diagnosis));
         if (interval->samples && interval->samples->incident.app_version.n)
             map_put(&group->app_versions, interval->samples->incident.app_version)->number++;
+        if (stretch.process->process->name.n)
+            map_put(&group->processes, stretch.process->process->name);
         add_samples(&group->samples, &diagnosis.samples);
     }
     diagnosis_free(&diagnosis);
@@ -172,6 +174,7 @@ void cause_tally_free(CauseTally *tally) {
         profile_free(&group->samples.profile);
         free(group->longest.at);
         map_free(&group->app_versions, NULL);
+        map_free(&group->processes, NULL);
     }
     free(tally->groups.at);
     map_free(&tally->places, NULL);

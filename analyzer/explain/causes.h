@@ -16,6 +16,7 @@ typedef struct {
     Occurrence worst;
     VEC(Occurrence) longest; /* the longest first */
     Map app_versions;        /* of its reports; each entry's number counts them */
+    Map processes;           /* by name; empty for those that `live` sampled */
     Cause cause;
     CauseSamples samples; /* of all its intervals; empty for those that `live` sampled */
     size_t order;

@@ -54,7 +54,7 @@ static void write_kinds(Buf *out, Str class_name, Str activity) {
                    class_name.n && activity.n ? ", " : "", STR_ARG(activity));
 }
 
-static void describe_work(Buf *out, const Cause *cause) {
+void cause_describe_work(Buf *out, const Cause *cause) {
     if (cause->thread == CAUSE_NO_THREAD) {
         buf_adds(out, CLASS_WAITING ": its thread was blocked or idle, and did not run for ");
         write_duration(out, cause->waiting_ms);
@@ -79,13 +79,14 @@ static void describe_work(Buf *out, const Cause *cause) {
     blame_describe_nearest(out, &cause->blame);
 }
 
-void cause_describe_doubts(Buf *out, const Cause *cause) {
+/* What a partial or presumed cause leaves open. */
+static void add_doubts(TextList *lines, const Cause *cause) {
     if (cause_is_partial(cause))
-        buf_adds(out, "; that is under half of the whole, whose cause may be something else");
-    if (cause->is_presumed)
-        buf_adds(out, "; this holds only if the interval was spent on work, and not idle: nothing "
-                      "else in a longer sample could fill it, but this may have run outside it. "
-                      "`until: end` or `spwatch trace` would settle it");
+        VEC_PUSH(*lines, format_new("the sample saw under half of the whole, whose cause may be something else"));
+    if (!cause->is_presumed)
+        return;
+    VEC_PUSH(*lines, format_new("this holds only if the interval was spent on work, and not idle"));
+    VEC_PUSH(*lines, format_new("the sample overran it; `until: end` or `spwatch trace` would settle it"));
 }
 
 void cause_describe(Buf *out, const Cause *cause) {
@@ -94,8 +95,15 @@ void cause_describe(Buf *out, const Cause *cause) {
         write_duration(out, cause->sampled_ms);
         buf_adds(out, " that was sampled: ");
     }
-    describe_work(out, cause);
-    cause_describe_doubts(out, cause);
+    cause_describe_work(out, cause);
+}
+
+void cause_describe_doubts(Buf *out, const Cause *cause) {
+    TextList doubts = {0};
+    add_doubts(&doubts, cause);
+    VEC_EACH (char *, doubt, doubts)
+        buf_printf(out, "; %s", *doubt);
+    text_list_free(&doubts);
 }
 
 /* Who called the culprit or, with none, the system's frames that say most. */
@@ -194,5 +202,6 @@ TextList cause_details(const Cause *cause) {
         end_line(&lines, &line);
     }
     buf_free(&line);
+    add_doubts(&lines, cause);
     return lines;
 }

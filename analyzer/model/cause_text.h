@@ -17,11 +17,13 @@ void blame_describe_nearest(Buf *out, const Blame *blame);
 
 /* "CAUSE" if it is certain, and else "likely" or "possible". */
 const char *cause_label(const Cause *cause);
-/* Adds what a partial or presumed cause leaves open, after a semicolon. */
-void cause_describe_doubts(Buf *out, const Cause *cause);
 /* "BoardWriter.save()  BoardWriter.swift:40  94 %, in fsync (file-io)" */
+void cause_describe_work(Buf *out, const Cause *cause);
+/* The same, after how much of the interval was sampled if that is only a part. */
 void cause_describe(Buf *out, const Cause *cause);
-/* The lines that go under that: who called it, whom it waits for, and what else ran. Free them. */
+/* Adds what a partial or presumed cause leaves open, for where no lines go under it. */
+void cause_describe_doubts(Buf *out, const Cause *cause);
+/* The lines that go under that: who called it, whom it waits for, what else ran, and what it leaves open. Free them. */
 TextList cause_details(const Cause *cause);
 /* "Index.build()  Index.swift:171, on queue com.example.index (cpu)" */
 void holder_describe(Buf *out, const Holder *holder);

@@ -186,15 +186,13 @@ const ProblemType problem_types[PROBLEM_KIND_COUNT] = {
         .cure = "narrow the scope"},
     [PROBLEM_OPEN_AT_LAST_RECORD] = {UNJUDGED,
         .message = "the input ends while {} is open, which is how a freeze looks in a saved log",
-        .cure = "say how long the capture went on with --end or --span, or allow it with "
-                "`unfinished: pass`"},
+        .cure = "say how long the capture went on with --end or --span"},
     [PROBLEM_PROCESS_GONE] = {UNJUDGED,
         .message = "{} never ended, and its process exited or was replaced",
         .cure = "look for a crash or a force quit, or allow it with `unfinished: pass`"},
     [PROBLEM_NO_END] = {UNJUDGED,
         .message = "{}",
-        .cure = "that is a freeze, unless it is meant to stay open; then give the rule "
-                "`unfinished: pass`"},
+        .cure = "that is a freeze, unless it is meant to stay open"},
     [PROBLEM_RESTARTED] = {UNJUDGED,
         .message = "{} was begun again before it ended",
         .cure = "give each its own signpost id, or allow it with `unfinished: pass`"},

@@ -203,7 +203,7 @@ Record *record_keep(const Draft *draft, const Topic *topic) {
 }
 
 Record *record_outline(const Record *record) {
-    Str process = record->is_hang ? record->process_path : (Str){0};
+    Str process = record->is_hang ? record->process_path : str_basename(record->process_path);
     size_t size = sizeof(Record) + process.n;
     Record *outline = pool_take(pool_of(record->topic), size);
     char *text = (char *)(outline + 1);

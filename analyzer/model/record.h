@@ -73,6 +73,11 @@ typedef struct {
     RecordStore *store; /* may be NULL */
 } Topic;
 
+/* A profiler's rows count how long it ran, and nothing that the app did. */
+static inline bool topic_is_profile(const Topic *topic) {
+    return !topic->subsystem.n && (str_is(topic->name, "time-profile") || str_is(topic->name, "cpu-profile"));
+}
+
 typedef struct Record {
     const Topic *topic;
     const Format *format; /* NULL if no input holds it */
@@ -155,7 +160,7 @@ void draft_move_to(Draft *draft, Arena *arena);
 void draft_preview(Draft *draft, DraftSink sink);
 
 Record *record_keep(const Draft *draft, const Topic *topic);
-/* A copy with its times and its place, and no text but a hang's process. */
+/* A copy with its times and its place, and no text but its process's name. */
 Record *record_outline(const Record *record);
 /* A reference to all that a row needs of it: its place and, if it has one, its cause. */
 Record *record_keep_place(Record *record);

@@ -21,6 +21,16 @@ void record_write_process(Buf *out, const Record *record) {
     write_tagged(out, record_process_kind(record), str_basename(record->process_path));
 }
 
+char *record_process_word(const Record *record) {
+    if (!record->process_path.n)
+        return NULL;
+    Buf word = {0}, tagged = {0};
+    escape_shell(&word, str_basename(record->process_path));
+    write_tagged(&tagged, record_process_kind(record), buf_str(&word));
+    buf_free(&word);
+    return buf_take(&tagged);
+}
+
 static TextKind key_kind(const Field *field) {
     return field->is_nested ? TEXT_NESTED_KEY : TEXT_KEY;
 }

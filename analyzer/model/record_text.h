@@ -6,6 +6,8 @@
 
 /* A name, unless a device's may be part of it. */
 TextKind record_process_kind(const Record *record);
+/* Its process's name as a tagged word of a command, or NULL if it has none. Free it. */
+char *record_process_word(const Record *record);
 TextKind record_message_kind(Record *record);
 /* Its base name, tagged. */
 void record_write_process(Buf *out, const Record *record);

@@ -52,6 +52,10 @@ void tables_add(Tables *tables, Record *record) {
         test_metrics_add(&tables->test_metrics, record);
         return;
     }
+    if (record->is_hang && (!tables->longest_hang || record_duration_ms(record) > record_duration_ms(tables->longest_hang))) {
+        record_unref(tables->longest_hang);
+        tables->longest_hang = record_ref(record);
+    }
     tally->pairings[record->pairing]++;
     tally->resolution_ns = MAX_OF(tally->resolution_ns, record->resolution_ns);
     if (record->pairing != PAIRING_PAIRED && record->pairing != PAIRING_ORPHAN) {
@@ -104,6 +108,7 @@ void tables_finish(Tables *tables, bool shows_apples) {
 }
 
 void tables_free(Tables *tables) {
+    record_unref(tables->longest_hang);
     VEC_EACH (Tally *, each, tables->by_topic) {
         Tally *tally = *each;
         if (!tally)

@@ -14,6 +14,18 @@ void entry_add_cause_details(Document *document, Entry *entry, const Cause *caus
     text_list_free(&lines);
 }
 
+void entry_add_code(Document *document, Entry *entry, const Cause *cause) {
+    if (document->redactor)
+        return;
+    const Suspect *culprit = &cause->blame.culprit;
+    TextList lines = source_code_around(&document->source_files, culprit->file, culprit->line);
+    VEC_EACH (char *, line, lines) {
+        Str kept = str_keep(&document->arena, str_of(*line));
+        ARENA_PUSH(&document->arena, entry->code, kept);
+    }
+    text_list_free(&lines);
+}
+
 static void add_frame(Grid *grid, CallPath path, size_t index) {
     Buf *cell = grid_cell(grid);
     if (index < path.n)

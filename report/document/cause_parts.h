@@ -11,6 +11,8 @@ static inline SourceLine source_of_cause(const Cause *cause) {
 
 /* A line each for who called it, whom it waits for, and what else ran. */
 void entry_add_cause_details(Document *document, Entry *entry, const Cause *cause);
+/* The source around its culprit's line, unless the document is redacted. */
+void entry_add_code(Document *document, Entry *entry, const Cause *cause);
 /* The waiter's frames beside its holder's, where the format has room for figures. */
 void document_add_holder_stacks(Document *document, const Cause *cause);
 /* The next step. `name` is the interval's, or empty for a whole report. */

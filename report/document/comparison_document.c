@@ -182,6 +182,8 @@ static void add_slowdown(Document *document, Entry entry, const Growth *growth) 
         grown_describe(&text, growth, function);
         document_add_detail(document, &entry, "grew", &text);
         entry_add_cause_details(document, &entry, &function->cause);
+        if (!i)
+            entry_add_code(document, &entry, &function->cause);
     }
     if (growth && document->room.isolates_findings)
         buf_adds(&text, growth->why_none);
@@ -201,6 +203,7 @@ static void add_growth(Document *document, const Growth *growth) {
                        .source = source_of_cause(&function->cause),
                        .check = document->checks.n};
         entry_add_cause_details(document, &entry, &function->cause);
+        entry_add_code(document, &entry, &function->cause);
         document_add(document, entry);
     }
     buf_adds(&text, growth->why_none);
@@ -252,6 +255,7 @@ static void add_freeze(Document *document, const Comparison *comparison, const M
     if (metric->cause && metric->middle[SIDE_NEW] > 0) {
         entry.source = source_of_cause(metric->cause);
         entry_add_cause_details(document, &entry, metric->cause);
+        entry_add_code(document, &entry, metric->cause);
     }
     document_add(document, entry);
 }

@@ -82,6 +82,7 @@ void document_free(Document *document) {
         grid_free(&entry->grid);
     free(document->entries.at);
     free(document->checks.at);
+    source_files_free(&document->source_files);
     arena_free(&document->arena);
 }
 

@@ -11,6 +11,7 @@
 #pragma once
 
 #include "report/document/grid.h"
+#include "report/document/source_code.h"
 #include "rules/engine/ruleset.h"
 
 /* How much a format has room for. */
@@ -64,7 +65,9 @@ typedef struct {
     PageLink link;
     VEC(Detail) details; /* a line each, under a finding, cause, step, doubt or note */
     StrList excerpt;     /* quoted lines, such as the records around a finding */
+    StrList code;        /* the numbered source lines around its culprit's */
     Grid grid;
+    bool is_aside;       /* a cause that explains nothing wrong, and follows the tables */
     bool continues;      /* the list of causes, or its rule's list of findings */
     uint64_t unlisted;   /* of a rule's first finding: how many others have no entry */
     size_t check;        /* the one that it explains, counted from 1; 0 for none */
@@ -112,6 +115,7 @@ typedef struct {
     VEC(Check) checks;
 
     const char *next_section;
+    SourceFiles source_files;
     Arena arena;
 } Document;
 

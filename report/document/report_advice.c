@@ -1,4 +1,5 @@
 /* The order of the findings, and the next step that the worst of them calls for. */
+#include "analyzer/model/record_text.h"
 #include "report/document/cause_parts.h"
 #include "report/document/report_parts.h"
 
@@ -6,7 +7,11 @@
 enum { FINDINGS_WITH_STEPS = 3 };
 enum { FEWEST_SUMMED = 6 };
 
-#define RECORD_A_TRACE "to see whose code it was, reproduce it under `spwatch trace --process APP`"
+/* `process` is NULL if it is not known. */
+static void advise_a_trace(Buf *out, const char *process) {
+    buf_printf(out, "to see whose code it was, reproduce it under `spwatch trace --process %s`",
+               process ? process : "APP");
+}
 
 static int worst_first(const void *a, const void *b) {
     return row_is_worse(*(Row *const *)a, *(Row *const *)b) ? -1 : 1;
@@ -91,7 +96,7 @@ static void advise_on_finding(Buf *out, const Report *report, const RuleResult *
         cause_write_advice(out, report->results->causes.classifier.guide.knowledge,
                            report_cause_of(report, explained), explained->topic->name);
     } else if (row->has_length && !report->results->evidence.profiles.sets.n) {
-        buf_adds(out, RECORD_A_TRACE);
+        advise_a_trace(out, row->process);
     } else if (row->file && !row->rule->context_ns) {
         buf_adds(out, "read the log at ");
         row_write_source(out, row);
@@ -126,7 +131,10 @@ static Str advise_on_stall(Buf *out, const Report *report) {
     }
     if (!tables_count_hangs(&results->tables) || results->evidence.profiles.sets.n)
         return (Str){0};
-    buf_adds(out, RECORD_A_TRACE);
+    const Record *hang = results->tables.longest_hang;
+    char *process = hang ? record_process_word(hang) : NULL;
+    advise_a_trace(out, process);
+    free(process);
     return STR(HANG);
 }
 

@@ -18,17 +18,67 @@ static bool explains_a_finding(const Report *report, const CauseGroup *group) {
     return false;
 }
 
-static void add_cause(ReportBuilder *builder, const CauseGroup *group, bool has_details) {
+static bool has_several_processes(CauseGroups groups) {
+    Str first = {0};
+    VEC_EACH (const CauseGroup, group, groups)
+        VEC_EACH (MapEntry *const, process, group->processes.entries) {
+            if (first.n && !str_eq(first, (*process)->key))
+                return true;
+            first = (*process)->key;
+        }
+    return false;
+}
+
+/* " (in App, Helper)" */
+static void write_processes(Buf *out, const CauseGroup *group) {
+    enum { MOST_PROCESSES = 3 };
+    size_t count = group->processes.entries.n;
+    for (size_t i = 0; i < MIN_OF(count, (size_t)MOST_PROCESSES); i++) {
+        buf_adds(out, i ? ", " : " (in ");
+        write_tagged(out, TEXT_NAME, group->processes.entries.at[i]->key);
+    }
+    if (count > MOST_PROCESSES)
+        buf_printf(out, " and %zu more", count - MOST_PROCESSES);
+    buf_adds(out, count ? ")" : "");
+}
+
+/* The file of the sample that gave its longest interval a cause. */
+static void write_sample_file(Buf *out, const Actions *actions, const CauseGroup *group) {
+    const Cause *cause = actions_find_cause(actions, occurrence_id(&group->worst));
+    VEC_EACH (const ActionResult, action, actions->kept) {
+        const SampledCause *sampled = action->settled ? action->settled : action->cause;
+        if (sampled && &sampled->cause == cause)
+            write_tagged(out, TEXT_PATH, str_of(action->file));
+    }
+}
+
+static bool has_judging_rule(const RuleSet *rules) {
+    VEC_EACH (Rule *const, rule, rules->rules)
+        if (rule_judges(*rule))
+            return true;
+    return false;
+}
+
+/* Beside a verdict, "CAUSE" would read as that verdict's. */
+static const char *label_of(const Report *report, const Cause *cause, bool is_aside) {
+    bool may_mislead = is_aside && has_judging_rule(report->results->rules);
+    return may_mislead && cause_certainty(cause) == CERTAIN ? "also" : cause_label(cause);
+}
+
+static void add_cause(ReportBuilder *builder, const CauseGroup *group, bool is_aside) {
     Document *document = builder->document;
     Entry entry = {.kind = ENTRY_CAUSE,
                    .verdict = VERDICT_INFO,
-                   .label = str_of(cause_label(&group->cause)),
+                   .label = str_of(label_of(builder->report, &group->cause, is_aside)),
                    .name = group->worst.name,
                    .source = source_of_cause(&group->cause),
                    .link = {builder->has_timeline ? "cause" : NULL, builder->causes.n},
-                   .continues = builder->causes.n > 0};
+                   .is_aside = is_aside,
+                   .continues = builder->causes.n > 0 && !document->next_section};
     Buf text = {0};
     cause_group_describe(&text, group);
+    if (has_several_processes(builder->report->causes))
+        write_processes(&text, group);
     entry.text = document_keep(document, &text);
     if (group->count > 1 && builder->has_timeline) {
         write_counted(&text, group->count, "occurrence");
@@ -39,8 +89,13 @@ static void add_cause(ReportBuilder *builder, const CauseGroup *group, bool has_
                             group->worst.line);
     }
     entry.place = document_keep(document, &text);
-    if (has_details)
+    if (!is_aside || cause_group_is_stall(group))
         entry_add_cause_details(document, &entry, &group->cause);
+    if (group->cause.sampled_ms > 0)
+        write_sample_file(&text, builder->report->actions, group);
+    document_add_detail(document, &entry, "sample", &text);
+    if (!is_aside)
+        entry_add_code(document, &entry, &group->cause);
     document_add(document, entry);
     VEC_PUSH(builder->causes, group);
     VEC_EACH (const Occurrence, occurrence, group->longest)
@@ -88,26 +143,55 @@ static void add_launches(Document *document, Launches launches) {
     document_add_text(document, ENTRY_REMARK, NULL, &text);
 }
 
-/* Those that explain a finding, then the others; within each, the largest total first. */
-void report_add_causes(ReportBuilder *builder) {
+/* Whether it is of interest though no finding is about it. Someone asked for each sample. */
+static bool is_trouble(const Report *report, const CauseGroup *group) {
+    Str name = group->worst.name;
+    return str_is(name, HANG) || str_is(name, "hitch") || group->worst.is_report ||
+           group->cause.sampled_ms > 0 ||
+           (cause_group_is_stall(group) && !has_judging_rule(report->results->rules));
+}
+
+static size_t room_for_causes(const ReportBuilder *builder) {
     CauseGroups groups = builder->report->causes;
-    size_t most = builder->document->room.lines;
     if (groups.n && groups.at->worst.is_report && !builder->document->room.isolates_findings)
-        most = MOST_CAUSES_OF_REPORTS; /* they are all that it has to say */
-    ShownCauses others = {0};
-    VEC_EACH (const CauseGroup, group, groups) {
-        if (builder->causes.n < most && explains_a_finding(builder->report, group))
-            add_cause(builder, group, true);
-        else
-            VEC_PUSH(others, group);
-    }
-    for (size_t i = 0; i < others.n && builder->causes.n < most; i++)
-        add_cause(builder, others.at[i], cause_group_is_stall(others.at[i]));
-    free(others.at);
+        return MOST_CAUSES_OF_REPORTS; /* they are all that it has to say */
+    return builder->document->room.lines;
+}
+
+/* Adds as many as there is room for, and frees the list. */
+static void add_causes(ReportBuilder *builder, ShownCauses groups, bool are_asides) {
+    size_t shown = MIN_OF(groups.n, room_for_causes(builder) - builder->causes.n);
+    for (size_t i = 0; i < shown; i++)
+        add_cause(builder, groups.at[i], are_asides);
     Buf text = {0};
-    if (groups.n > most)
-        buf_printf(&text, "and %zu smaller; --format json has them all", groups.n - most);
+    if (groups.n > shown)
+        buf_printf(&text, "and %zu %s; --format json has them all", groups.n - shown,
+                   shown ? "smaller" : "more");
     document_add_text(builder->document, ENTRY_REMARK, NULL, &text);
+    free(groups.at);
+}
+
+void report_add_other_causes(ReportBuilder *builder) {
+    document_start_section(builder->document, builder->document->room.has_figures ? "" : "Other causes");
+    add_causes(builder, builder->other_causes, true);
+}
+
+/* Those that explain a finding, then other trouble; within each, the largest total first. */
+void report_add_causes(ReportBuilder *builder) {
+    ShownCauses telling = {0}, troubles = {0};
+    VEC_EACH (const CauseGroup, group, builder->report->causes) {
+        if (explains_a_finding(builder->report, group))
+            VEC_PUSH(telling, group);
+        else if (is_trouble(builder->report, group))
+            VEC_PUSH(troubles, group);
+        else
+            VEC_PUSH(builder->other_causes, group);
+    }
+    VEC_EACH (const CauseGroup *const, group, troubles)
+        VEC_PUSH(telling, *group);
+    free(troubles.at);
+    add_causes(builder, telling, false);
+    Buf text = {0};
     uint64_t idle_reports = builder->report->results->causes.idle_reports;
     if (idle_reports) {
         write_counted(&text, idle_reports, "report");
@@ -141,25 +225,38 @@ static ActionList actions_to_read(const Actions *actions) {
     return list;
 }
 
-/* A sample that gave an interval its cause is only a step, since that cause has its own entry. */
 static void add_action(Document *document, const ActionResult *action) {
     bool is_well = action->status == ACTION_OK || action->missed_ms > 0;
+    Entry entry = {.kind = action_has_cause(action) ? ENTRY_CAUSE : ENTRY_STEP,
+                   .verdict = is_well ? VERDICT_INFO : VERDICT_WARN,
+                   .label = str_of(action_label(action)),
+                   .name = str_of(action->rule)};
+    TextList lines = action_lines(action);
     Buf text = {0};
     stamp_write_clock(&text, action->stamp);
     buf_separate(&text, "  ");
-    action_describe(&text, action);
-    document_add(document, (Entry){.kind = action_has_cause(action) && !action->cause ? ENTRY_CAUSE
-                                                                                      : ENTRY_STEP,
-                                   .verdict = is_well ? VERDICT_INFO : VERDICT_WARN,
-                                   .label = str_of(action->cause ? "sample" : action_label(action)),
-                                   .name = str_of(action->rule),
-                                   .text = document_keep(document, &text)});
+    buf_adds(&text, lines.at[0]);
+    entry.text = document_keep(document, &text);
+    for (size_t i = 1; i < lines.n; i++) {
+        buf_adds(&text, lines.at[i]);
+        document_add_detail(document, &entry, NULL, &text);
+    }
+    text_list_free(&lines);
+    if (action_cause(action))
+        entry_add_code(document, &entry, action_cause(action));
+    document_add(document, entry);
 }
 
+/* A sample that gave an interval its cause is told of by that cause's entry. */
 void report_add_actions(ReportBuilder *builder) {
     ActionList list = actions_to_read(builder->report->actions);
-    for (size_t i = 0; i < MIN_OF(list.n, builder->document->room.actions); i++)
-        add_action(builder->document, list.at[i]);
+    size_t room = builder->document->room.actions;
+    VEC_EACH (const ActionResult *const, action, list) {
+        if ((*action)->cause || !room)
+            continue;
+        add_action(builder->document, *action);
+        room--;
+    }
     free(list.at);
 }
 

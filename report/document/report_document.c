@@ -103,6 +103,18 @@ static void add_next_step(Document *document, const Report *report) {
                                        .text = document_keep(document, &text)});
 }
 
+/* As in the `apple` pack. */
+static const char *band_of(double ms_per_s) {
+    static const struct {
+        double most;
+        const char *name;
+    } bands[] = {{10, "good"}, {25, "warning"}, {50, "critical"}};
+    for (size_t i = 0; i < COUNT_OF(bands); i++)
+        if (ms_per_s <= bands[i].most)
+            return bands[i].name;
+    return "severe";
+}
+
 /* "3.2 ms/s of hitches: 4 hitches, 96 ms in 30 s" */
 static void write_hitch_ratio(Buf *out, const Report *report) {
     const HitchTime *hitches = &report->results->hitches;
@@ -121,8 +133,8 @@ static void write_hitch_ratio(Buf *out, const Report *report) {
     } else {
         buf_adds(out, "; for a ratio, add the trace's table of contents, or give --span");
     }
-    if (!report->results->rules->rules.n)
-        buf_adds(out, "; `-r apple` judges it by Apple's bands");
+    if (hitches->span_ms > 0 && !report->results->rules->rules.n)
+        buf_printf(out, "; Apple's band for that is \"%s\"", band_of(hitches->total_ms / hitches->span_ms * 1000));
 }
 
 /* "2 ok, 37 replaced" */
@@ -238,6 +250,7 @@ void document_build_report(Document *document, const Report *report) {
     }
     report_add_rule_values(&builder);
     report_add_tallies(&builder);
+    report_add_other_causes(&builder);
     add_notes(document, report);
     /* The timeline's data comes last, since every part may add pins. */
     if (builder.has_timeline)

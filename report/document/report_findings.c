@@ -209,12 +209,10 @@ static void add_refusal(ReportBuilder *builder, const Problem *problem) {
 /* The first line of a failing rule counts its unknown rows already. */
 static void write_unjudged(Buf *out, const RuleResult *result) {
     bool only_acts = !rule_judges(result->rule) && !result->rule->show.n;
-    if (only_acts || result->lacks_records || result_refusal(result))
+    if (only_acts || result_is_skipped(result) || result_refusal(result))
         return;
     if (result->verdict == VERDICT_UNKNOWN)
-        buf_adds(out, result->saw_only_edges
-                          ? "the capture's edge cut all that it reads, which is excused"
-                          : result->why_unknown);
+        buf_adds(out, result->why_unknown);
     else if (result->verdict != VERDICT_FAIL &&
              (result_problems(result).n || result->rule->need.expr))
         result_write_unjudged(out, result);

@@ -15,6 +15,7 @@ typedef struct {
     bool has_timeline;
     Pins pins;
     ShownCauses causes;
+    ShownCauses other_causes; /* left for report_add_other_causes */
     RowList unlisted; /* findings to pin after all that is listed */
 } ReportBuilder;
 
@@ -36,8 +37,10 @@ void report_add_findings(ReportBuilder *builder);
 /* The refusals, then the rules that are unknown in whole or in part. */
 void report_add_doubts(ReportBuilder *builder);
 void report_add_causes(ReportBuilder *builder);
+/* Those of healthy intervals. */
+void report_add_other_causes(ReportBuilder *builder);
 void report_add_actions(ReportBuilder *builder);
-/* Adds the figures of the actions that report_add_actions lists. */
+/* Adds the figures of the actions that are worth reading. */
 void report_add_action_figures(ReportBuilder *builder);
 void report_add_rule_values(ReportBuilder *builder);
 void report_add_tallies(ReportBuilder *builder);
@@ -46,5 +49,3 @@ void report_add_tallies(ReportBuilder *builder);
 static inline bool cause_group_is_stall(const CauseGroup *group) {
     return group->worst.is_report || occurrence_ms(&group->worst) >= STALL_MS;
 }
-
-/* `cause` may be NULL. */

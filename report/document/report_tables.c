@@ -103,7 +103,7 @@ static Grid event_grid(const Tables *tables) {
     grid_column(&grid, STR("event"), false);
     grid_column(&grid, STR("n"), true);
     for (size_t i = 0; i < tables->sorted.n; i++) {
-        if (!tables->sorted.at[i]->events)
+        if (!tables->sorted.at[i]->events || topic_is_profile(tables->sorted.at[i]->topic))
             continue;
         if (grid_rows(&grid) == MOST_NAMES) {
             grid.left_out++;

@@ -10,6 +10,8 @@ enum { FRAMES_SHOWN = 12, LEAVES_SHOWN = 8, APP_FUNCTIONS_SHOWN = 8 };
 
 static void add_class(Grid *grid, const StackOverview *overview, Str name, const char *thread,
                       Amount amount) {
+    if (!amount.samples)
+        return;
     grid_text(grid, name);
     grid_text(grid, str_of(thread));
     grid_count(grid, amount.samples);
@@ -124,6 +126,7 @@ static void add_cause(Document *document, const StackSummary *summary) {
     if (blame_has_culprit(&cause->blame))
         entry.label = str_of(labels[cause_certainty(cause)]);
     entry_add_cause_details(document, &entry, cause);
+    entry_add_code(document, &entry, cause);
     document_add(document, entry);
     cause_write_advice(&text, summary->classifier->guide.knowledge, cause, (Str){0});
     document_add_text(document, ENTRY_NOTE, "next", &text);

@@ -38,6 +38,8 @@ static void write_entry(Buf *out, const Entry *entry) {
         buf_addc(&message, '\n');
         detail_write(&message, detail);
     }
+    VEC_EACH (const Str, line, entry->code)
+        buf_printf(&message, "\n%.*s", STR_ARG(*line));
     VEC_EACH (const Str, line, entry->excerpt)
         buf_printf(&message, "\n  %.*s", STR_ARG(*line));
     annotate(out, level_of(entry->verdict), buf_str(&title), entry->source, buf_str(&message));
@@ -46,7 +48,7 @@ static void write_entry(Buf *out, const Entry *entry) {
 }
 
 static bool has_own_annotation(const Entry *entry) {
-    return entry->name.n && (entry->kind == ENTRY_FINDING || entry->kind == ENTRY_CAUSE ||
+    return entry->name.n && !entry->is_aside && (entry->kind == ENTRY_FINDING || entry->kind == ENTRY_CAUSE ||
                              entry->kind == ENTRY_DOUBT);
 }
 

@@ -39,6 +39,14 @@ static void write_labelled(Buf *out, const char *class, Str label, Str text) {
 static void write_details(Buf *out, const Entry *entry) {
     VEC_EACH (const Detail, detail, entry->details)
         write_labelled(out, "detail", str_of(detail->label), detail->text);
+    if (!entry->code.n)
+        return;
+    buf_adds(out, "<pre class=\"detail\">");
+    VEC_EACH (const Str, line, entry->code) {
+        page_text(out, *line);
+        buf_addc(out, '\n');
+    }
+    buf_adds(out, "</pre>\n");
 }
 
 static void write_excerpt(Buf *out, Str title, StrList lines) {
@@ -145,12 +153,15 @@ static void write_answers(Buf *out, const Document *document) {
         entries_of_kinds(all, KIND(ENTRY_CAUSE) | KIND(ENTRY_REMARK) | KIND(ENTRY_STEP));
     bool is_unsure = document->is_error || document->headline.verdict == VERDICT_UNKNOWN ||
                      document->soundness == EVIDENCE_INCOMPLETE;
+    size_t unfolded = 0;
+    while (unfolded < MIN_OF(causes.n, (size_t)OPEN_CAUSES) && (!causes.at[unfolded].is_aside || document->headline.verdict == VERDICT_INFO))
+        unfolded++;
     write_notes(out, preface, NULL);
     write_findings(out, all);
     VEC_EACH (const Entry, entry, all)
         if (entry->kind == ENTRY_MEASURE && entry->name.n)
             write_line(out, entry);
-    write_list(out, "Causes", causes, OPEN_CAUSES, "more line");
+    write_list(out, "Causes", causes, unfolded, "more line");
     write_notes(out, sections, boxes[document->soundness]);
     write_list(out, "Doubts", entries_of_kinds(all, KIND(ENTRY_DOUBT)), is_unsure ? SIZE_MAX : 0,
                "doubt");

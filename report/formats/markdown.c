@@ -42,6 +42,19 @@ static void write_excerpt(Buf *out, const char *before, Str title, StrList lines
     buf_addc(out, '\n');
 }
 
+/* Each line starts with its number, so none can close the fence. */
+static void write_code(Buf *out, const Entry *entry) {
+    if (!entry->code.n)
+        return;
+    write_text(out, "Source for ", entry->name, ": ");
+    write_text(out, "", entry->text, "\n\n```\n");
+    VEC_EACH (const Str, line, entry->code) {
+        escape_terminal(out, *line);
+        buf_addc(out, '\n');
+    }
+    buf_adds(out, "```\n\n");
+}
+
 static bool is_line(const Entry *entry) {
     return entry->kind != ENTRY_TABLE && entry->kind != ENTRY_EXCERPT && entry->kind != ENTRY_NOTE;
 }
@@ -59,8 +72,10 @@ static size_t write_lines(Buf *out, const Entry *first, size_t most) {
         write_text(out, " | ", entry->place, " |\n");
     }
     buf_addc(out, '\n');
-    for (const Entry *entry = first; entry < first + count; entry++)
+    for (const Entry *entry = first; entry < first + count; entry++) {
         write_excerpt(out, "| Around ", entry->name, entry->excerpt);
+        write_code(out, entry);
+    }
     return count;
 }
 

@@ -205,17 +205,12 @@ static void add_count_rule(Starter *starter, const Tally *tally, bool is_ambiguo
     buf_free(&regress);
 }
 
-/* The profiler's rows count how long it ran, and nothing that the app did. */
-static bool is_profile(const Topic *topic) {
-    return str_is(topic->name, "time-profile") || str_is(topic->name, "cpu-profile");
-}
-
 /* A mean, since the largest count would rise with the number of occurrences. An interval starts
  * inside itself, so `during` keeps it to be counted. */
 static void add_enclosure_rule(Starter *starter, const Tables *tables, Enclosure enclosure) {
     const Topic *inner = tables->sorted.at[enclosure.inner]->topic;
     const Topic *outer = tables->sorted.at[enclosure.outer]->topic;
-    if (is_profile(inner))
+    if (topic_is_profile(inner))
         return;
     Buf *out = &starter->rules;
     char *suffix = format_new("per %.*s", STR_ARG(outer->name));
@@ -250,7 +245,7 @@ static void add_tally(Starter *starter, const Tables *tables, size_t index) {
         add_budget(starter, tally, is_ambiguous, &tally->outcomes.at[i]);
     if (tally_has_outcomes(tally) && tally->outcomes.n <= MOST_BUDGETS)
         add_outcome_rule(starter, tally, is_ambiguous);
-    if (!tally->durations_ms.count && !is_profile(tally->topic))
+    if (!tally->durations_ms.count && !topic_is_profile(tally->topic))
         add_count_rule(starter, tally, is_ambiguous);
 }
 

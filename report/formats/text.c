@@ -84,6 +84,16 @@ static void write_details(const Screen *screen, const Entry *entry, size_t inden
         flow(screen, buf_str(&line), indent);
         buf_free(&line);
     }
+    VEC_EACH (const Str, line, entry->code) {
+        Buf escaped = {0};
+        escape_terminal(&escaped, *line);
+        size_t room = screen->width > indent ? screen->width - indent : SIZE_MAX;
+        wrap_new_line(screen->out, indent);
+        paint(screen, str_starts(*line, ">") ? PLAIN : FAINT);
+        buf_add(screen->out, utf8_fit(buf_str(&escaped), room));
+        paint(screen, PLAIN);
+        buf_free(&escaped);
+    }
 }
 
 static void write_excerpt(const Screen *screen, const Entry *entry, size_t indent) {

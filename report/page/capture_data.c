@@ -161,6 +161,7 @@ static void write_pin(Writer *writer, const Pin *pin, double item) {
     }
     if (cause) {
         cause_describe(&writer->text, cause);
+        cause_describe_doubts(&writer->text, cause);
         write_text(writer, "cause");
     }
     json_close(json, '}');

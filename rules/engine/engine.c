@@ -367,7 +367,7 @@ static void note_record(Engine *engine, Record *record) {
     hear(engine, record);
     if (record->may_be_cut)
         examine_cut(engine, record);
-    if (engine->shared.context.reach_ns)
+    if (engine->shared.context.reach_ns && !topic_is_profile(record->topic))
         context_add(&engine->shared.context, record);
 }
 

@@ -188,6 +188,7 @@ Row *judgement_to_row(const RuleState *state, const Judgement *judgement) {
     row->stamp = anchor->stamp;
     row->line = anchor->line;
     row->topic = anchor->topic;
+    row->process = record_process_word(anchor);
     Occurrence occurrence = occurrence_of(anchor);
     row->interval_id = occurrence_id(&occurrence);
     if (explanation_cause(anchor->explanation)) {

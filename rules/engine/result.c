@@ -13,6 +13,7 @@ void row_unref(Row *row) {
     free(row->keys);
     free(row->values);
     free(row->message);
+    free(row->process);
     free(row->compared_values);
     free(row->cause);
     free(row->offenders.at);

@@ -27,6 +27,7 @@ typedef struct {
     Str condition;         /* the one that made it a finding; empty if that is always true */
     char *compared_values; /* what that read: "p95 is 300 ms, the limit is 250 ms"; may be NULL */
     TextList context;
+    char *process;        /* of its record, as a tagged word of a command; or NULL */
     const Topic *topic;   /* of its record or `per` interval; NULL if it has neither */
     bool has_length;      /* that is an interval */
     uint64_t interval_id; /* of that, as occurrence_id gives it */
@@ -80,6 +81,7 @@ typedef struct {
     uint64_t counts[VERDICT_COUNT]; /* info rows count as passing */
     VEC(Row *) rows;                /* in time order, after result_sort */
     bool saw_only_edges;      /* the capture's edges cut all of its intervals, and are excused */
+    bool lacks_input;         /* it is unknown only for want of what nobody had to give */
     bool lacks_records;       /* it is optional, or for a kind of input that was not given */
     char *why_unknown;        /* of the rule, or else of its first unknown row */
     const Problems *problems; /* the run's */
@@ -114,7 +116,7 @@ const Problem *result_refusal(const RuleResult *result);
 
 /* Whether it had nothing to judge, and needs nothing. */
 static inline bool result_is_skipped(const RuleResult *result) {
-    return result->lacks_records && !result_refusal(result);
+    return (result->lacks_records || result->lacks_input) && !result_refusal(result);
 }
 
 /* The first problem that kept it from judging evidence that was whole; or NULL. */

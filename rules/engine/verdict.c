@@ -62,9 +62,9 @@ static bool write_missed_field(Buf *out, const RuleState *state, const FieldUse 
     bool is_required = (use->is_required || use->is_optional) && !state->rule->absent_passes;
     if (!state->offered || !(is_silent || is_required))
         return false;
-    /* Among records of any name, `where` may just have found none of the kind that has it. */
-    if (use->field->detail && !is_silent && !state->rule->from.n &&
-        !result_row_count(&state->result))
+    /* Among records of any name, or for optional groups, `where` may just have found none of the kind that has it. */
+    bool may_select_none = !state->rule->from.n || (state->rule->is_optional && state->rule->grouped);
+    if (use->field->detail && !is_silent && may_select_none && !result_row_count(&state->result))
         return false;
     if (use->is_optional && !is_silent && !field_watch_saw_typo(&state->watch, use))
         return false;
@@ -224,6 +224,13 @@ static bool has_respelled_name(const RuleState *state) {
     return false;
 }
 
+static bool has_near_name(const RuleState *state) {
+    VEC_EACH (const Str, name, state->rule->from)
+        if (name_occurred(state, *name) || seen_names_nearest(&state->shared->seen, *name).n)
+            return true;
+    return false;
+}
+
 static bool may_have_missed_hang(const RuleState *state) {
     const Evidence *evidence = state->shared->evidence;
     return evidence->hangs_left_out.n && !evidence->has_process_in_scope &&
@@ -249,6 +256,7 @@ static void note_unknown(RuleState *state, bool lacks_records) {
         return;
     }
     result->lacks_records = (is_skipped || is_not_given) && !result_problems(result).n;
+    result->lacks_input = lacks_records && !rule_judges(rule) && rule->show.n && !has_near_name(state);
     if (is_skipped || !must_answer || saw_only_halves(state) || result_unjudged(result))
         return;
     ProblemKind kind = lacks_records ? PROBLEM_NO_RECORDS : PROBLEM_RULE_UNKNOWN;
@@ -324,11 +332,23 @@ static void doubt_other_verdict(RuleState *state) {
     buf_free(&reason.text);
 }
 
+/* Whether an optional rule's `need` cannot be met, since no record has a cause. */
+static bool lacks_samples(const RuleState *state) {
+    if (!state->rule->is_optional || !state->rule->need.expr)
+        return false;
+    VEC_EACH (const FieldUse *, use, state->watch.unseen)
+        if ((*use)->field->detail && str_starts((*use)->field->name, "cause."))
+            return true;
+    return false;
+}
+
 void verdict_settle(RuleState *state) {
     RuleResult *result = &state->result;
     gaps_settle(state);
     decide(state);
     result->saw_only_edges = saw_only_halves(state) && !result_problems(result).n;
+    if (result->verdict == VERDICT_UNKNOWN)
+        result->lacks_input |= result->saw_only_edges || lacks_samples(state);
     if (!rule_judges(state->rule) || result->lacks_records)
         return;
     bool is_waived =

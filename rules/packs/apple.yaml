@@ -12,6 +12,9 @@ let:
   critical: 50
   frozen: 2s
   longest_ended: max(duration, pairing == "paired")
+  longest: if(max(duration) != nil, max(duration), "a time that was not recorded")
+  allowed: if(longest_ended > frozen, longest_ended, frozen)
+  has_ended_before: if(count(pairing == "paired") > 0, true, false)
 
 rules:
   hitch-ratio:
@@ -45,7 +48,7 @@ rules:
     show: {n: count(), worst: max(duration)}
     warn: tier == "microhang"
     fail: tier IN {"hang", "severe"}
-    say: "{n} of tier {tier}; the worst took {worst}"
+    say: "{n} of tier {tier}; the worst took {longest}"
   untimed-hangs:   # as when the app was force-quit in mid-spin
     from: hang
     optional: true
@@ -67,7 +70,7 @@ rules:
     optional: true
     where: signpostName != nil AND pairing != nil AND NOT subsystem BEGINSWITH "com.apple."
     by: [name]
-    fail: count(pairing == "paired") > 0 AND max(duration) > frozen AND max(duration) > longest_ended
+    fail: has_ended_before AND max(duration) > allowed
     say: "the others of its name took at most {longest_ended}"
   never-ended:   # only a warning: the end of the capture cuts pairs too
     optional: true

@@ -28,7 +28,7 @@ class Advice(Case):
 
     def test_a_slow_interval_with_no_profile_leads_to_trace(self):
         text = self.text("{fail: duration > 100ms}", pair(0, 300, "load"))
-        self.assertRegex(text, r"\nNEXT +load +.*`spwatch trace --process APP`\n")
+        self.assertRegex(text, r"\nNEXT +load +.*`spwatch trace --process App`\n")
 
     def test_a_cause_leads_to_its_line(self):
         demo = FIXTURES / "demo"

@@ -102,7 +102,10 @@ class Frozen:
             self.assert_holds(json.loads(outputs["json"]), self.stored)
             self.assert_findings_shown(outputs)
             for name in ("text", "markdown", "html"):
-                self.assertIn(self.cause["message"], html.unescape(outputs[name]), name)
+                culprit = self.cause["stacks"].get("culprit")
+                found = culprit["function"] if culprit else self.cause["message"]
+                for fact in (found, self.cause["file"]):
+                    self.assertIn(fact, html.unescape(outputs[name]), name)
 
     def test_report_and_live_with_the_rule_file(self):
         words = ["-r", "rules.yaml", LOG]

@@ -3,6 +3,7 @@ import gzip
 import json
 import os
 import resource
+import re
 import signal
 import subprocess
 import sys
@@ -225,6 +226,20 @@ class Sampling(LiveCase):
             (cause,) = report["causes"]
             self.assertEqual((cause["name"], cause["function"]), ("load", "BoardWriter.save()"))
         self.assertEqual(len(self.calls("sample")), 2)
+
+    def test_a_sample_has_short_lines_and_the_report_only_sums_it_up(self):
+        self.write("go", "")
+        self.write("sample.txt", exports.sample_report([(3000, ["BoardWriter.save()"])]))
+        text = self.spwatch(
+            *["live", "-r", self.overrunning_pack(), "--triggers", "always", "--record", "kept"],
+            stdin=pair(0, 8000, PAUSE, "echo", topic=DRAG),
+            status=None,
+        ).stdout
+        told = [each for each in text.splitlines() if re.search(r"BoardWriter.* 100 %", each)]
+        self.assertEqual([each[0].isdigit() for each in told], [True, False], text)
+        self.assertLess(len(told[0]), 120)
+        self.assertRegex(text, r"\n +sampled 3 s of drop-release-pause's 8 s")
+        self.assertRegex(text, r"\n +sample: \S*sample-001-7.txt\n")
 
     def test_every_format_says_how_little_of_a_stall_was_sampled(self):
         self.write("go", "")

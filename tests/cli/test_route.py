@@ -37,7 +37,7 @@ class Functions(Traces):
         on_worker.run(100, 100, IDLE)
         text = self.spwatch("stacks", "--during=drop", *self.files(on_worker)).stdout
         self.assertIn("its own thread was in", text)
-        self.assertRegex(text, r"\(idle\) +own +0 ")
+        self.assertRegex(text, r"\(all\) +own +100 ")
         meanwhile = stall()
         meanwhile.run(100, 100, [*LOAD, *SAVE[-1:]], thread=WORKER)
         text = self.spwatch("stacks", "--during=drop", *self.files(meanwhile)).stdout

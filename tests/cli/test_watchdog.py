@@ -123,7 +123,7 @@ class Watchdog(Case):
         self.until((self.folder / "sampled").exists)
         app.stdin.write(b".")
         self.until(lambda: re.search(r"slow +hang", self.read("out")))
-        self.until(lambda: "culprit" in self.read("out"))
+        self.until(lambda: "shares are of" in self.read("out"))
         live.send_signal(signal.SIGINT)
         self.assertEqual(live.wait(PATIENCE), 0, self.read("out"))
         self.assertRegex(self.read("out"), r"(?m)^NEXT +hang +look at board_writer_save\b")
