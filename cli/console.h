@@ -36,7 +36,8 @@ void console_free(Console *console);
 /* Writes whole lines as they are, or drops and counts them if the reader is far behind. */
 void console_write(Console *console, int fd, Str text);
 /* These three are a LiveOutput, whose context is the console. A line reads
- * "14:02:19.021  FAIL    text", one with no word continues the one above, and a note is as from `say`. */
+ * "14:02:19.021  FAIL    text", one with no word continues the one above, and a note is as from
+ * `say`. */
 void console_line(void *context, Stamp stamp, Verdict verdict, const char *word, Str text);
 void console_json(void *context, Str line);
 void console_note(void *context, const char *text);

@@ -136,7 +136,8 @@ static void hint_longest_open(Results *results) {
 /* It is no cure for a freeze, so the problems themselves do not offer it. */
 static void hint_unfinished(Results *results) {
     const uint64_t *counts = results->evidence.problems.counts;
-    if (results->verdict != VERDICT_FAIL && counts[PROBLEM_OPEN_AT_LAST_RECORD] + counts[PROBLEM_NO_END])
+    if (results->verdict != VERDICT_FAIL &&
+        counts[PROBLEM_OPEN_AT_LAST_RECORD] + counts[PROBLEM_NO_END])
         HINT(results, "if an interval is meant to stay open, give its rule `unfinished: pass`");
 }
 

@@ -82,11 +82,14 @@ void cause_describe_work(Buf *out, const Cause *cause) {
 /* What a partial or presumed cause leaves open. */
 static void add_doubts(TextList *lines, const Cause *cause) {
     if (cause_is_partial(cause))
-        VEC_PUSH(*lines, format_new("the sample saw under half of the whole, whose cause may be something else"));
+        VEC_PUSH(*lines,
+                 format_new(
+                     "the sample saw under half of the whole, whose cause may be something else"));
     if (!cause->is_presumed)
         return;
     VEC_PUSH(*lines, format_new("this holds only if the interval was spent on work, and not idle"));
-    VEC_PUSH(*lines, format_new("the sample overran it; `until: end` or `spwatch trace` would settle it"));
+    VEC_PUSH(*lines,
+             format_new("the sample overran it; `until: end` or `spwatch trace` would settle it"));
 }
 
 void cause_describe(Buf *out, const Cause *cause) {

@@ -23,7 +23,8 @@ void cause_describe_work(Buf *out, const Cause *cause);
 void cause_describe(Buf *out, const Cause *cause);
 /* Adds what a partial or presumed cause leaves open, for where no lines go under it. */
 void cause_describe_doubts(Buf *out, const Cause *cause);
-/* The lines that go under that: who called it, whom it waits for, what else ran, and what it leaves open. Free them. */
+/* The lines that go under that: who called it, whom it waits for, what else ran, and what it leaves
+ * open. Free them. */
 TextList cause_details(const Cause *cause);
 /* "Index.build()  Index.swift:171, on queue com.example.index (cpu)" */
 void holder_describe(Buf *out, const Holder *holder);

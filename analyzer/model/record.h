@@ -75,7 +75,8 @@ typedef struct {
 
 /* A profiler's rows count how long it ran, and nothing that the app did. */
 static inline bool topic_is_profile(const Topic *topic) {
-    return !topic->subsystem.n && (str_is(topic->name, "time-profile") || str_is(topic->name, "cpu-profile"));
+    return !topic->subsystem.n &&
+           (str_is(topic->name, "time-profile") || str_is(topic->name, "cpu-profile"));
 }
 
 typedef struct Record {

@@ -52,7 +52,9 @@ void tables_add(Tables *tables, Record *record) {
         test_metrics_add(&tables->test_metrics, record);
         return;
     }
-    if (record->is_hang && (!tables->longest_hang || record_duration_ms(record) > record_duration_ms(tables->longest_hang))) {
+    if (record->is_hang &&
+        (!tables->longest_hang ||
+         record_duration_ms(record) > record_duration_ms(tables->longest_hang))) {
         record_unref(tables->longest_hang);
         tables->longest_hang = record_ref(record);
     }

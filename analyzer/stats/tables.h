@@ -37,9 +37,9 @@ typedef struct {
 typedef struct {
     Arena arena;
     VEC(Tally *) by_topic;
-    VEC(Tally *) all;    /* by name, after tables_finish */
-    VEC(Tally *) sorted; /* those of them that are shown */
-    uint64_t too_brief;  /* intervals shorter than a millisecond clock's step */
+    VEC(Tally *) all;     /* by name, after tables_finish */
+    VEC(Tally *) sorted;  /* those of them that are shown */
+    uint64_t too_brief;   /* intervals shorter than a millisecond clock's step */
     Record *longest_hang; /* may be NULL */
     Busy sampling;
     TestMetrics test_metrics;

@@ -172,7 +172,8 @@ static void add_causes(ReportBuilder *builder, ShownCauses groups, bool are_asid
 }
 
 void report_add_other_causes(ReportBuilder *builder) {
-    document_start_section(builder->document, builder->document->room.has_figures ? "" : "Other causes");
+    document_start_section(builder->document,
+                           builder->document->room.has_figures ? "" : "Other causes");
     add_causes(builder, builder->other_causes, true);
 }
 

@@ -134,7 +134,8 @@ static void write_hitch_ratio(Buf *out, const Report *report) {
         buf_adds(out, "; for a ratio, add the trace's table of contents, or give --span");
     }
     if (hitches->span_ms > 0 && !report->results->rules->rules.n)
-        buf_printf(out, "; Apple's band for that is \"%s\"", band_of(hitches->total_ms / hitches->span_ms * 1000));
+        buf_printf(out, "; Apple's band for that is \"%s\"",
+                   band_of(hitches->total_ms / hitches->span_ms * 1000));
 }
 
 /* "2 ok, 37 replaced" */

@@ -16,7 +16,7 @@ typedef struct {
     Pins pins;
     ShownCauses causes;
     ShownCauses other_causes; /* left for report_add_other_causes */
-    RowList unlisted; /* findings to pin after all that is listed */
+    RowList unlisted;         /* findings to pin after all that is listed */
 } ReportBuilder;
 
 /* Free each list's `at`. */

@@ -14,9 +14,8 @@ void source_files_free(SourceFiles *files) {
 }
 
 static bool is_source(const char *path) {
-    static const char *const extensions[] = {".swift", ".m", ".mm",  ".c",  ".cc", ".cpp",
-                                             ".cxx",   ".h", ".hpp", ".rs", ".go", ".zig",
-                                             ".kt",    NULL};
+    static const char *const extensions[] = {".swift", ".m",   ".mm", ".c",  ".cc",  ".cpp", ".cxx",
+                                             ".h",     ".hpp", ".rs", ".go", ".zig", ".kt",  NULL};
     return str_index(str_of(strrchr(path, '.')), extensions) >= 0;
 }
 

@@ -48,8 +48,9 @@ static void write_entry(Buf *out, const Entry *entry) {
 }
 
 static bool has_own_annotation(const Entry *entry) {
-    return entry->name.n && !entry->is_aside && (entry->kind == ENTRY_FINDING || entry->kind == ENTRY_CAUSE ||
-                             entry->kind == ENTRY_DOUBT);
+    return entry->name.n && !entry->is_aside &&
+           (entry->kind == ENTRY_FINDING || entry->kind == ENTRY_CAUSE ||
+            entry->kind == ENTRY_DOUBT);
 }
 
 /* It borrows the cells. */

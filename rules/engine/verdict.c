@@ -62,8 +62,10 @@ static bool write_missed_field(Buf *out, const RuleState *state, const FieldUse 
     bool is_required = (use->is_required || use->is_optional) && !state->rule->absent_passes;
     if (!state->offered || !(is_silent || is_required))
         return false;
-    /* Among records of any name, or for optional groups, `where` may just have found none of the kind that has it. */
-    bool may_select_none = !state->rule->from.n || (state->rule->is_optional && state->rule->grouped);
+    /* Among records of any name, or for optional groups, `where` may just have found none of the
+     * kind that has it. */
+    bool may_select_none =
+        !state->rule->from.n || (state->rule->is_optional && state->rule->grouped);
     if (use->field->detail && !is_silent && may_select_none && !result_row_count(&state->result))
         return false;
     if (use->is_optional && !is_silent && !field_watch_saw_typo(&state->watch, use))
@@ -256,7 +258,8 @@ static void note_unknown(RuleState *state, bool lacks_records) {
         return;
     }
     result->lacks_records = (is_skipped || is_not_given) && !result_problems(result).n;
-    result->lacks_input = lacks_records && !rule_judges(rule) && rule->show.n && !has_near_name(state);
+    result->lacks_input =
+        lacks_records && !rule_judges(rule) && rule->show.n && !has_near_name(state);
     if (is_skipped || !must_answer || saw_only_halves(state) || result_unjudged(result))
         return;
     ProblemKind kind = lacks_records ? PROBLEM_NO_RECORDS : PROBLEM_RULE_UNKNOWN;

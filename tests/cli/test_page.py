@@ -135,7 +135,7 @@ class Kept(Pages, Case):
         trace = traces.Trace()
         trace.hitch(100, 50)
         page = self.page(trace.hitch_table(), "--span", "10s")
-        self.assertRegex(page, 'class="headline">5 ms/s of hitches.*-r apple')
+        self.assertRegex(page, 'class="headline">5 ms/s of hitches.*good')
 
     def test_redaction_covers_fields_and_messages(self):
         text = line(0, "load", "begin", "path=/a/Diary.md") + line(5, "load", "end", "for Alice")

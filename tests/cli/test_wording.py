@@ -8,7 +8,9 @@ from test_document import FORMATS, words_of
 
 SLOW = "rules: {slow: {from: load, fail: duration > 100ms, context: 1s}}"
 SOURCE = "".join(f"        step{number}()\n" for number in range(1, 61))
-SPIN = "2026-03-02 14:00:01.000 Df spindump[301:1] [com.apple.spindump:logging] My App [7]: spin: x\n"
+SPIN = (
+    "2026-03-02 14:00:01.000 Df spindump[301:1] [com.apple.spindump:logging] My App [7]: spin: x\n"
+)
 HANG = "2026-03-02 14:00:03.000 Df App[7:1] [com.apple.hangtracer:] Hang detected: 2.40s\n"
 
 
