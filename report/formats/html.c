@@ -154,7 +154,8 @@ static void write_answers(Buf *out, const Document *document) {
     bool is_unsure = document->is_error || document->headline.verdict == VERDICT_UNKNOWN ||
                      document->soundness == EVIDENCE_INCOMPLETE;
     size_t unfolded = 0;
-    while (unfolded < MIN_OF(causes.n, (size_t)OPEN_CAUSES) && (!causes.at[unfolded].is_aside || document->headline.verdict == VERDICT_INFO))
+    while (unfolded < MIN_OF(causes.n, (size_t)OPEN_CAUSES) &&
+           (!causes.at[unfolded].is_aside || document->headline.verdict == VERDICT_INFO))
         unfolded++;
     write_notes(out, preface, NULL);
     write_findings(out, all);
