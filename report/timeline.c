@@ -6,12 +6,7 @@
 #include "analyzer/model/record_text.h"
 #include "analyzer/stats/tables.h"
 
-enum {
-    MEMORY_BYTES = 16 << 20,
-    MOST_DETAILS_BYTES = 256 << 20,
-    LONGEST_DETAILS = 8 << 10,
-    WIDEST_OUTCOME = 100
-};
+enum { MEMORY_BYTES = 16 << 20, MOST_DETAILS_BYTES = 256 << 20, LONGEST_DETAILS = 8 << 10 };
 
 Timeline *timeline_new(Redactor *redactor) {
     Timeline *timeline = NEW(Timeline);
@@ -49,7 +44,7 @@ static bool is_sample(const Record *record) {
 
 static uint32_t count_in_series(Timeline *timeline, Record *record) {
     bool is_event = record->kind != RECORD_INTERVAL;
-    Str outcome = is_event ? STR("") : utf8_fit(record_outcome(record), WIDEST_OUTCOME);
+    Str outcome = is_event ? STR("") : str_head(record_outcome(record), LONGEST_OUTCOME);
     size_t *outcomes = VEC_SLOT(timeline->outcomes_by_topic, record->topic->index);
     Str key = series_key(&timeline->scratch, record, outcome);
     if (outcome.n && *outcomes >= MOST_OUTCOMES && !map_find(&timeline->places, key)) {
@@ -68,6 +63,7 @@ static uint32_t count_in_series(Timeline *timeline, Record *record) {
     }
     TimelineSeries *series = &timeline->series.at[entry->place];
     series->count++;
+    series->longest_ns = MAX_OF(series->longest_ns, record->time_ns - record->start_ns);
     series->resolution_ns = MAX_OF(series->resolution_ns, record->resolution_ns);
     return (uint32_t)entry->place;
 }
@@ -143,6 +139,7 @@ void timeline_add(void *context, Record *record) {
                          .samples = explanation_source(record->explanation),
                          .series = count_in_series(timeline, record),
                          .input = record->input,
+                         .has_date = stamp_has_date(record->stamp),
                          .is_profiled = record->explanation != NULL,
                          .is_relative = record->stamp.kind == STAMP_RELATIVE};
     keep_details(timeline, record, &item);

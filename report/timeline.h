@@ -15,6 +15,7 @@ typedef struct {
     bool is_event;
     bool is_sample;        /* rows of a profile, which show what ran and did not run themselves */
     int32_t resolution_ns; /* the coarsest */
+    int64_t longest_ns;
     uint64_t count;
 } TimelineSeries;
 
@@ -28,6 +29,7 @@ typedef struct {
     uint32_t series;
     uint16_t input;
     bool is_relative; /* its stamp counts from a boot or from the start of a trace */
+    bool has_date;
     bool is_profiled; /* timed samples of its process cover some of it */
 } TimelineItem;
 

@@ -35,6 +35,7 @@ TextKind action_message_kind(const ActionResult *action) {
 void action_free(ActionResult *action) {
     text_list_free(&action->argv);
     free(action->rule);
+    free(action->record_name);
     free(action->file);
     free(action->output);
     free(action->message);
@@ -84,6 +85,8 @@ void action_write_json(JsonOut *json, const ActionResult *action) {
     json_close(json, ']');
     json_string(json, "status", action_status_names[action->status]);
     json_stamp(json, "time", action->stamp);
+    json_string(json, "recordName", action->record_name);
+    json_stamp(json, "recordTime", action->record_stamp);
     json_tagged(json, "file", TEXT_PATH, str_of(action->file));
     json_tagged(json, "message", action_message_kind(action), str_of(action->message));
     json_tagged(json, "output", TEXT_FREE, str_of(action->output));
@@ -134,12 +137,15 @@ ActionResult action_from_json(const Json *object, const Zone *zone) {
         .file = text_or_null(object, "file"),
         .output = text_or_null(object, "output"),
         .message = text_or_null(object, "message"),
+        .record_name = text_or_null(object, "recordName"),
         .missed_ms = json_get_number(object, "missedMs"),
     };
     for (const Json *word = json_first(object, "argv"); word; word = word->next)
         VEC_PUSH(action.argv, str_dup(word->text));
     if (!stamp_parse_in(zone, json_get_text(object, "time"), &action.stamp))
         action.stamp = (Stamp){0};
+    if (!stamp_parse_in(zone, json_get_text(object, "recordTime"), &action.record_stamp))
+        action.record_stamp = (Stamp){0};
     const Json *stacks = json_get(object, "stacks");
     if (stacks && stacks->kind == JSON_OBJECT) {
         action.stacks = overview_from_json(stacks);

@@ -32,6 +32,8 @@ typedef struct {
     TextList argv;
     ActionStatus status;
     Stamp stamp;
+    char *record_name;  /* of the record that set it off */
+    Stamp record_stamp; /* of that; an interval's is that of its start */
     char *file, *output;
     char *message; /* what happened, and the cure */
                    /* Only for a sample whose report could be read. */

@@ -103,7 +103,9 @@ static void fire(Triggers *triggers, const Alert *alert, Gate *gate, bool sample
                  Now now) {
     const Rule *rule = alert->row->rule;
     int32_t pid = alert->record->pid;
-    ActionResult result = {.rule = str_dup(rule->id), .stamp = alert->due};
+    ActionResult result = {
+        .rule = str_dup(rule->id), .stamp = alert->due, .record_stamp = alert->record->stamp};
+    result.record_name = str_dup(alert->record->topic->name);
     if (samples)
         result.argv = sample_command(&rule->action, pid, "FILE");
     for (size_t i = 0; !samples && i < alert->argv->n; i++)

@@ -7,7 +7,7 @@
 #include "analyzer/explain/name_profiles.h"
 #include "analyzer/model/occurrence.h"
 
-enum { MOST_OCCURRENCES = 20 };
+enum { MOST_OCCURRENCES = 1000 };
 
 typedef struct {
     uint64_t count;

@@ -53,7 +53,7 @@ bool evidence_has_export(const Evidence *evidence) {
     return false;
 }
 
-static Input extent_of(const Evidence *evidence, bool lacks_clock) {
+Input evidence_extent_by_clock(const Evidence *evidence, bool lacks_clock) {
     Input all = {0};
     VEC_EACH (Input *const, input, evidence->inputs)
         if ((*input)->has_time && (*input)->lacks_clock == lacks_clock)
@@ -62,9 +62,9 @@ static Input extent_of(const Evidence *evidence, bool lacks_clock) {
 }
 
 bool evidence_extent(const Evidence *evidence, int64_t *first_ns, int64_t *last_ns) {
-    Input all = extent_of(evidence, false);
+    Input all = evidence_extent_by_clock(evidence, false);
     if (!all.has_time)
-        all = extent_of(evidence, true);
+        all = evidence_extent_by_clock(evidence, true);
     *first_ns = all.first_ns;
     *last_ns = all.last_ns;
     return all.has_time;

@@ -41,6 +41,8 @@ bool evidence_shows_hangs(const Evidence *evidence, HangEvidence kind);
 static inline void evidence_note(Evidence *evidence, ProblemKind kind) {
     problems_note(&evidence->problems, kind, (ProblemPlace){0}, (Str){0});
 }
+/* One input that covers all those that lack a clock, or all the others. */
+Input evidence_extent_by_clock(const Evidence *evidence, bool lacks_clock);
 /* The earliest and latest moment of the inputs that have a clock, or of the others if none has. */
 bool evidence_extent(const Evidence *evidence, int64_t *first_ns, int64_t *last_ns);
 

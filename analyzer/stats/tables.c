@@ -3,8 +3,6 @@
 #include "analyzer/expr/gap.h"
 #include "analyzer/model/fields.h"
 
-enum { LONGEST_OUTCOME = 200 };
-
 static Outcome *outcome_named(Arena *arena, Tally *tally, Str name) {
     VEC_EACH (Outcome, outcome, tally->outcomes)
         if (str_eq(outcome->name, name))
@@ -20,17 +18,18 @@ static bool is_slower(const Record *a, const Record *b) {
     return !b || a->time_ns - a->start_ns > b->time_ns - b->start_ns;
 }
 
-static void rank(Tally *tally, Record *interval) {
+static void rank(Record *slowest[SLOWEST_KEPT], Record *interval) {
     size_t place = SLOWEST_KEPT - 1;
-    if (!is_slower(interval, tally->slowest[place]))
+    if (!is_slower(interval, slowest[place]))
         return;
-    record_unref(tally->slowest[place]);
-    for (; place && is_slower(interval, tally->slowest[place - 1]); place--)
-        tally->slowest[place] = tally->slowest[place - 1];
-    tally->slowest[place] = record_ref(interval);
+    record_unref(slowest[place]);
+    for (; place && is_slower(interval, slowest[place - 1]); place--)
+        slowest[place] = slowest[place - 1];
+    slowest[place] = record_ref(interval);
 }
 
-static void add_unended(Tally *tally, const Record *interval) {
+static void add_unended(Tally *tally, Record *interval) {
+    rank(tally->unended, interval);
     bool is_open = interval->pairing == PAIRING_OPEN;
     tally->longest_unended_ns =
         MAX_OF(tally->longest_unended_ns, interval->time_ns - interval->start_ns);
@@ -76,7 +75,7 @@ void tables_add(Tables *tables, Record *record) {
     if (FORMAT_HAS(record, has_only_milliseconds) && record->time_ns == record->start_ns &&
         record->topic->owner == OWNER_INPUT)
         tables->too_brief++;
-    rank(tally, record);
+    rank(tally->slowest, record);
 }
 
 static int compare_outcomes(const void *left, const void *right) {
@@ -117,8 +116,10 @@ void tables_free(Tables *tables) {
             continue;
         VEC_EACH (Outcome, outcome, tally->outcomes)
             series_free(&outcome->durations_ms);
-        for (size_t i = 0; i < SLOWEST_KEPT; i++)
+        for (size_t i = 0; i < SLOWEST_KEPT; i++) {
             record_unref(tally->slowest[i]);
+            record_unref(tally->unended[i]);
+        }
         series_free(&tally->durations_ms);
     }
     free(tables->by_topic.at);

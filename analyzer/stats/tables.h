@@ -6,7 +6,7 @@
 #include "analyzer/stats/series.h"
 #include "analyzer/stats/test_metrics.h"
 
-enum { SLOWEST_KEPT = 5, MOST_OUTCOMES = 100 };
+enum { SLOWEST_KEPT = 5, MOST_OUTCOMES = 100, LONGEST_OUTCOME = 200 };
 #define NO_OUTCOME "(none)"
 #define OTHER_OUTCOMES "(other)"
 
@@ -24,8 +24,9 @@ typedef struct {
     bool has_unended_signpost, has_uncut_signpost; /* no known end of a capture cut the second */
     int32_t resolution_ns;                         /* the coarsest */
     VEC(Outcome) outcomes;
-    Record *slowest[SLOWEST_KEPT];
-    Series durations_ms; /* of all outcomes, after tables_finish */
+    Record *slowest[SLOWEST_KEPT]; /* of those that have a duration */
+    Record *unended[SLOWEST_KEPT]; /* those that were open for longest */
+    Series durations_ms;           /* of all outcomes, after tables_finish */
 } Tally;
 
 /* Adds up how long at least one of a set of intervals was open. Zeroed is empty. */

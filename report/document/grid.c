@@ -38,4 +38,5 @@ void grid_free(Grid *grid) {
     VEC_EACH (Buf, cell, grid->cells)
         buf_free(cell);
     free(grid->cells.at);
+    free(grid->pins.at);
 }

@@ -8,8 +8,9 @@ enum { GRID_COLUMNS = 24 };
 typedef struct {
     size_t width;
     bool numeric[GRID_COLUMNS];
-    VEC(Buf) cells;  /* row by row, the heading first */
-    size_t left_out; /* rows that did not fit */
+    VEC(Buf) cells;   /* row by row, the heading first */
+    VEC(size_t) pins; /* by row, what it selects on the page, plus one; 0 or absent for nothing */
+    size_t left_out;  /* rows that did not fit */
 } Grid;
 
 /* Columns past the limit are ignored. */

@@ -3,6 +3,7 @@
 #include "analyzer/model/cause_text.h"
 #include "report/document/cause_parts.h"
 #include "report/document/report_parts.h"
+#include "report/page/action_pins.h"
 
 enum { MOST_CAUSES_OF_REPORTS = 100 };
 
@@ -98,8 +99,7 @@ static void add_cause(ReportBuilder *builder, const CauseGroup *group, bool is_a
         entry_add_code(document, &entry, &group->cause);
     document_add(document, entry);
     VEC_PUSH(builder->causes, group);
-    VEC_EACH (const Occurrence, occurrence, group->longest)
-        pins_add(&builder->pins, *occurrence);
+    pins_add(&builder->pins, group->worst);
 }
 
 static void add_phase(Document *document, Entry *entry, const LaunchPhase *phase) {
@@ -212,8 +212,6 @@ static bool is_worth_reading(const ActionResult *action) {
            action->status == ACTION_TIMEOUT;
 }
 
-typedef VEC(const ActionResult *) ActionList;
-
 /* Samples that name a cause come first, so they are the last to be left out. */
 static ActionList actions_to_read(const Actions *actions) {
     ActionList list = {0};
@@ -226,12 +224,14 @@ static ActionList actions_to_read(const Actions *actions) {
     return list;
 }
 
-static void add_action(Document *document, const ActionResult *action) {
+static void add_action(Document *document, const ActionResult *action, size_t pin) {
     bool is_well = action->status == ACTION_OK || action->missed_ms > 0;
     Entry entry = {.kind = action_has_cause(action) ? ENTRY_CAUSE : ENTRY_STEP,
                    .verdict = is_well ? VERDICT_INFO : VERDICT_WARN,
                    .label = str_of(action_label(action)),
-                   .name = str_of(action->rule)};
+                   .name = str_of(action->rule),
+.place = pin == NO_PIN ? STR("") : STR("Select"),
+.link = {"pin", pin}};
     TextList lines = action_lines(action);
     Buf text = {0};
     stamp_write_clock(&text, action->stamp);
@@ -248,27 +248,38 @@ static void add_action(Document *document, const ActionResult *action) {
     document_add(document, entry);
 }
 
+/* NULL with no timeline. */
+static size_t *pin_actions(ReportBuilder *builder, ActionList list) {
+    return builder->has_timeline ? action_pins_new(&builder->pins, builder->report->timeline, list)
+                                 : NULL;
+}
+
 /* A sample that gave an interval its cause is told of by that cause's entry. */
 void report_add_actions(ReportBuilder *builder) {
-    ActionList list = actions_to_read(builder->report->actions);
-    size_t room = builder->document->room.actions;
-    VEC_EACH (const ActionResult *const, action, list) {
-        if ((*action)->cause || !room)
-            continue;
-        add_action(builder->document, *action);
-        room--;
-    }
+    ActionList all = actions_to_read(builder->report->actions);
+    ActionList list = {0};
+    VEC_EACH (const ActionResult *const, action, all)
+        if (!(*action)->cause && list.n < builder->document->room.actions)
+            VEC_PUSH(list, *action);
+    size_t *pins = pin_actions(builder, list);
+    for (size_t i = 0; i < list.n; i++)
+        add_action(builder->document, list.at[i], pins ? pins[i] : NO_PIN);
+    free(pins);
+    free(all.at);
     free(list.at);
 }
 
 void report_add_action_figures(ReportBuilder *builder) {
     ActionList list = actions_to_read(builder->report->actions);
     size_t shown = MIN_OF(list.n, builder->document->room.actions);
+    size_t *pins = pin_actions(builder, (ActionList){.at = list.at, .n = shown});
     Buf html = {0};
     for (size_t i = 0; i < shown; i++)
-        figure_write_action(&html, builder->document->redactor, list.at[i], &builder->pins);
+        figure_write_action(&html, builder->document->redactor, list.at[i],
+                            pins ? pins[i] : NO_PIN);
     page_left_out(&html, list.n - shown, "action", "not listed; see --format json.");
     document_start_section(builder->document, "Samples and actions");
     document_add_text(builder->document, ENTRY_FIGURE, NULL, &html);
+    free(pins);
     free(list.at);
 }

@@ -159,7 +159,7 @@ static void add_values(Grid *grid, NamedList names, const Value *values, size_t 
     }
 }
 
-static Grid rule_grid(const RuleResult *result, size_t most) {
+static Grid rule_grid(const RuleResult *result, size_t most, Pins *pins) {
     const Rule *rule = result->rule;
     Grid grid = {0};
     RowList rows = rows_worst_first(result);
@@ -182,6 +182,8 @@ static Grid rule_grid(const RuleResult *result, size_t most) {
             grid_text(&grid, str_of(verdict_names[(*row)->verdict]));
         add_values(&grid, rule->by, (*row)->keys, &room);
         add_values(&grid, rule->show, (*row)->values, &room);
+        if (pins && (*row)->stamp.kind != STAMP_NONE)
+            *VEC_SLOT(grid.pins, grid_rows(&grid)) = pins_add_row(pins, *row) + 1;
     }
     grid.left_out = result_row_count(result) - rows.n;
     free(rows.at);
@@ -193,7 +195,8 @@ static bool has_table(const RuleResult *result) {
     return has_values(result) && (result->rule->by.n || rule_has_per(result->rule));
 }
 
-static void add_rule(Document *document, const RuleResult *result, size_t check) {
+static void add_rule(ReportBuilder *builder, const RuleResult *result, size_t check) {
+    Document *document = builder->document;
     Entry entry = {.kind = has_table(result) ? ENTRY_TABLE : ENTRY_VALUES,
                    .verdict = result->verdict,
                    .label = str_of(verdict_names[result->verdict]),
@@ -201,7 +204,8 @@ static void add_rule(Document *document, const RuleResult *result, size_t check)
                    .check = check};
     Buf text = {0};
     if (has_table(result))
-        entry.grid = rule_grid(result, document->room.lines);
+        entry.grid =
+            rule_grid(result, document->room.lines, builder->has_timeline ? &builder->pins : NULL);
     else if (has_values(result))
         write_values(&text, result->rows.at[0]);
     entry.text = document_keep(document, &text);
@@ -215,8 +219,8 @@ void report_add_rule_values(ReportBuilder *builder) {
     document_start_section(document, "Rules");
     for (size_t i = 0; i < rules->n; i++)
         if (!has_table(rules->at[i]) && (has_values(rules->at[i]) || document->room.has_figures))
-            add_rule(document, rules->at[i], i + 1);
+            add_rule(builder, rules->at[i], i + 1);
     for (size_t i = 0; i < rules->n; i++)
         if (has_table(rules->at[i]))
-            add_rule(document, rules->at[i], i + 1);
+            add_rule(builder, rules->at[i], i + 1);
 }

@@ -175,6 +175,12 @@ static void write_grid(Buf *out, const Grid *grid) {
         for (size_t column = 0; column < grid->width; column++)
             page_element(out, row ? "td" : "th", grid->numeric[column] ? "number" : NULL,
                          grid_at(grid, row, column));
+        if (grid->pins.n) {
+            buf_adds(out, "<td>");
+            if (row < grid->pins.n && grid->pins.at[row])
+                page_selector(out, "pin", grid->pins.at[row] - 1, STR("Select"));
+            buf_adds(out, "</td>");
+        }
         buf_adds(out, "</tr>\n");
     }
     buf_adds(out, "</table></div>\n");

@@ -1,5 +1,5 @@
 /* The intervals and events that capture_data.c wrote, arranged in lanes. Times are milliseconds
- * since the capture began. */
+ * along the axis. */
 
 /**
  * @typedef {object} Series The records of one name that ended alike.
@@ -31,19 +31,26 @@
  * @property {number | null} item
  * @property {number} from
  * @property {number} to
- * @property {string} [verdict] With the next three, only for a finding.
- * @property {string} [rule]
+ * @property {string} [verdict] Only for a finding.
+ * @property {string} [rule] With the next three, only for a rule's row.
  * @property {string} [message]
  * @property {string} [place]
+ * @property {Members} [offenders] The records that made its group warn or fail.
  * @property {string} [cause]
  *
- * @typedef {{name: string, text: string, culprit: string, count: number, samples: number, longest: {pin: number, length: number}[]}} CauseGroup
+ * @typedef {{count: number, pins: number[]}} Members The worst first; not all may have a pin.
+ * @typedef {Members & {name: string, text: string, culprit: string, samples: number}} CauseGroup
+ *
+ * @typedef {object} Clock A part of the axis.
+ * @property {number} from
+ * @property {number} to
+ * @property {number} originUs What it would read at the start of the axis.
+ * @property {boolean} isRelative
+ * @property {boolean} hasDate
  *
  * @typedef {object} CaptureData
- * @property {number} clockUs What the clock read when the capture began.
- * @property {boolean} isRelative
- * @property {number} lengthMs
- * @property {number} unplaced Records that have no time on that clock.
+ * @property {Clock[]} clocks A second one is for exports that share no clock with the other inputs.
+ * @property {number} unplaced Records that have no time.
  * @property {number} findingsOffBars Rows that warn or fail, pinned or not, and are not among `verdicts`.
  * @property {string[]} rules
  * @property {number[]} verdicts For each item that did not pass: its place, its severity and its rule's place.
@@ -53,8 +60,7 @@
  * @property {Series[]} series
  * @property {Pin[]} pins
  * @property {CauseGroup[]} causes
- * @property {number[]} firstItems Eight numbers for each item; `items` goes on from here.
- * @property {number[]} items
+ * @property {number[]} items Eight numbers for each.
  * @property {Details[]} details
  * @property {SampleTable} samples
  *
@@ -120,7 +126,7 @@ function lanesOf(allSeries) {
  * @returns {Item[]}
  */
 function itemsOf(data, lanes) {
-  const numbers = data.firstItems.concat(data.items);
+  const numbers = data.items;
   const items = [];
   for (let i = 0; i < numbers.length; i += NUMBERS_PER_ITEM) {
     const series = data.series[numbers[i]];
@@ -179,7 +185,7 @@ class Capture {
     this.running = this.logged.filter((lane) => !lane.usual.isSample);
     this.drawn = this.logged.filter((lane) => lane.usual.hasLane);
     this.first = this.items.reduce((first, item) => Math.min(first, item.start), 0);
-    this.last = this.items.reduce((last, item) => Math.max(last, item.start + item.length), data.lengthMs);
+    this.last = this.items.reduce((last, item) => Math.max(last, item.start + item.length), data.clocks[data.clocks.length - 1].to);
   }
 
   /**
@@ -196,6 +202,14 @@ class Capture {
    */
   pinsAt(item) {
     return this.data.pins.filter((pin) => this.itemOf(pin) === item);
+  }
+
+  /**
+   * @param {Item} item
+   * @returns {Pin[]} The findings about groups that it made warn or fail.
+   */
+  groupsOf(item) {
+    return this.findings.filter(({ offenders }) => offenders && offenders.pins.some((pin) => this.itemOf(this.data.pins[pin]) === item));
   }
 
   /**

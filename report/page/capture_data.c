@@ -1,19 +1,24 @@
 #include "report/page/capture_data.h"
 
-#include "analyzer/base/escape.h"
 #include "analyzer/model/cause_text.h"
+#include "report/page/page.h"
 #include "report/page/sample_table.h"
 #include "report/page/thinning.h"
 #include "report/wording.h"
 
-enum { MOST_DETAILS_BYTES = 2 << 20, WIDEST_NAME = 300, DETAILS_LEFT_OUT = -1 };
+enum {
+    MOST_DETAILS_BYTES = 2 << 20,
+    MOST_MEMBER_PINS = 10000,
+
+    DETAILS_LEFT_OUT = -1
+};
 
 typedef struct {
     JsonOut json;
     const Report *report;
     const Pins *pins;
     Thinned thinned;
-    int64_t clock_us; /* what the axis reads at the origin */
+    int64_t clock_us[AXIS_PARTS]; /* what each part's clock reads at the axis's origin */
     SampleTable samples;
     Map details;
     size_t details_bytes;
@@ -24,12 +29,19 @@ static int64_t floor_divide(int64_t value, int64_t step) {
     return value / step - (value % step < 0 ? 1 : 0);
 }
 
-static int64_t since_origin_us(const Writer *writer, int64_t time_ns) {
-    return floor_divide(time_ns - writer->thinned.origin_ns, NS_PER_US);
+static int64_t since_origin_us(const Writer *writer, size_t part, int64_t time_ns) {
+    return floor_divide(axis_place_ns(&writer->thinned.axis, part, time_ns), NS_PER_US);
 }
 
-static void write_moment(Writer *writer, const char *key, int64_t time_ns) {
-    json_number(&writer->json, key, (double)since_origin_us(writer, time_ns) / 1000);
+static void write_moment(Writer *writer, const char *key, size_t part, int64_t time_ns) {
+    json_number(&writer->json, key, (double)since_origin_us(writer, part, time_ns) / 1000);
+}
+
+static void write_cut_to_fit(Writer *writer, const char *key, Str text) {
+    Buf shown = {0};
+    page_cut_to_fit(&shown, text);
+    json_text(&writer->json, key, buf_str(&shown));
+    buf_free(&shown);
 }
 
 static void write_text(Writer *writer, const char *key) {
@@ -37,22 +49,40 @@ static void write_text(Writer *writer, const char *key) {
     writer->text.n = 0;
 }
 
-/* The axis takes its clock from a record's stamp, so that it agrees with the findings. */
-static void write_clock(Writer *writer) {
-    const Thinned *thinned = &writer->thinned;
-    TimelineItem model = {.start_ns = thinned->origin_ns, .is_relative = true};
-    if (thinned->kept.n) {
-        model = thinned->kept.at[0].item;
-    } else if (writer->pins->all.n) {
-        const Occurrence *first = &writer->pins->all.at[0].occurrence;
-        model = (TimelineItem){.start_ns = first->start_ns,
-                               .clock_ns = first->stamp.ns + first->stamp.zone_s * NS_PER_S,
-                               .is_relative = first->stamp.kind == STAMP_RELATIVE};
+/* A part takes its clock from a record's stamp, so that it agrees with the findings. */
+static TimelineItem clock_model(const Writer *writer, size_t part) {
+    const Axis *axis = &writer->thinned.axis;
+    VEC_EACH (const KeptItem, each, writer->thinned.kept)
+        if (each->part == part)
+            return each->item;
+    VEC_EACH (const Pin, pin, writer->pins->all) {
+        const Occurrence *first = &pin->occurrence;
+        if (axis_part_at(axis, first->start_ns) == part)
+            return (TimelineItem){.start_ns = first->start_ns,
+                                  .clock_ns = first->stamp.ns + first->stamp.zone_s * NS_PER_S,
+                                  .is_relative = first->stamp.kind == STAMP_RELATIVE,
+                                  .has_date = stamp_has_date(first->stamp)};
     }
-    writer->clock_us =
-        floor_divide(model.clock_ns, NS_PER_US) - since_origin_us(writer, model.start_ns);
-    json_number(&writer->json, "clockUs", (double)writer->clock_us);
-    json_bool(&writer->json, "isRelative", model.is_relative);
+    return (TimelineItem){.start_ns = axis->parts[part].from_ns, .is_relative = true};
+}
+
+static void write_clocks(Writer *writer) {
+    JsonOut *json = &writer->json;
+    const Axis *axis = &writer->thinned.axis;
+    json_open(json, "clocks", '[');
+    for (size_t part = 0; part < axis->count; part++) {
+        TimelineItem model = clock_model(writer, part);
+        writer->clock_us[part] =
+            floor_divide(model.clock_ns, NS_PER_US) - since_origin_us(writer, part, model.start_ns);
+        json_open(json, NULL, '{');
+        write_moment(writer, "from", part, axis->parts[part].from_ns);
+        write_moment(writer, "to", part, axis->parts[part].to_ns);
+        json_number(json, "originUs", (double)writer->clock_us[part]);
+        json_bool(json, "isRelative", model.is_relative);
+        json_bool(json, "hasDate", model.has_date);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
 }
 
 static const char *kind_of(const TimelineSeries *series) {
@@ -69,9 +99,9 @@ static void write_series(Writer *writer) {
         const TimelineSeries *series = &timeline->series.at[i];
         json_open(json, NULL, '{');
         json_count(json, "topic", series->topic->index);
-        json_text(json, "name", utf8_fit(series->topic->name, WIDEST_NAME));
-        json_text(json, "subsystem", utf8_fit(series->topic->subsystem, WIDEST_NAME));
-        json_text(json, "category", utf8_fit(series->topic->category, WIDEST_NAME));
+        write_cut_to_fit(writer, "name", series->topic->name);
+        write_cut_to_fit(writer, "subsystem", series->topic->subsystem);
+        write_cut_to_fit(writer, "category", series->topic->category);
         json_tagged(json, "outcome", TEXT_WORD, series->outcome);
         json_string(json, "pairing", pairing_names[series->pairing]);
         json_string(json, "kind", kind_of(series));
@@ -101,8 +131,8 @@ static int64_t details_place(Writer *writer, const TimelineItem *item) {
 }
 
 /* How many milliseconds its own stamp is ahead of the axis, as after a change of zone. */
-static int64_t skew_ms(const Writer *writer, const TimelineItem *item) {
-    int64_t axis_us = writer->clock_us + since_origin_us(writer, item->start_ns);
+static int64_t skew_ms(const Writer *writer, size_t part, const TimelineItem *item) {
+    int64_t axis_us = writer->clock_us[part] + since_origin_us(writer, part, item->start_ns);
     return floor_divide(item->clock_ns, NS_PER_MS) - floor_divide(axis_us, 1000);
 }
 
@@ -113,22 +143,22 @@ static int64_t samples_place(Writer *writer, const TimelineItem *item) {
                                      item->start_ns + item->length_ns);
 }
 
-static void write_item(Writer *writer, const TimelineItem *item) {
+static void write_item(Writer *writer, size_t part, const TimelineItem *item) {
     JsonOut *json = &writer->json;
     json_count(json, NULL, item->series);
-    write_moment(writer, NULL, item->start_ns);
+    write_moment(writer, NULL, part, item->start_ns);
     json_number(json, NULL, ns_to_ms(item->length_ns));
-    json_number(json, NULL, (double)skew_ms(writer, item));
+    json_number(json, NULL, (double)skew_ms(writer, part, item));
     json_count(json, NULL, item->input);
     json_count(json, NULL, item->line);
     json_number(json, NULL, (double)details_place(writer, item));
     json_number(json, NULL, (double)samples_place(writer, item));
 }
 
-static void write_items(Writer *writer, const char *key, size_t from, size_t to) {
-    json_open(&writer->json, key, '[');
-    for (size_t i = from; i < to; i++)
-        write_item(writer, &writer->thinned.kept.at[i].item);
+static void write_items(Writer *writer) {
+    json_open(&writer->json, "items", '[');
+    VEC_EACH (const KeptItem, each, writer->thinned.kept)
+        write_item(writer, each->part, &each->item);
     json_close(&writer->json, ']');
 }
 
@@ -136,28 +166,78 @@ static size_t first_pin_at(const Pins *pins, const Occurrence *occurrence) {
     return pins_find(pins, occurrence->name, occurrence->start_ns, occurrence->line);
 }
 
-static void write_finding(Writer *writer, const Row *row) {
-    json_string(&writer->json, "verdict", verdict_names[row->verdict]);
-    json_text(&writer->json, "rule", row->rule->id);
+static Occurrence occurrence_of_offender(const Offender *offender) {
+    return (Occurrence){.name = offender->topic->name,
+                        .stamp = offender->stamp,
+                        .start_ns = offender->start_ns,
+                        .end_ns = offender->end_ns,
+                        .line = offender->line};
+}
+
+/* Pins the occurrences of the causes and the offenders of the groups: the worst of each, then the
+ * second worst of each, and so on. */
+static void pin_members(Pins *pins, const ShownCauses *causes) {
+    VEC(Offenders) groups = {0};
+    size_t largest = MOST_OCCURRENCES;
+    VEC_EACH (const Pin, pin, pins->all) {
+        if (!pin->row || !pin->row->offenders.n)
+            continue;
+        VEC_PUSH(groups, pin->row->offenders);
+        largest = MAX_OF(largest, pin->row->offenders.n);
+    }
+    size_t full = pins->all.n + MOST_MEMBER_PINS;
+    for (size_t rank = 0; rank < largest && pins->all.n < full; rank++) {
+        VEC_EACH (const CauseGroup *const, cause, *causes)
+            if (rank && rank < (*cause)->longest.n) /* the worst has its pin */
+                pins_add(pins, (*cause)->longest.at[rank]);
+        VEC_EACH (const Offenders, offenders, groups)
+            if (rank < offenders->n)
+                pins_add_once(pins, occurrence_of_offender(&offenders->at[rank]));
+    }
+    free(groups.at);
+}
+
+static void write_member(Writer *writer, Occurrence member) {
+    size_t pin = first_pin_at(writer->pins, &member);
+    if (pin != NO_PIN)
+        json_count(&writer->json, NULL, pin);
+}
+
+static void write_row(Writer *writer, const Row *row) {
+    JsonOut *json = &writer->json;
+    if (row_is_finding(row))
+        json_string(json, "verdict", verdict_names[row->verdict]);
+    json_text(json, "rule", row->rule->id);
     Buf scratch = {0};
-    Str message = tagged_resolve(&scratch, writer->json.redactor, str_of(row->message));
-    json_text(&writer->json, "message", utf8_fit(message, WIDEST_NAME));
+    write_cut_to_fit(writer, "message",
+                     tagged_resolve(&scratch, json->redactor, str_of(row->message)));
     buf_free(&scratch);
     row_write_place(&writer->text, row);
     write_text(writer, "place");
+    if (!row->offenders.n)
+        return;
+    json_open(json, "offenders", '{');
+    json_count(json, "count", row->offenders.n);
+    json_open(json, "pins", '[');
+    VEC_EACH (const Offender, offender, row->offenders)
+        write_member(writer, occurrence_of_offender(offender));
+    json_close(json, ']');
+    json_close(json, '}');
 }
 
-static void write_pin(Writer *writer, const Pin *pin, double item) {
+/* `kept` is its item, or NULL. */
+static void write_pin(Writer *writer, const Pin *pin, const KeptItem *kept) {
     JsonOut *json = &writer->json;
     const Occurrence *occurrence = &pin->occurrence;
     const Cause *cause = actions_find_cause(writer->report->actions, occurrence_id(occurrence));
+    size_t part = kept ? kept->part : axis_part_at(&writer->thinned.axis, occurrence->start_ns);
     json_open(json, NULL, '{');
-    json_number(json, "item", item);
-    write_moment(writer, "from", occurrence->start_ns);
-    write_moment(writer, "to", occurrence->end_ns);
-    if (pin->finding) {
-        write_finding(writer, pin->finding);
-        cause = report_cause_of(writer->report, pin->finding);
+    json_number(json, "item", kept ? (double)(kept - writer->thinned.kept.at) : NAN);
+    write_moment(writer, "from", part, occurrence->start_ns);
+    write_moment(writer, "to", part, occurrence->end_ns);
+    if (pin->row) {
+        write_row(writer, pin->row);
+        cause = report_cause_of(writer->report, pin->row);
     }
     if (cause) {
         cause_describe(&writer->text, cause);
@@ -176,7 +256,7 @@ static void write_pins(Writer *writer) {
     json_open(&writer->json, "pins", '[');
     VEC_EACH (const Pin, pin, pins->all) {
         size_t after = item_after[first_pin_at(pins, &pin->occurrence)];
-        write_pin(writer, pin, after ? (double)(after - 1) : NAN);
+        write_pin(writer, pin, after ? &writer->thinned.kept.at[after - 1] : NULL);
     }
     json_close(&writer->json, ']');
     free(item_after);
@@ -188,23 +268,27 @@ static void write_causes(Writer *writer, const ShownCauses *causes) {
     VEC_EACH (const CauseGroup *const, each, *causes) {
         const CauseGroup *group = *each;
         json_open(json, NULL, '{');
-        json_text(json, "name", utf8_fit(group->worst.name, WIDEST_NAME));
+        write_cut_to_fit(writer, "name", group->worst.name);
         cause_group_describe(&writer->text, group);
         write_text(writer, "text");
         json_text(json, "culprit", group->cause.blame.culprit.function);
         json_count(json, "count", group->count);
         json_number(json, "samples", (double)sample_table_add(&writer->samples, &group->samples));
-        json_open(json, "longest", '[');
-        VEC_EACH (const Occurrence, occurrence, group->longest) {
-            json_open(json, NULL, '{');
-            json_count(json, "pin", first_pin_at(writer->pins, occurrence));
-            json_number(json, "length", occurrence_ms(occurrence));
-            json_close(json, '}');
-        }
+        json_open(json, "pins", '[');
+        VEC_EACH (const Occurrence, occurrence, group->longest)
+            write_member(writer, *occurrence);
         json_close(json, ']');
         json_close(json, '}');
     }
     json_close(json, ']');
+}
+
+/* A group counts once for each of its offenders. */
+static uint64_t count_findings(const RuleResult *result) {
+    uint64_t marks = 0;
+    VEC_EACH (const RowMark, mark, result->marks)
+        marks += verdict_is_finding(mark->verdict) && result->counts[mark->verdict];
+    return MAX_OF(marks, result->counts[VERDICT_FAIL] + result->counts[VERDICT_WARN]);
 }
 
 static void write_verdicts(Writer *writer) {
@@ -213,7 +297,7 @@ static void write_verdicts(Writer *writer) {
     json_open(json, "rules", '[');
     VEC_EACH (const RuleResult *const, result, writer->report->results->by_rule) {
         json_text(json, NULL, (*result)->rule->id);
-        unmarked += (*result)->counts[VERDICT_FAIL] + (*result)->counts[VERDICT_WARN];
+        unmarked += count_findings(*result);
     }
     json_close(json, ']');
     json_open(json, "verdicts", '[');
@@ -233,8 +317,7 @@ static void write_verdicts(Writer *writer) {
 static void write_extent(Writer *writer) {
     JsonOut *json = &writer->json;
     const Evidence *evidence = &writer->report->results->evidence;
-    write_moment(writer, "lengthMs", writer->thinned.end_ns);
-    json_count(json, "unplaced", writer->report->timeline->timeless + writer->thinned.off_clock);
+    json_count(json, "unplaced", writer->report->timeline->timeless);
     json_bool(json, "hasProfile", evidence->profiles.timed_count > 0);
     json_open(json, "inputs", '[');
     VEC_EACH (Input *const, input, evidence->inputs)
@@ -243,8 +326,9 @@ static void write_extent(Writer *writer) {
     json_open(json, "whole", '[');
     VEC_EACH (const Range, each, writer->thinned.whole) {
         json_open(json, NULL, '[');
-        write_moment(writer, NULL, each->from_ns);
-        write_moment(writer, NULL, each->to_ns);
+        size_t part = axis_part_at(&writer->thinned.axis, each->from_ns / 2 + each->to_ns / 2);
+        write_moment(writer, NULL, part, each->from_ns);
+        write_moment(writer, NULL, part, each->to_ns);
         json_close(json, ']');
     }
     json_close(json, ']');
@@ -257,37 +341,33 @@ static void write_details(Writer *writer) {
     json_close(&writer->json, ']');
 }
 
-static size_t count_findings_first(const Writer *writer) {
+static size_t count_profiled(const Thinned *thinned) {
     size_t count = 0;
-    VEC_EACH (const KeptItem, each, writer->thinned.kept) {
-        if (each->pin == NO_PIN || !writer->pins->all.at[each->pin].is_listed)
-            break;
-        count++;
-    }
+    VEC_EACH (const KeptItem, each, thinned->kept)
+        count += each->item.is_profiled;
     return count;
 }
 
-void capture_data_write(Buf *out, const Report *report, const Pins *pins,
-                        const ShownCauses *causes) {
+void capture_data_write(Buf *out, const Report *report, Pins *pins, const ShownCauses *causes) {
+    pin_members(pins, causes);
     Map verdicts = bar_verdicts_of(report->results);
     Writer writer = {.json = {.out = out, .redactor = report->timeline->redactor},
                      .report = report,
                      .pins = pins,
                      .thinned =
-                         thinned_of(report->timeline, &report->results->evidence, pins, &verdicts),
-                     .samples = sample_table_new(&report->results->causes.classifier)};
+                         thinned_of(report->timeline, &report->results->evidence, pins, &verdicts)};
+    writer.samples = sample_table_new(&report->results->causes.classifier,
+                                      causes->n + count_profiled(&writer.thinned));
     buf_adds(out, "<div id=\"capture\" hidden><script type=\"application/json\">");
     json_open(&writer.json, NULL, '{');
-    write_clock(&writer);
+    write_clocks(&writer);
     write_extent(&writer);
     write_series(&writer);
     write_pins(&writer);
     write_verdicts(&writer);
-    /* Room for samples goes to the findings, then to the causes, then to the rest. */
-    size_t findings = count_findings_first(&writer);
-    write_items(&writer, "firstItems", 0, findings);
+    /* Room for samples goes to the causes, then to the items in their order. */
     write_causes(&writer, causes);
-    write_items(&writer, "items", findings, writer.thinned.kept.n);
+    write_items(&writer);
     write_details(&writer);
     json_open(&writer.json, "samples", '{');
     sample_table_write(&writer.json, &writer.samples);

@@ -6,6 +6,5 @@
 
 typedef VEC(const CauseGroup *) ShownCauses;
 
-/* Writes it in a hidden element. The occurrences of each cause must be among the pins. */
-void capture_data_write(Buf *out, const Report *report, const Pins *pins,
-                        const ShownCauses *causes);
+/* Writes it in a hidden element. It pins the records of each cause and group first. */
+void capture_data_write(Buf *out, const Report *report, Pins *pins, const ShownCauses *causes);

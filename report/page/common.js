@@ -17,8 +17,9 @@ function make(parent, tag, className = "", text = "") {
 
 /**
  * @param {Element} holder An element whose first child holds JSON.
- * @returns {any}
+ * @returns {any} A mark that would turn the direction of text is spelled out, as in the rest of the page.
  */
 function dataOf(holder) {
-  return JSON.parse(holder.children[0].textContent || "null");
+  const json = holder.children[0].textContent || "null";
+  return JSON.parse(json.replace(/\\(?:\\|(u202[a-e]|u206[6-9]))/g, (escape, mark) => (mark ? `\\${escape}` : escape)));
 }

@@ -23,24 +23,10 @@ void figure_write_timeline(Buf *out, const Report *report) {
     }
 }
 
-/* The interval that it gave a cause, or else a finding with the stamp that set it off. */
-static size_t pin_of_sample(const Pins *pins, const ActionResult *action) {
-    const Occurrence *named = action->cause ? &action->cause->interval : NULL;
-    for (size_t i = 0; action->stacks && i < pins->all.n; i++) {
-        const Occurrence *pinned = &pins->all.at[i].occurrence;
-        if (named ? pinned->stamp.ns == named->stamp.ns && str_eq(pinned->name, named->name)
-                  : pinned->stamp.ns == action->stamp.ns)
-            return i;
-    }
-    return NO_PIN;
-}
-
-void figure_write_action(Buf *out, Redactor *redactor, const ActionResult *action,
-                         const Pins *pins) {
+void figure_write_action(Buf *out, Redactor *redactor, const ActionResult *action, size_t pin) {
     buf_adds(out, "<details class=\"action\"");
-    size_t about = pin_of_sample(pins, action);
-    if (about != NO_PIN)
-        buf_printf(out, " data-about=\"%zu\"", about);
+    if (action->stacks && pin != NO_PIN)
+        buf_printf(out, " data-about=\"%zu\"", pin);
     buf_adds(out, action_has_cause(action) ? " open>" : ">");
     Buf title = {0};
     stamp_write_clock(&title, action->stamp);

@@ -5,6 +5,7 @@ const LEAST_BAR_WIDTH = 2;
 const LEAST_FINDING_WIDTH = 4;
 const POINTER_SLACK = 4;
 const TICK_SPACING = 130;
+const DATED_TICK_SPACING = 190;
 
 /**
  * @param {Item} item
@@ -82,14 +83,20 @@ class Painter {
 
   /** @returns {{moments: number[], digits: number}} */
   ticks() {
-    const least = (this.view.width() / Math.max(this.width, 1)) * TICK_SPACING;
+    const { data } = this.capture;
+    const spacing = datePrefix(data.clocks[0], 0) ? DATED_TICK_SPACING : TICK_SPACING;
+    const least = (this.view.width() / Math.max(this.width, 1)) * spacing;
     const power = 10 ** Math.floor(Math.log10(least));
-    const minutes = [1, 2, 5, 10, 30, 60, 120, 360].map((count) => count * 6e4);
+    const minutes = [1, 2, 5, 10, 30, 60, 120, 360, 720, 1440, 2880, 10080].map((count) => count * 6e4);
     const decimal = [1, 2, 5, 10].map((times) => times * power);
     const step = [...(least > 20000 ? [30000, ...minutes] : []), ...decimal].find((each) => each >= least) || least;
-    const offset = (this.capture.data.clockUs % (step * 1000)) / 1000;
     const moments = [];
-    for (let n = Math.ceil((this.view.from + offset) / step); n * step - offset < this.view.to; n++) moments.push(n * step - offset);
+    for (const clock of data.clocks) {
+      const offset = (clock.originUs % (step * 1000)) / 1000;
+      const from = clock === data.clocks[0] ? this.view.from : Math.max(this.view.from, clock.from);
+      const to = clock === data.clocks[data.clocks.length - 1] ? this.view.to : Math.min(this.view.to, clock.to);
+      for (let n = Math.ceil((from + offset) / step); n * step - offset < to; n++) moments.push(n * step - offset);
+    }
     if (step < 1) return { moments, digits: 6 };
     return { moments, digits: step < 1000 ? 3 : 0 };
   }
@@ -112,12 +119,16 @@ class Painter {
     const { moments, digits } = this.ticks();
     this.clear();
     this.pen.font = "11px system-ui, sans-serif";
+    let writtenTo = -Infinity;
     for (const moment of moments) {
-      const text = clockText(this.capture.data, moment, digits);
+      const text = clockText(clockAt(this.capture.data, moment), moment, digits);
+      const right = this.x(moment) + this.pen.measureText(text).width + 4;
+      if (this.x(moment) < writtenTo) continue;
       this.use("line");
       this.fillSpan(moment, moment, 1);
       this.use("faint");
-      if (this.x(moment) + this.pen.measureText(text).width + 4 < this.width) this.pen.fillText(text, this.x(moment) + 4, 12);
+      if (right < this.width) this.pen.fillText(text, this.x(moment) + 4, 12);
+      writtenTo = right;
     }
     for (const verdict of ["warn", "fail"]) {
       this.use(verdict);
@@ -131,6 +142,8 @@ class Painter {
   paintBackdrop(selected) {
     this.use("line");
     for (const moment of this.ticks().moments) this.fillSpan(moment, moment, 1);
+    const [first, second] = this.capture.data.clocks;
+    if (second) this.fillSpan(first.to, second.from, 1);
     for (const lane of this.capture.backdrops) {
       this.use(lane.usual.kind === "mark" ? "ink" : "sampling");
       for (const { start, length } of this.inView(lane)) this.fillSpan(start, start + length, 1.5);
@@ -176,8 +189,9 @@ class Painter {
   }
 
   /**
-   * Of the bars that cover the point, the shortest, since a longer one shows above it. With none,
-   * the longest that is above, below or just beside the point.
+   * Of the bars that cover the point, the one that shows there: the worst, and of those the
+   * shortest, since a longer one shows above it. With none, the worst and longest that is above,
+   * below or just beside the point.
    * @param {Lane} lane
    * @param {number} x
    * @param {number} y
@@ -187,9 +201,10 @@ class Painter {
     const near = this.inView(lane)
       .map((item) => ({ item, ...this.box(item) }))
       .filter(({ left, width }) => x >= left - POINTER_SLACK && x <= left + width + POINTER_SLACK)
-      .sort((a, b) => a.item.length - b.item.length);
+      .sort((a, b) => worstFirst(a.item, b.item));
     const under = near.filter(({ left, width }) => x >= left && x <= left + width);
-    const found = under.find(({ top, width }) => y >= top && width > LEAST_FINDING_WIDTH) || under.pop() || near.pop();
+    const covering = under.filter(({ item, top, width }) => y >= top && (item.verdict || width > LEAST_FINDING_WIDTH));
+    const found = covering.filter(({ item }) => item.verdict === covering[0].item.verdict).pop() || under[0] || near[0];
     return found ? found.item : null;
   }
 }

@@ -3,7 +3,7 @@
 #include "analyzer/base/escape.h"
 #include "analyzer/base/number.h"
 
-enum { WIDEST_TEXT = 1000 };
+enum { LONGEST_TEXT = 1500, HEAD_BYTES = 700, TAIL_BYTES = 300 };
 
 static Str page_file(Str name) {
     const Embedded *file = page_files;
@@ -25,11 +25,23 @@ void page_write(Buf *out, Str title, Str body) {
     buf_add(out, rest);
 }
 
+void page_cut_to_fit(Buf *out, Str text) {
+    if (text.n <= LONGEST_TEXT) {
+        buf_add(out, text);
+        return;
+    }
+    Str head = utf8_head(text, HEAD_BYTES);
+    Str lost = str_skip(utf8_head(text, text.n - TAIL_BYTES), head.n);
+    buf_add(out, head);
+    buf_printf(out, "... %zu more bytes #%08x ...", lost.n, (unsigned)str_hash(lost, 0));
+    buf_add(out, str_skip(text, head.n + lost.n));
+}
+
 void page_text(Buf *out, Str text) {
-    Str fitting = utf8_fit(text, WIDEST_TEXT);
-    escape_xml(out, fitting);
-    if (fitting.n < text.n)
-        buf_printf(out, "... %zu more bytes", text.n - fitting.n);
+    Buf fitting = {0};
+    page_cut_to_fit(&fitting, text);
+    escape_xml(out, buf_str(&fitting));
+    buf_free(&fitting);
 }
 
 void page_element(Buf *out, const char *tag, const char *class, Str text) {

@@ -8,7 +8,10 @@ extern const Embedded page_files[];
 
 /* `body` is HTML already. */
 void page_write(Buf *out, Str title, Str body);
-/* Escapes it, and cuts it visibly if it is very long. */
+/* A very long text loses its middle. A mark there gives the count and a hash of the lost bytes, so
+ * texts that differ stay apart. */
+void page_cut_to_fit(Buf *out, Str text);
+/* Cuts it to fit, and escapes it. */
 void page_text(Buf *out, Str text);
 /* Writes `<tag class="...">text</tag>`; `class` may be NULL. */
 void page_element(Buf *out, const char *tag, const char *class, Str text);

@@ -12,11 +12,12 @@ class ReportPage {
         this.pick(item);
         this.panel.heading.focus({ preventScroll: true });
       },
-      toOccurrence: (cause, pin) => this.timeline.view.frame(pin ? this.showPin(pin) : this.showCause(cause)),
+      toPin: (pin) => this.timeline.view.frame(this.showPin(pin)),
       back: () => this.opener && this.opener.focus(),
     });
     const buttons = /** @type {HTMLElement[]} */ ([...document.querySelectorAll("[data-pin], [data-cause]")]);
     for (const button of buttons) this.listen(button);
+    for (const button of buttons) this.date(button);
     this.panel.backButton.hidden = true;
     const first = buttons.find((button) => !button.closest("table"));
     if (first) this.showTarget(this.explainedLike(first));
@@ -31,6 +32,17 @@ class ReportPage {
     const rule = button.closest(".finding");
     const listed = /** @type {HTMLElement[]} */ (rule ? [...rule.querySelectorAll("[data-pin]")] : []);
     return listed.find(({ dataset }) => this.capture.data.pins[Number(dataset.pin)].cause) || button;
+  }
+
+  /**
+   * Puts the day before a button's time of day, where the capture has several.
+   * @param {HTMLElement} button
+   */
+  date(button) {
+    const pin = this.capture.data.pins[Number(button.dataset.pin)];
+    if (!pin || !/^\d\d:\d\d:\d\d/.test(button.textContent || "")) return;
+    const item = this.capture.itemOf(pin);
+    button.prepend(datePrefix(clockAt(this.capture.data, pin.from), pin.from + (item ? item.skew : 0)));
   }
 
   /**
@@ -78,7 +90,7 @@ class ReportPage {
    * @returns {Selected} Its longest occurrence.
    */
   showCause(cause) {
-    const longest = this.showPin(this.capture.data.pins[cause.longest[0].pin]);
+    const longest = this.showPin(this.capture.data.pins[cause.pins[0]]);
     if (cause.count > 1) this.panel.showCause(cause);
     return longest;
   }
@@ -89,9 +101,16 @@ class ReportPage {
    */
   showTarget({ dataset }) {
     const { causes, pins } = this.capture.data;
-    const cause = dataset.cause ? causes[Number(dataset.cause)] : null;
-    this.panel.listOccurrences(cause);
-    return cause ? this.showCause(cause) : this.showPin(pins[Number(dataset.pin)]);
+    const { view } = this.timeline;
+    if (dataset.cause) {
+      const cause = causes[Number(dataset.cause)];
+      this.panel.listMembers(cause.count > 1 ? cause : undefined, { text: `All ${cause.count.toLocaleString("en-US")}`, show: () => view.frame(this.showCause(cause)) });
+      return this.showCause(cause);
+    }
+    const pin = pins[Number(dataset.pin)];
+    const startsWithOffender = !pin.offenders || pin.offenders.pins.slice(0, 1).some((first) => pins[first].item === pin.item);
+    this.panel.listMembers(pin.offenders, startsWithOffender ? undefined : { text: "The whole group", show: () => view.frame(this.showPin(pin)) });
+    return this.showPin(pin);
   }
 
   /**
@@ -112,7 +131,7 @@ class ReportPage {
    */
   pick(item) {
     const { view } = this.timeline;
-    this.panel.listOccurrences(null);
+    this.panel.listMembers(undefined);
     this.panel.announce(item);
     const { from, to } = this.showItem(item);
     view.reveal(Math.min(Math.max(from, view.from), to));

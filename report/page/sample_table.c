@@ -4,14 +4,28 @@
 
 enum {
     MOST_BYTES = 3 << 20,
+    LEAST_SHARE_BYTES = 2 << 10,
     MOST_SAMPLES_READ = 10000000,
-    WIDEST_SYMBOL = 300,
     BYTES_PER_CALL = 11,
+    BYTES_PER_STACK = 18,
     BYTES_PER_FRAME = 60
 };
 
-SampleTable sample_table_new(const Classifier *like) {
-    return (SampleTable){.classifier = {.store = like->store, .guide = like->guide}};
+/* A thread, or a call, in one profile's tree. */
+typedef struct {
+    const Frame *frame; /* NULL for a thread */
+    Str thread;
+    size_t caller; /* its place in the tree */
+    uint64_t weight, own_weight;
+    uint64_t kept_weight; /* of the calls below it that are in the table */
+    size_t call;          /* its place in the table, plus one; 0 for a thread */
+    bool is_kept;
+} Branch;
+typedef VEC(Branch) Tree; /* a caller comes before its calls */
+
+SampleTable sample_table_new(const Classifier *like, size_t profiles) {
+    return (SampleTable){.classifier = {.store = like->store, .guide = like->guide},
+                         .waiting = profiles};
 }
 
 void sample_table_free(SampleTable *table) {
@@ -19,60 +33,120 @@ void sample_table_free(SampleTable *table) {
     map_free(&table->threads, NULL);
     places_free(&table->frames);
     places_free(&table->calls);
-    free(table->call_by_stack.at);
     buf_free(&table->profiles);
 }
 
+static size_t used_bytes(const SampleTable *table) {
+    return table->bytes + table->calls.keys.n * BYTES_PER_CALL + table->profiles.n;
+}
+
 static bool is_full(const SampleTable *table) {
-    return table->bytes + table->calls.keys.n * BYTES_PER_CALL + table->profiles.n > MOST_BYTES;
+    return used_bytes(table) >= MOST_BYTES;
+}
+
+/* An even share if few are waiting. Otherwise the first get most, and the shares shrink so fast
+ * that hundreds of large profiles fit. */
+static size_t share_bytes(const SampleTable *table) {
+    size_t parts = MIN_OF(MAX_OF(table->waiting, (size_t)1), 16 + 4 * table->pruned);
+    return MAX_OF((MOST_BYTES - used_bytes(table)) / parts, (size_t)LEAST_SHARE_BYTES);
 }
 
 static size_t frame_place(SampleTable *table, const Frame *frame) {
     size_t before = table->frames.keys.n;
     size_t place = places_put(&table->frames, frame->index);
     if (place == before)
-        table->bytes += BYTES_PER_FRAME + MIN_OF(frame->function->symbol.n, (size_t)WIDEST_SYMBOL) +
-                        frame->function->image->name.n + frame->file.n;
+        table->bytes += BYTES_PER_FRAME + frame->function->symbol.n +
+                        frame->function->image->name.n + str_basename(frame->file).n;
     return place;
 }
 
-/* The place of the stack's leaf among the calls, plus one. */
-static size_t leaf_of(SampleTable *table, const Stack *stack) {
-    size_t *leaf = VEC_SLOT(table->call_by_stack, stack->index);
-    if (*leaf)
-        return *leaf;
-    for (size_t i = 0; i < stack->depth; i++) {
-        uint64_t call = (uint64_t)*leaf << 32 | frame_place(table, stack_frame(stack, i));
-        *leaf = places_put(&table->calls, call) + 1;
-    }
-    return *leaf;
+static size_t weigh(Tree *tree, Places *places, uint64_t key, Branch branch) {
+    size_t place = places_put(places, key);
+    if (place == tree->n)
+        VEC_PUSH(*tree, branch);
+    else
+        tree->at[place].weight += branch.weight;
+    return place;
 }
 
+static Tree tree_of(SampleTable *table, const Profile *profile) {
+    Tree tree = {0};
+    Places places = {0};
+    VEC_EACH (const Sighting, sighting, profile->sightings) {
+        Branch branch = {.thread = sighting->thread->title, .weight = sighting->amount.weight};
+        size_t place = weigh(&tree, &places, map_place(&table->threads, branch.thread), branch);
+        for (size_t i = 0; i < sighting->stack->depth; i++) {
+            branch.frame = stack_frame(sighting->stack, i);
+            branch.caller = place;
+            place =
+                weigh(&tree, &places, (uint64_t)(place + 1) << 32 | branch.frame->index, branch);
+        }
+        tree.at[place].own_weight += branch.weight;
+    }
+    places_free(&places);
+    return tree;
+}
+
+/* A caller is never lighter than its call, so it stays ahead of it. */
 static int heaviest_first(const void *left, const void *right) {
-    const Sighting *a = *(const Sighting *const *)left;
-    const Sighting *b = *(const Sighting *const *)right;
-    return a->amount.weight != b->amount.weight ? COMPARE(b->amount.weight, a->amount.weight)
-                                                : COMPARE(a, b);
+    const Branch *a = *(Branch *const *)left;
+    const Branch *b = *(Branch *const *)right;
+    return a->weight != b->weight ? COMPARE(b->weight, a->weight) : COMPARE(a, b);
 }
 
-/* Once the table is full, the lightest stacks are only counted. */
-static void write_stacks(JsonOut *json, SampleTable *table, const Profile *profile) {
-    VEC(const Sighting *) sorted = {0};
-    VEC_EACH (const Sighting, sighting, profile->sightings)
-        VEC_PUSH(sorted, sighting);
-    VEC_SORT(sorted, heaviest_first);
-    size_t written = 0;
-    json_open(json, "stacks", '[');
-    for (; written < sorted.n && !is_full(table); written++) {
-        const Sighting *sighting = sorted.at[written];
-        json_count(json, NULL, map_place(&table->threads, sighting->thread->title));
-        json_count(json, NULL, leaf_of(table, sighting->stack));
-        json_count(json, NULL, sighting->amount.weight);
+/* Puts the heaviest calls in the table. The path that most samples share is kept in any case. */
+static void keep_heaviest(SampleTable *table, Tree *tree) {
+    VEC(Branch *) calls = {0};
+    uint64_t total = 0;
+    VEC_EACH (Branch, branch, *tree) {
+        branch->is_kept = !branch->frame;
+        if (branch->frame)
+            VEC_PUSH(calls, branch);
+        else
+            total += branch->weight;
     }
+    VEC_SORT(calls, heaviest_first);
+    size_t limit = used_bytes(table) + share_bytes(table);
+    size_t stacks = 0;
+    VEC_EACH (Branch *, each, calls) {
+        Branch *branch = *each;
+        Branch *caller = &tree->at[branch->caller];
+        if (used_bytes(table) + stacks * BYTES_PER_STACK > limit && branch->weight <= total / 2) {
+            table->pruned++;
+            break;
+        }
+        uint64_t key = (uint64_t)caller->call << 32 | frame_place(table, branch->frame);
+        branch->call = places_put(&table->calls, key) + 1;
+        branch->is_kept = true;
+        caller->kept_weight += branch->weight;
+        stacks += caller->kept_weight < caller->weight;
+    }
+    free(calls.at);
+}
+
+static void write_stack(JsonOut *json, SampleTable *table, const Branch *leaf, uint64_t weight) {
+    if (!weight)
+        return;
+    json_count(json, NULL, map_place(&table->threads, leaf->thread));
+    json_count(json, NULL, leaf->call);
+    json_count(json, NULL, weight);
+}
+
+static void write_stacks(JsonOut *json, SampleTable *table, const Profile *profile) {
+    Tree tree = tree_of(table, profile);
+    keep_heaviest(table, &tree);
+    json_open(json, "stacks", '[');
+    VEC_EACH (const Branch, branch, tree)
+        if (branch->is_kept)
+            write_stack(json, table, branch, branch->own_weight);
     json_close(json, ']');
-    if (written < sorted.n)
-        json_count(json, "stacksLeftOut", sorted.n - written);
-    free(sorted.at);
+    json_open(json, "cutStacks", '[');
+    VEC_EACH (const Branch, branch, tree)
+        if (branch->is_kept)
+            write_stack(json, table, branch,
+                        branch->weight - branch->own_weight - branch->kept_weight);
+    json_close(json, ']');
+    free(tree.at);
 }
 
 int64_t sample_table_add(SampleTable *table, const CauseSamples *samples) {
@@ -89,6 +163,7 @@ int64_t sample_table_add(SampleTable *table, const CauseSamples *samples) {
         json_bool(&json, "inCycles", true);
     write_stacks(&json, table, &samples->profile);
     json_close(&json, '}');
+    table->waiting -= table->waiting > 0;
     return table->count++;
 }
 

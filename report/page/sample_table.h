@@ -12,17 +12,19 @@ typedef struct {
     Map threads;
     Places frames; /* by FrameIndex */
     Places calls;  /* by the caller's place plus one, or 0 at the root, above the frame's place */
-    VEC(size_t) call_by_stack; /* plus one */
     Buf profiles;
     int64_t count;
+    size_t waiting; /* how many profiles may still come */
+    size_t pruned;  /* how many did not fit their share */
     size_t bytes;
     uint64_t samples_read;
 } SampleTable;
 
-SampleTable sample_table_new(const Classifier *like);
+SampleTable sample_table_new(const Classifier *like, size_t profiles);
 void sample_table_free(SampleTable *table);
 
-/* Each gives the profile's index, SAMPLES_NONE, or SAMPLES_LEFT_OUT once the table is full. */
+/* Each gives the profile's index, SAMPLES_NONE, or SAMPLES_LEFT_OUT once the table is full. A
+ * profile that exceeds its share of the room loses its lightest calls, but none of its weight. */
 int64_t sample_table_add(SampleTable *table, const CauseSamples *samples);
 int64_t sample_table_add_interval(SampleTable *table, SampleSource source, int64_t from_ns,
                                   int64_t to_ns);

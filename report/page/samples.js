@@ -12,7 +12,7 @@
  * @property {number} whole Nanoseconds, or cycles.
  * @property {boolean} [inCycles]
  * @property {number[]} stacks For each, its thread, its leaf's number among the calls, and its weight.
- * @property {number} [stacksLeftOut]
+ * @property {number[]} cutStacks The same, for those that go on into calls that the table lacks.
  */
 
 const SAMPLES_LEFT_OUT = -2;
@@ -37,17 +37,21 @@ function framesUpFrom(table, leaf) {
  */
 function flameProfileOf(table, profile, culprit) {
   const scale = profile.inCycles ? profile.whole : 1e6;
-  const stacks = [];
-  for (let i = 0; i < profile.stacks.length; i += 3) {
-    const [thread, leaf, weight] = profile.stacks.slice(i, i + 3);
-    stacks.push({ thread: table.threads[thread], frames: framesUpFrom(table, leaf), weight: weight / scale });
-  }
+  const functions = [...table.frames, { name: "(calls that were not kept)", standsIn: true }];
+  /** @type {(numbers: number[], ending: number[]) => FlameStack[]} */
+  const stacksOf = (numbers, ending) =>
+    Array.from({ length: numbers.length / 3 }, (_, i) => {
+      const [thread, leaf, weight] = numbers.slice(3 * i, 3 * i + 3);
+      return { thread: table.threads[thread], frames: [...framesUpFrom(table, leaf), ...ending], weight: weight / scale };
+    });
   return {
-    functions: table.frames,
-    stacks,
+    functions,
+    stacks: [...stacksOf(profile.stacks, []), ...stacksOf(profile.cutStacks, [table.frames.length])],
     unit: profile.inCycles ? "share" : "ms",
     whole: profile.whole / scale,
     culprit,
-    leftOut: profile.stacksLeftOut ? `The page has no room for the ${counted(profile.stacksLeftOut, "lightest stack")}.` : "",
+    leftOut: profile.cutStacks.length
+      ? "The page has no room for the lightest calls, so a function that is also among them has more than it shows; see spwatch stacks --during."
+      : "",
   };
 }

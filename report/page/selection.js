@@ -9,7 +9,7 @@
  *
  * @typedef {object} PanelLinks
  * @property {(item: Item) => void} toItem
- * @property {(cause: CauseGroup, pin: Pin | null) => void} toOccurrence With no pin, to all of them.
+ * @property {(pin: Pin) => void} toPin
  * @property {() => void} back
  */
 
@@ -94,28 +94,46 @@ class SelectionPanel {
     this.status.textContent = itemText(this.capture.data, item);
   }
 
-  /** @param {CauseGroup | null} cause */
-  listOccurrences(cause) {
+  /**
+   * @param {Pin} pin
+   * @returns {string}
+   */
+  memberText(pin) {
+    const item = this.capture.itemOf(pin);
+    const time = clockText(clockAt(this.capture.data, pin.from), pin.from + (item ? item.skew : 0));
+    return `${item ? outcomeText(item) || item.lane.label : lengthText(pin.to - pin.from)} at ${time}`;
+  }
+
+  /**
+   * Lets the reader step through the occurrences of a cause, or the offenders of a group.
+   * @param {Members | undefined} members
+   * @param {{text: string, show: () => void}} [whole] A choice before the first.
+   */
+  listMembers(members, whole) {
     this.occurrences.textContent = "";
-    if (!cause || cause.count === 1) return;
-    /** @type {(text: string, pin: Pin | null) => HTMLElement} */
-    const addChoice = (text, pin) => {
-      const button = make(this.occurrences, "button", "select", text);
-      button.setAttribute("aria-pressed", String(!pin));
-      button.onclick = () => {
-        for (const other of this.occurrences.querySelectorAll("button")) other.setAttribute("aria-pressed", String(other === button));
-        this.links.toOccurrence(cause, pin);
-      };
-      return button;
+    if (!members || members.pins.length + (whole ? 1 : 0) < 2) return;
+    const total = members.count.toLocaleString("en-US");
+    const choices = members.pins.map((index, place) => {
+      const pin = this.capture.data.pins[index];
+      return { text: `${place + 1} of ${total}: ${this.memberText(pin)}`, show: () => this.links.toPin(pin) };
+    });
+    if (whole) choices.unshift(whole);
+    const previous = make(this.occurrences, "button", "select previous", "Previous");
+    const next = make(this.occurrences, "button", "select next", "Next");
+    const menu = make(this.occurrences, "select", "select");
+    menu.setAttribute("aria-label", "Its records, the worst first");
+    for (const { text } of choices) make(menu, "option", "", text);
+    /** @param {number} steps */
+    const step = (steps) => {
+      menu.selectedIndex = (menu.selectedIndex + steps + choices.length) % choices.length;
+      choices[menu.selectedIndex].show();
+      this.status.textContent = choices[menu.selectedIndex].text;
     };
-    addChoice(`All ${cause.count.toLocaleString("en-US")}`, null);
-    for (const occurrence of cause.longest) {
-      const pin = this.capture.data.pins[occurrence.pin];
-      const item = this.capture.itemOf(pin);
-      addChoice(`${lengthText(occurrence.length)} at ${clockText(this.capture.data, pin.from + (item ? item.skew : 0))}`, pin);
-    }
-    if (cause.count > cause.longest.length)
-      make(this.occurrences, "span", "left-out", `and ${counted(cause.count - cause.longest.length, "shorter one")}`);
+    menu.onchange = () => step(0);
+    previous.onclick = () => step(-1);
+    next.onclick = () => step(1);
+    if (members.count > members.pins.length)
+      make(this.occurrences, "span", "left-out", `The page has no room for ${counted(members.count - members.pins.length, "other")}.`);
   }
 
   /** @param {CauseGroup} cause */
@@ -129,12 +147,13 @@ class SelectionPanel {
   show(selected) {
     const { item, pins } = selected;
     if (item) this.start(`${item.lane.label}  ${outcomeText(item)}`, placeText(this.capture.data, item));
-    else this.start(pins[0].rule || "Interval", pins[0].place || clockText(this.capture.data, selected.from));
+    else this.start(pins[0].rule || "Interval", pins[0].place || clockText(clockAt(this.capture.data, selected.from), selected.from));
     const columns = make(this.body, "div", "columns");
     const side = make(columns, "div", "side");
     const main = make(columns, "div");
-    for (const { verdict, rule, message } of pins) if (verdict) addVerdict(side, verdict, `${rule}: ${message}`);
-    if (item && item.verdict && !pins.some((pin) => pin.verdict === item.verdict)) addVerdict(side, item.verdict, bareVerdictText(item));
+    const findings = [...new Set([...pins.filter((pin) => pin.verdict), ...(item ? this.capture.groupsOf(item) : [])])];
+    for (const { verdict = "", rule, message } of findings) addVerdict(side, verdict, `${rule}: ${message}`);
+    if (item && item.verdict && !findings.some((pin) => pin.verdict === item.verdict)) addVerdict(side, item.verdict, bareVerdictText(item));
     if (item) this.addFields(side, item);
     this.addNeighbours(item && item.samples >= 0 ? side : main, selected);
     if (item && item.series.kind === "interval") this.addStacks(main, item, pins);
@@ -180,6 +199,7 @@ class SelectionPanel {
     }
     if (!isWhole) make(parent, "p", "left-out", "The timeline is thinned here, so more may have run.");
     else if (!others.length) make(parent, "p", "faint", "No other interval or event.");
+    if (this.capture.data.clocks.length > 1) make(parent, "p", "left-out", "What ran in the inputs that share no clock with it is not known.");
   }
 
   /**

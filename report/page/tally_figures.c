@@ -69,32 +69,74 @@ static void write_histograms(Buf *out, const Tables *tables) {
     page_left_out(out, count - MIN_OF(count, (size_t)MOST_HISTOGRAMS), "histogram", "not drawn.");
 }
 
+typedef VEC(const Record *) Intervals;
+
+static int64_t length_ns(const Record *interval) {
+    return interval->time_ns - interval->start_ns;
+}
+
+/* Whether they ended or not, the longest first. Free `at`. */
+static Intervals slowest_of(const Tally *tally) {
+    Intervals all = {0};
+    size_t ended = 0;
+    size_t unended = 0;
+    while (all.n < SLOWEST_KEPT && (tally->slowest[ended] || tally->unended[unended])) {
+        const Record *closed = tally->slowest[ended];
+        const Record *open = tally->unended[unended];
+        if (closed && (!open || length_ns(closed) >= length_ns(open)))
+            VEC_PUSH(all, tally->slowest[ended++]);
+        else
+            VEC_PUSH(all, tally->unended[unended++]);
+    }
+    return all;
+}
+
 static void write_slowest_row(Buf *out, const Tables *tables, size_t index, Pins *pins) {
     const Tally *tally = tables->sorted.at[index];
+    Intervals slowest = slowest_of(tally);
     buf_adds(out, "<tr>");
     write_name(out, "td", tables, index);
     buf_adds(out, "<td>");
-    for (size_t i = 0; i < SLOWEST_KEPT && tally->slowest[i]; i++) {
+    VEC_EACH (const Record *, interval, slowest) {
         Buf length = {0};
-        write_measured(&length, record_duration_ms(tally->slowest[i]), tally->resolution_ns);
-        size_t pin = pins ? pins_add(pins, occurrence_of(tally->slowest[i])) : NO_PIN;
+        if ((*interval)->pairing != PAIRING_PAIRED && !record_has_duration(*interval))
+            buf_printf(&length, "(%s) for ", pairing_names[(*interval)->pairing]);
+        write_measured(&length, ns_to_ms(length_ns(*interval)), tally->resolution_ns);
+        size_t pin = pins ? pins_add(pins, occurrence_of(*interval)) : NO_PIN;
         page_selector(out, pins ? "pin" : NULL, pin, buf_str(&length));
         buf_free(&length);
     }
     buf_adds(out, "</td></tr>\n");
+    free(slowest.at);
+}
+
+typedef struct {
+    size_t index; /* among the sorted tallies */
+    int64_t longest_ns;
+} SlowName;
+
+static int longest_first(const void *left, const void *right) {
+    const SlowName *a = left;
+    const SlowName *b = right;
+    return a->longest_ns != b->longest_ns ? COMPARE(b->longest_ns, a->longest_ns)
+                                          : COMPARE(a->index, b->index);
 }
 
 static void write_slowest(Buf *out, const Tables *tables, Pins *pins) {
-    size_t count = 0;
+    VEC(SlowName) names = {0};
     for (size_t i = 0; i < tables->sorted.n; i++) {
-        if (!tables->sorted.at[i]->slowest[0])
-            continue;
-        if (!count)
-            buf_adds(out, "<table class=\"slowest\"><tr><th>interval</th><th>slowest</th></tr>\n");
-        count++;
-        if (count <= MOST_NAMES)
-            write_slowest_row(out, tables, i, pins);
+        Intervals slowest = slowest_of(tables->sorted.at[i]);
+        if (slowest.n)
+            VEC_PUSH(names, (SlowName){.index = i, .longest_ns = length_ns(slowest.at[0])});
+        free(slowest.at);
     }
+    VEC_SORT(names, longest_first);
+    size_t count = names.n;
+    if (count)
+        buf_adds(out, "<table class=\"slowest\"><tr><th>interval</th><th>slowest</th></tr>\n");
+    for (size_t i = 0; i < MIN_OF(count, (size_t)MOST_NAMES); i++)
+        write_slowest_row(out, tables, names.at[i].index, pins);
+    free(names.at);
     buf_adds(out, count ? "</table>\n" : "");
     page_left_out(out, count - MIN_OF(count, (size_t)MOST_NAMES), "name",
                   "not listed; --format json has them all.");

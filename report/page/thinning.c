@@ -32,26 +32,60 @@ static bool is_milder(const KeptItem *a, const KeptItem *b) {
     return severity_of(a) != severity_of(b) ? severity_of(a) < severity_of(b) : is_shorter(a, b);
 }
 
-static Sieves sieves_with_lanes(const Timeline *timeline, const Pins *pins) {
-    VEC(LaneKind) by_topic = {0};
-    Sieves sieves = {0};
-    size_t lanes = 0;
+/* What a series has to say for getting a lane. */
+typedef struct {
+    const TimelineSeries *series;
+    int severity; /* the worst verdict in its topic */
+} Claim;
+
+static int strongest_first(const void *left, const void *right) {
+    const Claim *a = left;
+    const Claim *b = right;
+    if (a->severity != b->severity)
+        return COMPARE(b->severity, a->severity);
+    if (a->series->longest_ns != b->series->longest_ns)
+        return COMPARE(b->series->longest_ns, a->series->longest_ns);
+    return COMPARE(a->series, b->series);
+}
+
+typedef VEC(LaneKind) LaneKinds; /* by topic */
+
+/* Lanes go to the names that have findings, then to those with the longest intervals. */
+static LaneKinds choose_lanes(const Timeline *timeline, const Pins *pins) {
+    VEC(int) severities = {0};
     VEC_EACH (const Pin, pin, pins->all) {
-        const Topic *topic = pin->finding ? pin->finding->topic : NULL;
-        LaneKind *lane = topic ? VEC_SLOT(by_topic, topic->index) : NULL;
-        if (lane && *lane == LANE_NONE && lanes < MOST_LANES) {
-            *lane = LANE_OF_FINDING;
+        if (!pin_is_finding(pin) || !pin->row->topic)
+            continue;
+        int *severity = VEC_SLOT(severities, pin->row->topic->index);
+        *severity = MAX_OF(*severity, verdict_severity(pin->row->verdict));
+    }
+    VEC(Claim) claims = {0};
+    VEC_EACH (const TimelineSeries, series, timeline->series) {
+        int severity = *VEC_SLOT(severities, series->topic->index);
+        VEC_PUSH(claims, (Claim){.series = series, .severity = severity});
+    }
+    VEC_SORT(claims, strongest_first);
+    LaneKinds by_topic = {0};
+    size_t lanes = 0;
+    VEC_EACH (const Claim, claim, claims) {
+        LaneKind *lane = VEC_SLOT(by_topic, claim->series->topic->index);
+        if (claim->series->topic->owner == OWNER_SPWATCH) {
+            *lane = LANE_PLAIN; /* it is drawn behind the others */
+        } else if (*lane == LANE_NONE && lanes < MOST_LANES) {
+            *lane = claim->severity ? LANE_OF_FINDING : LANE_PLAIN;
             lanes++;
         }
     }
+    free(claims.at);
+    free(severities.at);
+    return by_topic;
+}
+
+static Sieves sieves_with_lanes(const Timeline *timeline, const Pins *pins) {
+    LaneKinds by_topic = choose_lanes(timeline, pins);
+    Sieves sieves = {0};
     VEC_EACH (const TimelineSeries, series, timeline->series) {
-        LaneKind *lane = VEC_SLOT(by_topic, series->topic->index);
-        if (series->topic->owner == OWNER_SPWATCH) {
-            *lane = LANE_PLAIN; /* it is drawn behind the others */
-        } else if (*lane == LANE_NONE && lanes < MOST_LANES) {
-            *lane = LANE_PLAIN;
-            lanes++;
-        }
+        const LaneKind *lane = VEC_SLOT(by_topic, series->topic->index);
         VEC_PUSH(sieves, (Sieve){.lane = *lane,
                                  .count = series->count,
                                  .slowest = {.size = sizeof(KeptItem), .before = is_shorter}});
@@ -99,8 +133,9 @@ static void offer_to_stretch(Sieve *sieve, const KeptItem *offered, const Thinne
         return;
     if (!sieve->worst)
         sieve->worst = mem_zeroed(stretches, sizeof *sieve->worst);
-    int64_t stretch_ns = (thinned->end_ns - thinned->origin_ns) / (int64_t)stretches + 1;
-    size_t stretch = (size_t)(MAX_OF(offered->item.start_ns - thinned->origin_ns, 0) / stretch_ns);
+    int64_t stretch_ns = axis_length_ns(&thinned->axis) / (int64_t)stretches + 1;
+    int64_t place_ns = axis_place_ns(&thinned->axis, offered->part, offered->item.start_ns);
+    size_t stretch = (size_t)(MAX_OF(place_ns, 0) / stretch_ns);
     KeptItem *slot = &sieve->worst[MIN_OF(stretch, stretches - 1)];
     if (!slot->serial || is_milder(slot, offered))
         *slot = *offered;
@@ -155,13 +190,6 @@ static int most_wanted_first(const void *left, const void *right) {
     return COMPARE(a->serial, b->serial);
 }
 
-static bool has_any_clock(const Evidence *evidence) {
-    VEC_EACH (Input *const, input, evidence->inputs)
-        if ((*input)->has_time && !(*input)->lacks_clock)
-            return true;
-    return false;
-}
-
 /* Records that a pin cannot tell apart leave it to the first of them. */
 static size_t take_pin(const Pins *pins, bool *is_taken, Str name, const TimelineItem *item) {
     size_t pin = pins_find(pins, name, item->start_ns, item->line);
@@ -175,30 +203,27 @@ typedef struct {
     const Timeline *timeline;
     const Evidence *evidence;
     const Map *verdicts;
-    bool has_clock;
+    const Axis *axis;
 } Source;
 
-/* False if it has no place on the timeline's clock. */
-static bool read_item(const Source *source, uint64_t serial, KeptItem *each) {
+static KeptItem read_item(const Source *source, uint64_t serial) {
     TimelineItem item = timeline_item(source->timeline, serial - 1);
     const Topic *topic = source->timeline->series.at[item.series].topic;
-    *each = (KeptItem){.item = item,
-                       .serial = serial,
-                       .pin = NO_PIN,
-                       .verdict = bar_verdicts_find(source->verdicts, topic, &item)};
-    return !source->has_clock || topic->owner == OWNER_SPWATCH ||
-           !source->evidence->inputs.at[item.input]->lacks_clock;
+    size_t part = topic->owner == OWNER_SPWATCH
+                      ? 0
+                      : axis_part_of_input(source->axis, source->evidence->inputs.at[item.input]);
+    return (KeptItem){.item = item,
+                      .serial = serial,
+                      .pin = NO_PIN,
+                      .part = part,
+                      .verdict = bar_verdicts_find(source->verdicts, topic, &item)};
 }
 
 static void sift(Thinned *thinned, bool *is_kept, Sieves *sieves, const Source *source,
                  const Pins *pins) {
     bool *is_taken = mem_zeroed(pins->all.n + 1, sizeof *is_taken);
     for (uint64_t serial = 1; sieves->n && serial <= source->timeline->count; serial++) {
-        KeptItem each;
-        if (!read_item(source, serial, &each)) {
-            thinned->off_clock++;
-            continue;
-        }
+        KeptItem each = read_item(source, serial);
         const TimelineSeries *series = &source->timeline->series.at[each.item.series];
         Sieve *sieve = &sieves->at[each.item.series];
         each.pin = take_pin(pins, is_taken, series->topic->name, &each.item);
@@ -221,9 +246,8 @@ static void fill_findings(Thinned *thinned, bool *is_kept, const Source *source,
         if (each->is_near && sieve.share)
             sieve.share--;
     for (uint64_t serial = 1; insides.n && serial <= source->timeline->count; serial++) {
-        KeptItem each;
-        if (is_kept[serial] || !read_item(source, serial, &each) ||
-            source->timeline->series.at[each.item.series].is_sample ||
+        KeptItem each = read_item(source, serial);
+        if (is_kept[serial] || source->timeline->series.at[each.item.series].is_sample ||
             !surroundings_touch(&insides, &each.item))
             continue;
         each.is_near = true;
@@ -238,14 +262,12 @@ static void fill_findings(Thinned *thinned, bool *is_kept, const Source *source,
 
 Thinned thinned_of(const Timeline *timeline, const Evidence *evidence, const Pins *pins,
                    const Map *verdicts) {
-    Source source = {.timeline = timeline,
-                     .evidence = evidence,
-                     .verdicts = verdicts,
-                     .has_clock = has_any_clock(evidence)};
     Thinned thinned = {.whole = surroundings_choose(timeline, pins, MOST_NEAR),
-                       .has_lane = mem_zeroed(timeline->series.n + 1, sizeof(bool))};
+                       .has_lane = mem_zeroed(timeline->series.n + 1, sizeof(bool)),
+                       .axis = axis_of(evidence)};
+    Source source = {
+        .timeline = timeline, .evidence = evidence, .verdicts = verdicts, .axis = &thinned.axis};
     bool *is_kept = mem_zeroed(timeline->count + 1, sizeof *is_kept); /* by serial */
-    evidence_extent(evidence, &thinned.origin_ns, &thinned.end_ns);
     Sieves sieves = sieves_with_lanes(timeline, pins);
     set_shares(&sieves);
     sift(&thinned, is_kept, &sieves, &source, pins);

@@ -3,7 +3,7 @@
  * the worst of each stretch of time. */
 #pragma once
 
-#include "analyzer/model/evidence.h"
+#include "report/page/axis.h"
 #include "report/page/bar_verdicts.h"
 #include "report/page/surroundings.h"
 
@@ -11,6 +11,7 @@ typedef struct {
     TimelineItem item;
     uint64_t serial;           /* from 1 */
     size_t pin;                /* the first that points at it, or NO_PIN */
+    size_t part;               /* of the axis */
     bool is_near;              /* a finding */
     const BarVerdict *verdict; /* NULL if it has none */
 } KeptItem;
@@ -18,9 +19,8 @@ typedef struct {
 typedef struct {
     VEC(KeptItem) kept; /* the most wanted first */
     Ranges whole;
-    bool *has_lane;     /* by series */
-    uint64_t off_clock; /* items of inputs that have no clock, where others have one */
-    int64_t origin_ns, end_ns;
+    bool *has_lane; /* by series */
+    Axis axis;
 } Thinned;
 
 Thinned thinned_of(const Timeline *timeline, const Evidence *evidence, const Pins *pins,

@@ -25,6 +25,7 @@ class Timeline {
     this.axis = make(make(axisRow, "div", "track"), "canvas");
     this.rows = capture.drawn.map((lane) => this.addRow(lane));
     this.readout = make(holder, "p", "readout", TIMELINE_HELP);
+    this.notes = make(holder, "p", "left-out");
     this.sayWhatIsLeftOut();
     this.listen();
   }
@@ -50,7 +51,7 @@ class Timeline {
   addRow(lane) {
     const row = make(this.scroller, "div", "lane");
     const name = make(row, "div", "name");
-    make(name, "span", "", lane.label);
+    make(name, "span", "", lane.label).title = lane.label;
     if (lane.items.length < lane.count)
       make(name, "small", "", `${lane.items.length.toLocaleString("en-US")} of ${lane.count.toLocaleString("en-US")} drawn`);
     const canvas = make(make(row, "div", "track"), "canvas");
@@ -60,16 +61,17 @@ class Timeline {
 
   sayWhatIsLeftOut() {
     const { logged, drawn, data } = this.capture;
-    const undrawn = logged.filter((lane) => !lane.usual.hasLane);
+    const undrawn = logged.filter((lane) => !drawn.includes(lane));
     const records = undrawn.reduce((sum, lane) => sum + lane.count, 0);
     const notes = [];
+    if (data.clocks.length > 1) notes.push("Right of the grey gap are exports that have no clock, so their times cannot be compared with those on the left.");
     if (drawn.some((lane) => lane.items.length < lane.count))
       notes.push("A lane that is not drawn in full keeps its slowest, and the worst of each stretch of time.");
     if (undrawn.length) notes.push(`Not drawn: ${counted(undrawn.length, "more lane")}, with ${counted(records, "record")}.`);
-    if (data.unplaced) notes.push(`Not drawn: ${counted(data.unplaced, "record")} with no time on this clock.`);
+    if (data.unplaced) notes.push(`Not drawn: ${counted(data.unplaced, "record")} with no time.`);
     if (this.capture.unmarked > 0) notes.push(`Not marked: ${counted(this.capture.unmarked, "finding")} past the limit, or with no moment.`);
     if (data.series.some((series) => series.lacksVerdicts)) notes.push("Not every verdict is known, so a grey bar may have failed.");
-    if (notes.length) make(this.holder, "p", "left-out", notes.join(" "));
+    this.notes.textContent = notes.join(" ");
   }
 
   listen() {
@@ -83,9 +85,16 @@ class Timeline {
       if (!action) return;
       event.preventDefault();
       action();
+      this.keepPanelInView();
     };
     window.addEventListener("resize", () => this.draw());
     matchMedia("(prefers-color-scheme: dark)").onchange = () => this.draw();
+  }
+
+  /** Scrolls the timeline to the top of the window, if the panel below it has under a third of that. */
+  keepPanelInView() {
+    const { top, bottom } = this.holder.getBoundingClientRect();
+    if (top < 0 || bottom > (innerHeight * 2) / 3) this.holder.scrollIntoView();
   }
 
   /**
@@ -198,9 +207,18 @@ class Timeline {
     if (lane) this.onSelect(lane.items.reduce((a, b) => (Math.abs(b.start - moment) < Math.abs(a.start - moment) ? b : a)));
   }
 
-  /** @param {Selected} selected */
+  /**
+   * A lane that is past the limit is added once something in it is selected.
+   * @param {Selected} selected
+   */
   mark(selected) {
     const { scroller } = this;
+    const { logged, drawn } = this.capture;
+    if (selected.item && logged.includes(selected.item.lane) && !drawn.includes(selected.item.lane)) {
+      drawn.push(selected.item.lane);
+      this.rows.push(this.addRow(selected.item.lane));
+      this.sayWhatIsLeftOut();
+    }
     const found = this.rows.find(({ lane }) => selected.item && selected.item.lane === lane);
     this.selected = selected;
     if (found) {

@@ -11,16 +11,43 @@ function counted(count, noun) {
 
 /**
  * @param {CaptureData} data
- * @param {number} ms Since the capture began.
+ * @param {number} ms
+ * @returns {Clock} The nearest.
+ */
+function clockAt({ clocks: [first, second] }, ms) {
+  return second && ms > (first.to + second.from) / 2 ? second : first;
+}
+
+/**
+ * @param {Clock} clock
+ * @param {number} ms
+ * @returns {string} As in 2026-03-02.
+ */
+function dayText({ originUs }, ms) {
+  return new Date(Math.floor(originUs / 1000 + ms)).toISOString().slice(0, 10);
+}
+
+/**
+ * @param {Clock} clock
+ * @param {number} ms
+ * @returns {string} The day and a space, if the capture has more than one day; or else nothing.
+ */
+function datePrefix(clock, ms) {
+  return clock.hasDate && dayText(clock, clock.from) !== dayText(clock, clock.to) ? `${dayText(clock, ms)} ` : "";
+}
+
+/**
+ * @param {Clock} clock
+ * @param {number} ms Along the axis.
  * @param {number} digits Of the second's fraction: 0, 3 or 6.
  * @returns {string}
  */
-function clockText({ clockUs, isRelative }, ms, digits = 3) {
-  const us = clockUs + Math.round(ms * 1000);
+function clockText(clock, ms, digits = 3) {
+  const us = clock.originUs + Math.round(ms * 1000);
   const seconds = Math.floor(Math.abs(us) / 1e6);
   const fraction = digits ? `.${String(Math.abs(us) % 1e6).padStart(6, "0").slice(0, digits)}` : "";
-  if (isRelative) return `${us < 0 ? "-" : "+"}${seconds}${fraction}s`;
-  return new Date(seconds * 1000).toISOString().slice(11, 19) + fraction;
+  if (clock.isRelative) return `${us < 0 ? "-" : "+"}${seconds}${fraction}s`;
+  return datePrefix(clock, ms) + new Date(seconds * 1000).toISOString().slice(11, 19) + fraction;
 }
 
 /**
@@ -56,7 +83,7 @@ function outcomeText({ series, length }) {
  * @returns {string}
  */
 function placeText(data, item) {
-  return clockText(data, item.start + item.skew) + (item.line ? `  ${item.input}:${item.line}` : "");
+  return clockText(clockAt(data, item.start), item.start + item.skew) + (item.line ? `  ${item.input}:${item.line}` : "");
 }
 
 /**

@@ -3,10 +3,11 @@ import json
 import random
 import re
 from collections import Counter
+from datetime import timedelta
 
 import traces
 from browser import in_both_engines
-from support import FIXTURES, Case, line, pair
+from support import EPOCH, FIXTURES, Case, line, pair
 
 NAME = "::error::<img src=x onerror=alert(1)>|</script>"
 MAPPED = "input: {name: n, time: t, duration: d}\n"
@@ -51,7 +52,7 @@ def data_of(page):
 def bars_of(page):
     """Each bar's name, start and length."""
     data = data_of(page)
-    numbers = data["firstItems"] + data["items"]
+    numbers = data["items"]
     return [
         (data["series"][series]["name"], start, length)
         for series, start, length in zip(numbers[::8], numbers[1::8], numbers[2::8])
@@ -122,6 +123,47 @@ class Kept(Pages, Case):
         unlisted = [int(count) for count in re.findall(r">(\d+) more findings not listed", page)]
         self.assertEqual(unlisted, [30] * 6 + [129])
 
+    def test_every_occurrence_of_a_large_cause_has_its_samples(self):
+        trace = traces.Trace()
+        chance = random.Random(1)
+        helpers = traces.system("Foundation", *(f"step{n}" for n in range(40)))
+        for n in range(40):
+            stacks = [[*SORT, *chance.choices(helpers, k=60)] for _ in range(200)]
+            trace.run(n * 1000, 200, *stacks)
+            trace.interval("load", n * 1000, 200)
+        trace.run(50_000, 150, SAVE)
+        trace.interval("save", 50_000, 150)
+        page = self.page("".join(trace.files().values()))
+        data = data_of(page)
+
+        def weight_ms(index):
+            self.assertGreaterEqual(index, 0)
+            profile = data["samples"]["profiles"][index]
+            return sum(profile["stacks"][2::3] + profile["cutStacks"][2::3]) / 1e6
+
+        self.assertEqual([weight_ms(each["samples"]) for each in data["causes"]], [8000, 150])
+        items = {data["pins"][pin]["item"] for pin in data["causes"][0]["pins"]}
+        self.assertEqual([weight_ms(data["items"][8 * item + 7]) for item in items], [200] * 40)
+        self.assertLess(len(page), 4_000_000)
+
+    def test_a_freeze_is_drawn_and_listed_among_many_names(self):
+        text = [pair(n * 10, 5, f"name{n}") for n in range(310)]
+        text += [pair(4000, 20, "zzz"), line(5000, "zzz", "begin"), line(45_000, "tap")]
+        page = self.page(text)
+        self.assertTrue(all(s["hasLane"] for s in data_of(page)["series"] if s["name"] == "zzz"))
+        first_row = re.search(r'class="slowest">.*\n(.*)', page)[1]
+        self.assertEqual(
+            re.findall(r">([^<> ][^<>]*)<", first_row), ["zzz", "(open) for 40 s", "20 ms"]
+        )
+
+    def test_long_names_stay_apart_and_say_where_they_are_cut(self):
+        names = [side + middle + side for side in ("a" * 500, "b" * 1000) for middle in "12"]
+        page = self.page([mapped(name, 0, 5) for name in names], rules=MAPPED)
+        shown = [series["name"] for series in data_of(page)["series"]]
+        self.assertEqual(shown[:2], names[:2])
+        self.assertEqual(len(set(shown)), 4)
+        self.assertIn("... 1001 more bytes", shown[2])
+
     def test_an_empty_capture_does_not_look_healthy(self):
         self.assertIn('class="evidence incomplete"', self.page(""))
         self.assertIn('class="evidence"', self.page(pair(0, 5, "load")))
@@ -166,6 +208,11 @@ class Driven(Pages):
     def selection(self, browser):
         return browser.texts("#selection")[0]
 
+    def choices(self, browser):
+        return browser.run(
+            "return [...document.querySelectorAll('.occurrences option')].map((each) => each.text)"
+        )
+
     def test_from_a_finding_to_its_samples(self):
         page = self.page(drops(), rules=SLOW)
         self.assertNotRegex(page, r"https?:|src=|href=")
@@ -193,13 +240,14 @@ class Driven(Pages):
         browser.click("[data-cause='0']")
         self.assertIn("Its 450 samples", self.selection(browser))
         self.assertEqual(
-            browser.texts(".occurrences button"),
-            ["All 2", "300 ms at 14:00:02.000", "150 ms at 14:00:01.000"],
+            self.choices(browser),
+            ["All 2", "1 of 2: 300 ms at 14:00:02.000", "2 of 2: 150 ms at 14:00:01.000"],
         )
-        browser.click(".occurrences button:last-of-type")
+        browser.assert_accessible()
+        browser.click(".occurrences .previous")
         self.assertRegex(self.selection(browser), r"(?s)middling.*Its 150 samples")
 
-        browser.click(".slowest tr:last-child button:last-of-type")
+        browser.click(".slowest tr:nth-child(2) button:last-of-type")
         self.assertRegex(self.selection(browser), r"(?s)small.*Its 20 samples.*Lane\.sort")
 
         browser.run("document.querySelector('.lanes').focus()")
@@ -216,6 +264,10 @@ class Driven(Pages):
         browser.open("live.html")
         browser.click(".to-sample")
         self.assertIn("BoardWriter.save()", browser.run("return document.activeElement.innerText"))
+        browser.click(".lines .line:nth-child(2) button")  # an inconclusive sample
+        self.assertEqual(
+            browser.texts("#selection h2"), ["drop-release-pause  72 ms, outcome echo"]
+        )
         browser.assert_accessible()
 
     def test_an_interval_outside_the_profile_is_not_called_idle(self):
@@ -232,8 +284,8 @@ class Driven(Pages):
         browser.click(".finding button")
         self.assertRegex(self.selection(browser), r"(?s)^load  400 ms.*profile does not cover")
         browser.click("[data-cause='0']")
-        labels = [text.split(" at ")[0] for text in browser.texts(".occurrences button")]
-        self.assertEqual(labels, ["All 2", "300 ms", "150 ms"])
+        labels = [text.split(" at ")[0] for text in self.choices(browser)]
+        self.assertEqual(labels, ["All 2", "1 of 2: 300 ms", "2 of 2: 150 ms"])
 
     def test_no_bar_that_did_not_pass_looks_healthy(self):
         text = [mapped(f"other{n}", 0, 50) for n in range(20)]
@@ -252,18 +304,82 @@ class Driven(Pages):
         self.assertRegex(self.selection(browser), r"FAIL\s+bad")
         self.assertRegex(browser.texts("main > [role=status]")[0], r"^FAIL\s+load")
 
-        browser.click(".slowest tr:last-child button")
+        browser.click(".slowest button")
         browser.click("#selection summary")
         names = browser.texts(".neighbours li")
         self.assertRegex(names[0], r"^FAIL  load  5 ms.*the worst of 1,502$")
         self.assertEqual(len([name for name in names if name]), 21)
         browser.assert_accessible()
 
+    def test_every_offender_of_a_group_is_marked_and_reached(self):
+        text = [mapped("load", n * 100, 50 - n, code=int(n in (3, 7, 8))) for n in range(10)]
+        rules = "rules: {bad: {from: load, fail: count(code > 0) > 0}}"
+        self.page(text, rules=MAPPED + rules)
+        browser = self.browse("page.html")
+        colours = browser.run("return new Capture(dataOf(capture)).drawn[0].items.map(barColour)")
+        self.assertEqual([n for n in range(10) if colours[n] == "fail"], [3, 7, 8])
+        for length in (47, 43, 42, 47):
+            self.assertRegex(self.selection(browser), rf"(?s)^load  {length} ms.*FAIL\s+bad: ")
+            self.assertNotIn("no room", self.selection(browser))
+            browser.click(".occurrences .next")
+
+        rules = "rules: {each: {from: load, by: code, show: {n: count()}}}"
+        self.page(text, rules=MAPPED + rules)
+        browser.open("page.html")
+        browser.click(".scroll tr:last-child button")
+        self.assertRegex(self.selection(browser), r"(?s)^load  47 ms.*code\s+1")
+
+    def test_an_export_with_no_clock_has_its_own_part_of_the_axis(self):
+        trace = traces.Trace()
+        trace.hitch(1250, 50)
+        trace.hitch(4000, 20)
+        self.page(
+            [pair(0, 5, "load"), pair(3000, 5, "load")],
+            self.write("hitches.xml", trace.hitch_table()),
+            rules="rules: {late: {from: hitch, fail: duration > 30ms}}",
+        )
+        browser = self.browse("page.html")
+        browser.click(".finding button")
+        self.assertRegex(self.selection(browser), r"(?s)^hitch  50 ms.*\+1\.250s.*share no clock")
+        self.point_at(browser, 0, self.view(browser)[0] + 125)
+        self.assertRegex(browser.texts(".readout")[0], r"^FAIL  hitch  50 ms.*\+1\.250s")
+        browser.run("document.querySelector('.lanes').focus()")
+        browser.press("Down")
+        self.assertIn("14:00:03.000", browser.texts("#selection .place")[0])
+
+    def test_awkward_captures_read_well(self):
+        day = 86_400_000
+        text = [line(0, "load", "begin"), pair(100, 100, "load", "code=0", spid=2)]
+        text += [line(1000, "load", "end", "code=1"), pair(2 * day, 5, "a\u202eb")]
+        text += [pair(2 * day + 10, 1, "W" * 900)]
+        text += [pair(2 * day + 20 + n, 1, f"name{n}") for n in range(20)]
+        rules = "".join(f"  r{n}: {{from: load, fail: code > 0}}\n" for n in range(8))
+        self.page(text, rules="rules:\n" + rules)
+        browser = self.browse("page.html")
+        self.assertEqual(
+            browser.run(
+                "const {scrollWidth, clientWidth} = document.documentElement; return scrollWidth - clientWidth"
+            ),
+            0,
+        )
+        self.assertIn(f"{EPOCH:%Y-%m-%d} 14:00:00.000", browser.texts(".finding button")[0])
+
+        browser.click(".finding button")
+        self.point_at(browser, 0, 150)
+        self.assertIn("FAIL  load  1 s", browser.texts(".readout")[0])
+
+        browser.run("scrollTo(0, 0); document.querySelector('.lanes').focus({preventScroll: true})")
+        browser.press("Down", "Down")
+        self.assertEqual(browser.texts("#selection h2"), ["a\\u202eb  5 ms"])
+        later = EPOCH + timedelta(days=2)
+        self.assertIn(f"{later:%Y-%m-%d} 14:00:00.000", browser.texts("#selection .place")[0])
+        self.assertLess(browser.run("return selection.getBoundingClientRect().top"), 480)
+
     def test_a_count_in_a_thinned_lane_is_a_lower_bound(self):
         text = [mapped("tick", n, 1) for n in range(70_000)] + [mapped("whole", 0, 70_001)]
         self.page(text, rules=MAPPED)
         browser = self.browse("page.html")
-        browser.click(".slowest tr:last-child button")
+        browser.click(".slowest button")
         self.assertIn("the longest of at least ", browser.texts(".neighbours li")[0])
 
     def test_the_timeline_tells_the_truth(self):
