@@ -299,6 +299,21 @@ class Sampling(LiveCase):
             )
             self.assertEqual("missed" in done.stdout, is_missed, done.stdout)
 
+    def test_the_page_links_a_missed_sample_to_its_interval(self):
+        self.write("go", "")
+        self.spwatch(
+            *["live", "-r", "lanework", "--triggers", "always", "--record", "kept"],
+            stdin=pair(0, 60, PAUSE, "echo", topic=DRAG)
+            + pair(2000, 280, PAUSE, "echo", topic=DRAG),
+            status=None,
+        )
+        page = self.spwatch("report", "kept", "--format", "html", status=None).stdout
+        index = int(re.search(r'>missed</span>.*?data-pin="(\d+)"', page)[1])
+        data = json.loads(
+            re.search(r'id="capture" hidden><script[^>]*>(.*?)</script>', page, re.S)[1]
+        )
+        self.assertEqual((data["pins"][index]["from"], data["pins"][index]["to"]), (2000, 2280))
+
     def test_until_end_interrupts_the_sample(self):
         self.stand_in(
             "sample",
