@@ -62,7 +62,7 @@ static size_t frame_place(SampleTable *table, const Frame *frame) {
 
 static size_t weigh(Tree *tree, Places *places, uint64_t key, Branch branch) {
     size_t place = places_put(places, key);
-    if (place == tree->n)
+    if (place >= tree->n)
         VEC_PUSH(*tree, branch);
     else
         tree->at[place].weight += branch.weight;
