@@ -37,7 +37,7 @@ function framesUpFrom(table, leaf) {
  */
 function flameProfileOf(table, profile, culprit) {
   const scale = profile.inCycles ? profile.whole : 1e6;
-  const functions = [...table.frames, { name: "(calls that were not kept)", standsIn: true }];
+  const functions = [...table.frames, { name: "(calls that were not kept)" }];
   /** @type {(numbers: number[], ending: number[]) => FlameStack[]} */
   const stacksOf = (numbers, ending) =>
     Array.from({ length: numbers.length / 3 }, (_, i) => {
