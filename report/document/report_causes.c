@@ -230,8 +230,8 @@ static void add_action(Document *document, const ActionResult *action, size_t pi
                    .verdict = is_well ? VERDICT_INFO : VERDICT_WARN,
                    .label = str_of(action_label(action)),
                    .name = str_of(action->rule),
-.place = pin == NO_PIN ? STR("") : STR("Select"),
-.link = {"pin", pin}};
+                   .place = pin == NO_PIN ? STR("") : STR("Select"),
+                   .link = {"pin", pin}};
     TextList lines = action_lines(action);
     Buf text = {0};
     stamp_write_clock(&text, action->stamp);
