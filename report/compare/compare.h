@@ -75,6 +75,7 @@ typedef struct Metric {
     Change change;
     double longest_ms;  /* of a freeze; NAN if that is not known */
     const Cause *cause; /* of a freeze; may be NULL */
+    bool is_beside_old; /* of a hang: the old side has hangs too */
 } Metric;
 
 static inline bool metric_is_of_rule(const Metric *metric) {

@@ -70,6 +70,9 @@ static Metric *add_metric(Comparison *comparison, const Freeze *freeze, Side sid
         *cause = cause_from_json(freeze->cause, &comparison->arena);
         metric->cause = cause;
     }
+    VEC_EACH (const Run, run, comparison->runs)
+        metric->is_beside_old |=
+            run->side == SIDE_OLD && run_interval(run, freeze->topic, freeze->name);
     VEC_PUSH(comparison->metrics, metric);
     return metric;
 }

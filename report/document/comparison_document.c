@@ -230,7 +230,8 @@ static void freeze_describe(Buf *out, const Comparison *comparison, const Metric
     Side side = metric->middle[SIDE_NEW] > 0 ? SIDE_NEW : SIDE_OLD;
     bool is_hang = metric_is_of_hangs(metric);
     if (side == SIDE_NEW)
-        buf_adds(out, is_hang ? "a new one" : "now never ends,");
+        buf_adds(out, is_hang ? (metric->is_beside_old ? "a new or far longer one" : "a new one")
+                              : "now never ends,");
     else
         buf_adds(out, is_hang ? "gone; it was" : "now ends; it did not");
     buf_printf(out, " in %.0f of ", metric->middle[side]);

@@ -98,7 +98,9 @@ class Hangs(Profiles):
         during = self.spwatch("stacks", "--during", "hang", long).stdout
         self.assertIn("Cards.sort()", during)
         self.assertNotIn("Writer.save()", during)
-        self.assertRegex(self.spwatch("compare", short, long).stdout, r"hang.*300 ms.*900 ms")
+        self.assertRegex(
+            self.spwatch("compare", short, long, status=1).stdout, r"hang.*300 ms.*900 ms"
+        )
 
     def test_a_first_hang_is_a_regression(self):
         trace = Trace(period=10)
@@ -107,7 +109,9 @@ class Hangs(Profiles):
         calm = self.write("calm.xml", "".join(trace.files().values()))
         trace.run(700, 300, SORT)
         hung = self.write("hung.xml", "".join(trace.files().values()))
-        self.assertRegex(self.spwatch("compare", "-r", "apple", calm, hung).stdout, "^REGRESSION")
+        self.assertRegex(
+            self.spwatch("compare", "-r", "apple", calm, hung, status=1).stdout, "^REGRESSION"
+        )
 
     def test_a_process_with_no_run_loop_has_none(self):
         trace = Trace(period=10)
