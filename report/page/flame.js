@@ -76,7 +76,7 @@ function showFlame(holder, given) {
     symbols,
     isComparison: profile.stacks.some((stack) => stack.old !== undefined),
     parts: flameParts(holder),
-    thread: flameFirstThread(profile.stacks, symbols),
+    thread: flameFirstThread([...profile.stacks, ...(profile.totals || [])], symbols),
     showsIdle: false,
     stacks: [],
     idle: [],

@@ -8,6 +8,7 @@
  * @property {number | null} [line]
  * @property {boolean} [app]
  * @property {boolean} [plumbing] An entry point or generated code, in one of the app's images.
+ * @property {boolean} [isCut] It stands for calls that the page has no room for.
  *
  * @typedef {object} FlameStack
  * @property {string} thread
@@ -17,9 +18,12 @@
  * @property {boolean} [waits] It is blocked, but not idle.
  * @property {boolean} [idle]
  *
+ * @typedef {FlameStack & {own: number}} FlameLineTotal All the samples in which its one frame is that function's innermost.
+ *
  * @typedef {object} FlameProfile
  * @property {FlameFunction[]} functions
  * @property {FlameStack[]} stacks
+ * @property {FlameLineTotal[]} [totals] Of functions that `stacks` has only in part.
  * @property {string} unit "ms", "samples" or "share".
  * @property {number} [whole] What shares are of, if that is not the sum of the stacks.
  * @property {string} [culprit]
@@ -40,6 +44,7 @@ function flameWithPlainTexts(profile) {
     culprit: plain(profile.culprit),
     functions: profile.functions.map((each) => ({ ...each, name: plain(each.name), image: plain(each.image), file: plain(each.file) })),
     stacks: profile.stacks.map((stack) => ({ ...stack, thread: plain(stack.thread) })),
+    totals: (profile.totals || []).map((total) => ({ ...total, thread: plain(total.thread) })),
   };
 }
 

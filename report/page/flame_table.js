@@ -2,19 +2,21 @@
 
 /** @typedef {Pick<FlameNode, "symbol" | "weight" | "old" | "own" | "lines">} FlameTotal */
 
+const FLAME_NEARLY_ALL = 1 - 1e-9; /* Sums of the same weights differ by their rounding. */
 const FLAME_TABLE_ROWS = 8;
 const FLAME_TABLE_LETTERS = 90;
 
 /**
  * @param {FlameView} view
- * @returns {FlameTotal[]} A function that calls itself counts once in a stack, at its innermost line.
+ * @param {(FlameStack & {own?: number})[]} stacks
+ * @returns {Map<FlameSymbol, FlameTotal>} A function that calls itself counts once in a stack, at its innermost line.
  * During a search only the matching lines count.
  */
-function flameTotals({ stacks, symbols, query, matches }) {
+function flameAddUp({ symbols, query, matches }, stacks) {
   /** @type {Map<FlameSymbol, FlameTotal & {last: FlameStack | null}>} */
   const totals = new Map();
   for (const stack of stacks) {
-    const { frames, weight, old = 0 } = stack;
+    const { frames, weight, old = 0, own = weight } = stack;
     for (let depth = frames.length - 1; depth >= 0; depth--) {
       const at = frames[depth];
       if (query && !matches.has(at)) continue;
@@ -25,11 +27,24 @@ function flameTotals({ stacks, symbols, query, matches }) {
       total.last = stack;
       total.weight += weight;
       total.old += old;
-      if (depth === frames.length - 1) total.own += weight;
+      if (depth === frames.length - 1) total.own += own;
       total.lines.set(at, (total.lines.get(at) || 0) + weight);
     }
   }
-  return [...totals.values()];
+  return totals;
+}
+
+/**
+ * @param {FlameView} view
+ * @returns {FlameTotal[]} Where stacks are cut, the profile's own totals take the place of their sums.
+ */
+function flameTotals(view) {
+  const totals = flameAddUp(view, view.stacks);
+  const given = (view.profile.totals || []).filter(({ thread }) => view.thread === null || thread === view.thread);
+  for (const [symbol, total] of flameAddUp(view, given)) {
+    if (total.weight >= (totals.get(symbol) || total).weight * FLAME_NEARLY_ALL) totals.set(symbol, total);
+  }
+  return [...totals.values()].filter(({ symbol }) => !symbol.isCut);
 }
 
 /**

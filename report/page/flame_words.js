@@ -88,15 +88,18 @@ function flameFacts(view, node) {
 
 /**
  * @param {FlameView} view
- * @returns {string} A stack counts once, however many of its frames match.
+ * @returns {string} A stack counts once, however many of its frames match. Of stacks that are cut,
+ * only each function's total is known, so the largest counts.
  */
 function flameMatchedText(view) {
   if (!view.query) return "";
   const matched = flameStacksThrough(view.stacks, view.matches);
-  if (!matched.length) return view.matches.size ? "No match here, but some in other threads or idle time" : "No match";
-  const weight = flameSum(matched);
+  const isCut = view.stacks.some(({ frames }) => frames.length && view.symbols[frames[frames.length - 1]].isCut);
+  const totals = isCut ? flameTotals(view) : [];
+  if (!matched.length && !totals.length) return view.matches.size ? "No match here, but some in other threads or idle time" : "No match";
+  const weight = totals.reduce((most, total) => Math.max(most, total.weight), flameSum(matched));
   const amount = view.profile.unit === "share" ? "" : `, ${flameAmount(view, weight)}`;
-  return `Matched: ${flameShare(view, weight)}${amount}`;
+  return `Matched: ${isCut ? "at least " : ""}${flameShare(view, weight)}${amount}`;
 }
 
 /**

@@ -8,7 +8,8 @@ enum {
     MOST_SAMPLES_READ = 10000000,
     BYTES_PER_CALL = 11,
     BYTES_PER_STACK = 18,
-    BYTES_PER_FRAME = 60
+    BYTES_PER_FRAME = 60,
+    ALWAYS_TOTALLED_PERCENT = 5
 };
 
 /* A thread, or a call, in one profile's tree. */
@@ -22,6 +23,19 @@ typedef struct {
     bool is_kept;
 } Branch;
 typedef VEC(Branch) Tree; /* a caller comes before its calls */
+
+typedef struct {
+    uint64_t weight;
+    const Sighting *last; /* that was counted */
+} FunctionTotal;
+
+/* The samples of one thread in which a line is its function's innermost. */
+typedef struct {
+    const Frame *frame;
+    size_t thread, function; /* their places */
+    uint64_t weight, own_weight, function_weight;
+} LineTotal;
+typedef VEC(LineTotal) LineTotals;
 
 SampleTable sample_table_new(const Classifier *like, size_t profiles) {
     return (SampleTable){.classifier = {.store = like->store, .guide = like->guide},
@@ -95,7 +109,7 @@ static int heaviest_first(const void *left, const void *right) {
 }
 
 /* Puts the heaviest calls in the table. The path that most samples share is kept in any case. */
-static void keep_heaviest(SampleTable *table, Tree *tree) {
+static void keep_heaviest(SampleTable *table, Tree *tree, size_t limit) {
     VEC(Branch *) calls = {0};
     uint64_t total = 0;
     VEC_EACH (Branch, branch, *tree) {
@@ -106,7 +120,6 @@ static void keep_heaviest(SampleTable *table, Tree *tree) {
             total += branch->weight;
     }
     VEC_SORT(calls, heaviest_first);
-    size_t limit = used_bytes(table) + share_bytes(table);
     size_t stacks = 0;
     VEC_EACH (Branch *, each, calls) {
         Branch *branch = *each;
@@ -132,9 +145,79 @@ static void write_stack(JsonOut *json, SampleTable *table, const Branch *leaf, u
     json_count(json, NULL, weight);
 }
 
+/* Of the functions that have a call that was not kept. */
+static LineTotals totals_of(SampleTable *table, const Profile *profile, const Tree *tree) {
+    Places function_places = {0}, line_places = {0};
+    VEC_EACH (const Branch, branch, *tree)
+        if (!branch->is_kept)
+            places_put(&function_places, (uintptr_t)branch->frame->function);
+    FunctionTotal *functions = mem_zeroed(function_places.keys.n + 1, sizeof *functions);
+    LineTotals lines = {0};
+    VEC_EACH (const Sighting, sighting, profile->sightings) {
+        size_t thread = map_place(&table->threads, sighting->thread->title);
+        for (size_t i = sighting->stack->depth; i--;) {
+            const Frame *frame = stack_frame(sighting->stack, i);
+            size_t function = places_find(&function_places, (uintptr_t)frame->function);
+            if (function == NO_PLACE || functions[function].last == sighting)
+                continue;
+            functions[function].last = sighting;
+            functions[function].weight += sighting->amount.weight;
+            size_t place = places_put(&line_places, (uint64_t)thread << 32 | frame->index);
+            LineTotal line = {.frame = frame, .thread = thread, .function = function};
+            if (place >= lines.n)
+                VEC_PUSH(lines, line);
+            lines.at[place].weight += sighting->amount.weight;
+            if (i + 1 == sighting->stack->depth)
+                lines.at[place].own_weight += sighting->amount.weight;
+        }
+    }
+    VEC_EACH (LineTotal, line, lines)
+        line->function_weight = functions[line->function].weight;
+    free(functions);
+    places_free(&function_places);
+    places_free(&line_places);
+    return lines;
+}
+
+static int heaviest_function_first(const void *left, const void *right) {
+    const LineTotal *a = left;
+    const LineTotal *b = right;
+    if (a->function_weight != b->function_weight)
+        return COMPARE(b->function_weight, a->function_weight);
+    if (a->function != b->function)
+        return COMPARE(a->function, b->function);
+    return a->frame != b->frame ? COMPARE(a->frame->index, b->frame->index)
+                                : COMPARE(a->thread, b->thread);
+}
+
+/* A function is written with all its lines, or not at all. */
+static void write_totals(JsonOut *json, SampleTable *table, const Profile *profile,
+                         const Tree *tree, size_t limit) {
+    LineTotals lines = totals_of(table, profile, tree);
+    VEC_SORT(lines, heaviest_function_first);
+    json_open(json, "totals", '[');
+    size_t function = NO_PLACE;
+    VEC_EACH (const LineTotal, line, lines) {
+        bool is_light =
+            line->function_weight < profile->total.weight / 100 * ALWAYS_TOTALLED_PERCENT;
+        if (line->function != function && is_light && used_bytes(table) > limit)
+            break;
+        function = line->function;
+        json_count(json, NULL, line->thread);
+        json_count(json, NULL, frame_place(table, line->frame));
+        json_count(json, NULL, line->weight);
+        json_count(json, NULL, line->own_weight);
+    }
+    json_close(json, ']');
+    free(lines.at);
+}
+
+/* A quarter of the profile's share is held back for the totals. */
 static void write_stacks(JsonOut *json, SampleTable *table, const Profile *profile) {
     Tree tree = tree_of(table, profile);
-    keep_heaviest(table, &tree);
+    size_t share = share_bytes(table);
+    size_t limit = used_bytes(table) + share;
+    keep_heaviest(table, &tree, limit - share / 4);
     json_open(json, "stacks", '[');
     VEC_EACH (const Branch, branch, tree)
         if (branch->is_kept)
@@ -146,6 +229,7 @@ static void write_stacks(JsonOut *json, SampleTable *table, const Profile *profi
             write_stack(json, table, branch,
                         branch->weight - branch->own_weight - branch->kept_weight);
     json_close(json, ']');
+    write_totals(json, table, profile, &tree, limit);
     free(tree.at);
 }
 

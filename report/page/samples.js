@@ -13,6 +13,8 @@
  * @property {boolean} [inCycles]
  * @property {number[]} stacks For each, its thread, its leaf's number among the calls, and its weight.
  * @property {number[]} cutStacks The same, for those that go on into calls that the table lacks.
+ * @property {number[]} totals For each FlameLineTotal of the heaviest functions among those calls, its
+ * thread, frame, weight and own weight.
  */
 
 const SAMPLES_LEFT_OUT = -2;
@@ -37,7 +39,7 @@ function framesUpFrom(table, leaf) {
  */
 function flameProfileOf(table, profile, culprit) {
   const scale = profile.inCycles ? profile.whole : 1e6;
-  const functions = [...table.frames, { name: "(calls that were not kept)" }];
+  const functions = [...table.frames, { name: "(calls that were not kept)", isCut: true }];
   /** @type {(numbers: number[], ending: number[]) => FlameStack[]} */
   const stacksOf = (numbers, ending) =>
     Array.from({ length: numbers.length / 3 }, (_, i) => {
@@ -47,11 +49,15 @@ function flameProfileOf(table, profile, culprit) {
   return {
     functions,
     stacks: [...stacksOf(profile.stacks, []), ...stacksOf(profile.cutStacks, [table.frames.length])],
+    totals: Array.from({ length: profile.totals.length / 4 }, (_, i) => {
+      const [thread, at, weight, own] = profile.totals.slice(4 * i, 4 * i + 4);
+      return { thread: table.threads[thread], frames: [at], weight: weight / scale, own: own / scale };
+    }),
     unit: profile.inCycles ? "share" : "ms",
     whole: profile.whole / scale,
     culprit,
     leftOut: profile.cutStacks.length
-      ? "The page has no room for the lightest calls, so a function that is also among them has more than it shows; see spwatch stacks --during."
+      ? "The page has no room to draw the lightest calls, even in a narrowed graph. The table and the search count them, except in the lightest functions; see spwatch stacks --during."
       : "",
   };
 }

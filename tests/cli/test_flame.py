@@ -1,9 +1,10 @@
 """The flame graph, driven in a browser, on synthetic stacks whose shares are known."""
 import json
+import random
 
 from browser import in_both_engines
 from support import Case
-from traces import CALLS, EVENT, IDLE, PARKED, QUEUE, Process, Trace, app, kernel
+from traces import CALLS, EVENT, IDLE, PARKED, QUEUE, WORKER, Process, Trace, app, kernel
 from traces import sample_report, spindump, system
 
 DROP = [*EVENT, app("Board.drop()", 12)]
@@ -253,6 +254,45 @@ class Flame:
         self.assertIn(f"{600 * 72 + len(SORT):,} frames in this view", self.notes(browser))
         browser.press("Tab", *"hash")
         self.assertEqual(browser.texts(".flame-matched"), ["Matched: 60 %, 600 samples"])
+
+    def test_a_report_that_has_no_room_for_the_calls_keeps_their_shares(self):
+        ends = [[app("Cards.sort()", 7), app("Cards.sort()", 8)]] * 600
+        ends += [[app("Lane.fit()", 3), *system("libz.dylib", "deflate")]] * 380
+        ends += [[app("Rare.run()", 5)]] * 20
+        steps = system("Foundation", *(f"step{n}" for n in range(40)))
+        chance = random.Random(1)
+        trace = Trace()
+        trace.run(100, 1000, *([*DROP, *chance.choices(steps, k=30), *end] for end in ends))
+        trace.run(100, 1000, [*QUEUE, *CALLS["locks"]], thread=WORKER)
+        trace.interval("drop", 100, 1000)
+        for n in range(20):  # they claim a share of the room
+            trace.interval("tap", 1200 + n, 1)
+        path = self.write("trace.xml", "".join(trace.files().values()))
+        self.assertRegex(self.spwatch("report", path).stdout, r"Cards.sort\(\).*60 %")
+        self.spwatch("report", path, "-o", "page.html")
+        browser = self.browse("page.html")
+        browser.click("[data-cause]")
+        self.assertIn("no room", self.notes(browser))
+        self.assertEqual(
+            self.rows(browser),
+            [
+                "Cards.sort() culprit, Cards.swift:8 60 % 60 %",
+                "Board.drop() Board.swift:12 100 % 0 %",
+                "Lane.fit() Lane.swift:3 38 % 0 %",
+                "Rare.run() Rare.swift:5 2 % 2 %",
+            ],
+        )
+        self.assertRegex(
+            browser.texts(".flame-table table")[-1], r"deflate\s*libz.dylib\s38 %\s38 %"
+        )
+        self.assertEqual(browser.texts(".flame-threads"), [])  # the worker only waited
+        browser.click(".flame-controls input")
+        browser.press(*"sort", "Enter")
+        self.assertEqual(browser.texts(".flame-matched"), ["Matched: at least 60 %, 600 ms"])
+        browser.click(".flame-controls input")
+        browser.press("Control+a", *"rare", "Enter")  # none of its calls is drawn
+        self.assertEqual(browser.texts(".flame-matched"), ["Matched: at least 2 %, 20 ms"])
+        self.assertIn("Only stacks through", self.focused(browser))
 
     def test_a_search_for_a_line_counts_only_that_line(self):
         lines = [(20, "Store.save()", 12), (50, "Store.save()", 30)]
