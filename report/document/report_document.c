@@ -153,7 +153,9 @@ static void add_answers(ReportBuilder *builder) {
     report_add_findings(builder);
     report_add_causes(builder);
     report_add_actions(builder);
-    if (!document->room.isolates_findings)
+    const Results *results = builder->report->results;
+    if (!document->room.isolates_findings ||
+        !(results_count(results, VERDICT_FAIL) + results_count(results, VERDICT_WARN)))
         add_next_step(document, builder->report);
     write_hitch_ratio(&text, builder->report);
     document_add_text(document, ENTRY_MEASURE, "HITCHES", &text);

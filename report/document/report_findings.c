@@ -6,6 +6,8 @@
 /* Past MOST_LISTED, a rule lists only its worst. Those not listed still show their messages on the
  * timeline, up to MOST_PINNED. */
 enum { MOST_LISTED = 600, MOST_PINNED = 5000 };
+/* So many sums stand as findings of their own, where a format folds a rule's others away. */
+enum { MOST_UNFOLDED = 5 };
 
 /* Otherwise its message is "still open after", and the limit. */
 static bool hides_its_timer(const Rule *rule) {
@@ -89,8 +91,7 @@ static Entry finding_of(ReportBuilder *builder, const RuleResult *result, const 
                    .verdict = row->verdict,
                    .label = str_of(verdict_shout(row->verdict)),
                    .name = result->rule->id,
-                   .source = source_of_cause(report_cause_of(builder->report, row)),
-                   .continues = !is_first};
+                   .source = source_of_cause(report_cause_of(builder->report, row))};
     if (!entry.source.file.n) {
         entry.source = source_line_below_here(str_of(row->file), row->line);
         entry.source.file =
@@ -133,6 +134,9 @@ static void add_rule(ReportBuilder *builder, size_t place, PageLink worst, size_
     if (sums.n && !room->isolates_findings)
         wanted = MIN_OF(sums.n, room->lines);
     size_t listed = MIN_OF(rows.n, MIN_OF(spare, wanted));
+    size_t unfolded = room->isolates_findings
+                          ? MAX_OF(MIN_OF(MIN_OF(sums.n, listed), (size_t)MOST_UNFOLDED), 1)
+                          : 1;
     Buf step = {0};
     const Row *advised = rule_write_next_step(&step, builder->report, result);
     for (size_t i = 0; i < listed; i++) {
@@ -140,7 +144,8 @@ static void add_rule(ReportBuilder *builder, size_t place, PageLink worst, size_
             finding_of(builder, result, rows.at[i], i < sums.n ? sums.at[i] : NULL, i == 0);
         entry.check = place + 1;
         entry.link = i ? pin_finding(builder, rows.at[i]) : worst;
-        if (!i)
+        entry.continues = i >= unfolded;
+        if (i + 1 == unfolded)
             entry.unlisted = result->counts[VERDICT_FAIL] + result->counts[VERDICT_WARN] - listed;
         if (room->isolates_findings)
             add_cause(builder, &entry, rows.at[i]);

@@ -93,7 +93,7 @@ static void write_code(Buf *out, Str code) {
 
 /* Without the indent that they share. None if the file is too short to be the one that was built.
  */
-static TextList numbered_lines(Str content, uint64_t line) {
+static TextList numbered_lines(Str content, Str path, uint64_t line) {
     Str near[2 * EACH_SIDE + 1];
     uint64_t first = line > EACH_SIDE ? line - EACH_SIDE : 1;
     size_t count = 0, indent = SIZE_MAX;
@@ -106,6 +106,8 @@ static TextList numbered_lines(Str content, uint64_t line) {
             indent = MIN_OF(indent, indent_of(text));
     }
     TextList lines = {0};
+    if (first + count > line)
+        VEC_PUSH(lines, format_new("%.*s:", STR_ARG(str_basename(path))));
     int digits = snprintf(NULL, 0, "%" PRIu64, first + count - 1);
     for (size_t i = 0; first + count > line && i < count; i++) {
         Buf text = {0};
@@ -128,7 +130,7 @@ TextList source_code_around(SourceFiles *files, Str file, uint64_t line) {
     Buf content = {0};
     TextList lines = {0};
     if (path.n && read_source(path, &content))
-        lines = numbered_lines(buf_str(&content), line);
+        lines = numbered_lines(buf_str(&content), path, line);
     buf_free(&content);
     return lines;
 }

@@ -11,7 +11,7 @@ typedef struct {
 } SourceFiles;
 void source_files_free(SourceFiles *files);
 
-/* "> 40 | try data.write(to: url)", with two lines on each side; none if they cannot be shown.
- * `sample` gives a file's base name only, which counts if just one file of the checkout has it.
- * Free them. */
+/* The file's name, and "> 40 | try data.write(to: url)", with two lines on each side; none if they
+ * cannot be shown. `sample` gives a file's base name only, which counts if just one file of the
+ * checkout has it. Free them. */
 TextList source_code_around(SourceFiles *files, Str file, uint64_t line);

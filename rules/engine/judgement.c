@@ -191,7 +191,10 @@ Row *judgement_to_row(const RuleState *state, const Judgement *judgement) {
     row->process = record_process_word(anchor);
     Occurrence occurrence = occurrence_of(anchor);
     row->interval_id = occurrence_id(&occurrence);
-    if (explanation_cause(anchor->explanation)) {
+    if (state->whole && row_is_finding(row) && !row->offenders.n) {
+        row->interval_id = 0; /* the anchor only gives it a place, and is not to blame */
+        row->has_length = false;
+    } else if (explanation_cause(anchor->explanation)) {
         row->cause = NEW(Cause);
         *row->cause = anchor->explanation->cause;
     }

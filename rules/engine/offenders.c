@@ -41,6 +41,12 @@ static bool can_be_blamed(const Expr *aggregate, Leaning leaning, bool is_share)
     }
 }
 
+static bool counts_all(const Rule *rule, const Expr *expr) {
+    if (expr->op == OP_LABEL)
+        return counts_all(rule, rule->show.at[expr->slot].expr);
+    return expr->op == OP_AGGREGATE && expr->detail == AGG_COUNT && !aggregate_condition(expr);
+}
+
 static void search_value(Search *search, const Expr *expr, Leaning leaning, const Expr *limit,
                          bool is_share) {
     if (expr->op == OP_LABEL) {
@@ -49,24 +55,29 @@ static void search_value(Search *search, const Expr *expr, Leaning leaning, cons
         if (can_be_blamed(expr, leaning, is_share))
             VEC_PUSH(search->found, (Blamed){expr, leaning, limit});
     } else if (expr->op == OP_DIVIDE) {
-        search_value(search, expr->args[0], leaning, NULL, !expr_is_constant(expr->args[1]));
+        search_value(search, expr->args[0], leaning, NULL, counts_all(search->rule, expr->args[1]));
     } else if (!op_is_comparison(expr->op)) {
         for (size_t i = 0; i < expr->count; i++) {
             bool lowers = expr->op == OP_NEGATE || (expr->op == OP_SUBTRACT && i);
             search_value(search, expr->args[i], lowers ? opposite(leaning) : leaning, NULL,
-                         is_share);
+                         is_share || (lowers && counts_all(search->rule, expr->args[0])));
         }
     }
 }
 
 static void search_comparison(Search *search, const Expr *expr, bool is_true) {
     const Expr *left = expr->args[0], *right = expr->args[1];
+    bool is_left_all = counts_all(search->rule, left),
+         is_right_all = counts_all(search->rule, right);
+    bool differ = op_is_equality(expr->op) && (expr->op == OP_UNEQUAL) == is_true;
     if (op_is_ordering(expr->op)) {
         bool is_above = (expr->op == OP_GREATER || expr->op == OP_AT_LEAST) == is_true;
-        search_value(search, left, is_above ? LEANS_HIGH : LEANS_LOW, right, false);
-        search_value(search, right, is_above ? LEANS_LOW : LEANS_HIGH, left, false);
-    } else if (op_is_equality(expr->op) && (expr->op == OP_UNEQUAL) == is_true &&
-               right->op == OP_CONSTANT && value_as_number(right->constant) == 0) {
+        search_value(search, left, is_above ? LEANS_HIGH : LEANS_LOW, right, is_right_all);
+        search_value(search, right, is_above ? LEANS_LOW : LEANS_HIGH, left, is_left_all);
+    } else if (differ && (is_left_all || is_right_all)) {
+        search_value(search, is_left_all ? right : left, LEANS_LOW, NULL, true);
+    }
+    if (differ && expr_constant_number(right) == 0) {
         search_value(search, left, LEANS_HIGH, NULL, false);
     }
 }

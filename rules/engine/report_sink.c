@@ -116,7 +116,7 @@ static void mark_row(RuleState *state, const Judgement *judgement) {
     bool is_unjudged = verdict == VERDICT_UNKNOWN && is_about_anchor && rule_judges(state->rule);
     if (!anchor || !(verdict_is_finding(verdict) || is_unjudged))
         return;
-    if (!offenders.n || rule_has_per(state->rule))
+    if (!state->rule->grouped || rule_has_per(state->rule))
         add_mark(state, (RowMark){anchor->topic, anchor->start_ns, anchor->line, verdict});
     VEC_EACH (const Offender, offender, offenders)
         add_mark(state, (RowMark){offender->topic, offender->start_ns, offender->line, verdict});

@@ -62,7 +62,7 @@ rules:
     warn: cause.class IN {"file-io", "locks", "sleep"} AND cause.thread == "main"
     say: "a hang of {duration} was taken up by {cause.class}, on the main thread"
   signpost-counts:   # `spwatch init CAPTURE` writes rules that gate on them
-    where: signpostName != nil AND NOT subsystem BEGINSWITH "com.apple."
+    where: signpostName != nil AND NOT (subsystem ?? "") BEGINSWITH "com.apple."
     by: [name]
     absent: pass
     show: {n: count()}

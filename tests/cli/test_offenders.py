@@ -1,5 +1,5 @@
 """A finding about a group points at the records that made it fail."""
-from support import Case, line, pair, rule
+from support import FIXTURES, Case, line, pair, rule
 from traces import CALLS, EVENT, Trace, app
 
 # A load's begin is on line 1, 3, 5 and so on.
@@ -26,6 +26,9 @@ class Offenders(Case):
             (f"NOT ({timeouts} == 0)", [35, 30]),
             (f"{timeouts} / count() > 0.1", [35, 30]),
             ('count(outcome == "ok") / count() < 0.9', [35, 30]),
+            ('count() - count(outcome == "ok") > 0', [35, 30]),
+            ('count(outcome == "ok") < count()', [35, 30]),
+            ('count() != count(outcome == "ok")', [35, 30]),
             (f"count() > 3 AND {timeouts} > 1", [35, 30]),
             (f"max(duration) > 1s OR {timeouts} > 1", [35, 30]),
             ('sum(duration, outcome == "timeout") > 50ms', [35, 30]),
@@ -69,6 +72,12 @@ class Offenders(Case):
         found = self.report(*files, rules=rules, status=1)
         self.assertEqual(rule(found, "r")["rows"][0]["cause"]["function"], "Board.save()")
         self.assertIn("Board.save()", found["next"])
+        few = self.report(*files, rules="rules: {r: {from: load, fail: count() < 3}}", status=1)
+        self.assertNotIn("Board.", few["next"])
+
+    def test_with_no_finding_the_page_has_the_next_step(self):
+        page = self.spwatch("report", "--format", "html", FIXTURES / "demo" / "hang.xml").stdout
+        self.assertIn("look at Index.rebuild()", page)
 
 
 class Sums(Case):
