@@ -41,6 +41,7 @@ Track track_new(Str name, const Derived *derived, const Inputs *inputs) {
                    .derived = derived,
                    .inputs = inputs,
                    .closed = QUEUE_OF(Span *),
+                   .filed_ns = INT64_MIN,
                    .forgotten_ns = INT64_MIN};
 }
 
@@ -87,16 +88,20 @@ static Span *closed_span(const Track *track, uint64_t number) {
     return QUEUE_AT(Span *, &track->closed, number - 1 - track->forgotten_count);
 }
 
+static uint64_t lowest_bit(uint64_t number) {
+    return number & -number;
+}
+
 /* For a span that is about to join the queue. */
-static void link_by_start(Track *track, Span *span) {
+static void set_bounds(const Track *track, Span *span) {
     uint64_t number = track->forgotten_count + track->closed.n + 1;
-    uint64_t before = number - 1;
-    while (before > track->forgotten_count &&
-           closed_span(track, before)->start_ns > span->start_ns) {
-        closed_span(track, before)->next_earlier = number;
-        before = closed_span(track, before)->previous_earlier;
+    span->least_start_ns = span->start_ns;
+    span->most_end_ns = span->end_ns;
+    for (uint64_t step = 1; step < lowest_bit(number) && step <= track->closed.n; step *= 2) {
+        const Span *below = closed_span(track, number - step);
+        span->least_start_ns = MIN_OF(span->least_start_ns, below->least_start_ns);
+        span->most_end_ns = MAX_OF(span->most_end_ns, below->most_end_ns);
     }
-    span->previous_earlier = before;
 }
 
 void track_close(Track *track, Record *interval) {
@@ -110,13 +115,11 @@ void track_close(Track *track, Record *interval) {
     track->open.at[span->index] = moved;
     moved->index = span->index;
 
-    Queue *closed = &track->closed;
     span->end_ns = interval->time_ns;
-    span->filed_ns = span->end_ns;
-    if (closed->n)
-        span->filed_ns = MAX_OF(span->end_ns, QUEUE_AT(Span *, closed, closed->n - 1)->filed_ns);
-    link_by_start(track, span);
-    QUEUE_PUSH(Span *, closed) = span;
+    span->filed_ns = track->closed.n ? MAX_OF(span->end_ns, track->filed_ns) : span->end_ns;
+    track->filed_ns = span->filed_ns;
+    set_bounds(track, span);
+    QUEUE_PUSH(Span *, &track->closed) = span;
 }
 
 void track_forget_oldest(Track *track) {
@@ -144,32 +147,34 @@ static bool fits(const Probe *probe, const Span *span) {
            probe->pid == span->interval->pid;
 }
 
-static size_t first_filed_from(const Queue *closed, int64_t time_ns) {
-    size_t low = 0, high = closed->n;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (QUEUE_AT(Span *, closed, middle)->filed_ns < time_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 static bool stops_at(const Probe *probe, Span *span) {
     return fits(probe, span) && (!probe->visit || probe->visit(probe->context, span));
 }
 
-static bool find_closed(const Track *track, const Probe *probe) {
-    uint64_t last = track->forgotten_count + track->closed.n;
-    uint64_t number = track->forgotten_count + first_filed_from(&track->closed, probe->from_ns) + 1;
-    while (number && number <= last) {
-        Span *span = closed_span(track, number);
-        if (stops_at(probe, span))
+/* Whether neither that span nor any before it is kept and ends late enough. */
+static bool all_end_before(const Track *track, uint64_t number, const Probe *probe) {
+    return number <= track->forgotten_count ||
+           closed_span(track, number)->filed_ns < probe->from_ns;
+}
+
+/* Among a span and those whose bounds it knows, in the order that they closed. */
+static bool find_under(const Track *track, uint64_t number, const Probe *probe) {
+    if (all_end_before(track, number, probe))
+        return false;
+    Span *span = closed_span(track, number);
+    if (span->least_start_ns > probe->to_ns || span->most_end_ns < probe->from_ns)
+        return false;
+    for (uint64_t step = lowest_bit(number) / 2; step; step /= 2)
+        if (find_under(track, number - step, probe))
             return true;
-        number = span->start_ns > probe->to_ns ? span->next_earlier : number + 1;
-    }
-    return false;
+    return stops_at(probe, span);
+}
+
+/* Among those up to that number. */
+static bool find_closed(const Track *track, uint64_t number, const Probe *probe) {
+    return !all_end_before(track, number, probe) &&
+           (find_closed(track, number - lowest_bit(number), probe) ||
+            find_under(track, number, probe));
 }
 
 static bool find_open(const Track *track, const Probe *probe, uint64_t key) {
@@ -189,8 +194,11 @@ bool track_find(Track *track, Record *record, int64_t from_ns, int64_t to_ns, Sp
                    .context = context};
     if (probe.has_key && !key_in(track, record, &probe.key))
         return false;
-    if (find_closed(track, &probe))
+    if (track->filed_ns >= from_ns &&
+        find_closed(track, track->forgotten_count + track->closed.n, &probe))
         return true;
+    if (track->open.n <= 1)
+        return track->open.n && stops_at(&probe, track->open.at[0]);
     if (probe.has_key)
         return find_open(track, &probe, probe.key);
     if (probe.pid != NO_PID)

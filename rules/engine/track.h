@@ -15,9 +15,9 @@ typedef struct {
     int64_t filed_ns; /* its end, or more where it came late: these only rise along the queue */
     uint64_t key;
     size_t index; /* among the open ones */
-    /* Closed spans are numbered from 1. These are the nearest before it that starts no later, and
-     * the nearest after it that starts earlier; 0 is none. */
-    uint64_t previous_earlier, next_earlier;
+    /* Closed spans are numbered from 1, and form a Fenwick tree: each knows the bounds of itself
+     * and of those just before it, as many in all as its number's lowest bit says. */
+    int64_t least_start_ns, most_end_ns;
     struct Period *period; /* its rows, under `per` */
 } Span;
 
@@ -30,6 +30,7 @@ typedef struct {
     Table open_by_key, open_by_interval;
     VEC(Span *) open;
     Queue closed;
+    int64_t filed_ns; /* that of the last closed span */
     uint64_t forgotten_count;
     int64_t forgotten_ns; /* the latest end that it no longer has */
 } Track;
@@ -48,6 +49,11 @@ static inline Span *track_oldest(const Track *track) {
 void track_forget_oldest(Track *track);
 static inline size_t track_size(const Track *track) {
     return track->open.n + track->closed.n;
+}
+
+/* False if no span reaches that far. */
+static inline bool track_may_meet(const Track *track, int64_t from_ns) {
+    return track->open.n || track->filed_ns >= from_ns;
 }
 
 /* Visits the spans that meet the stretch, ends included, and that belong with `record`: by the

@@ -97,6 +97,12 @@ def during_with_open_intervals_of_other_processes(count: int) -> Words:
     return judge([*begins, *ticks, *ends], "from: tick, during: [busy], warn: true")
 
 
+@load(100_000)
+def during_in_reverse_order(count: int) -> Words:
+    lines = (pair(4 * n, 2, "busy") + line(4 * n + 3, "tick") for n in reversed(range(count)))
+    return judge(lines, "from: tick, during: [busy], warn: true")
+
+
 @load(200_000)
 def covered_outside_many_intervals(count: int) -> Words:
     lines = (pair(n, 1, "work") + pair(n + 2, 1, "pause") for n in range(0, 4 * count, 4))
