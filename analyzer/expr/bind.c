@@ -75,10 +75,6 @@ static const Function *find_function(Str name) {
     return NULL;
 }
 
-static bool is_of_group(Op op) {
-    return op == OP_AGGREGATE || op == OP_SPAN || op == OP_COVERED;
-}
-
 static void release_places(void *places) {
     places_free(places);
 }
@@ -346,7 +342,7 @@ static Expr *bind_call(Place place, const Expr *syntax) {
     if (syntax->count < function->fewest || syntax->count > function->most)
         return expr_fail(place.error, at, "wrong number of arguments; write %s%s", function->name,
                          function->usage);
-    if (is_of_group(function->op))
+    if (op_is_of_group(function->op))
         return bind_aggregate(place, syntax, function);
     if (function->op == OP_UNDER)
         return bind_under(place, syntax);
@@ -518,19 +514,14 @@ bool expr_has_aggregate(const Expr *syntax, NamedList lets) {
         return expr_has_aggregate(lets.at[slot].expr, lets);
     }
     const Function *function = syntax->op == OP_CALL ? find_function(syntax->name) : NULL;
-    bool found = function && is_of_group(function->op);
+    bool found = function && op_is_of_group(function->op);
     for (size_t i = 0; i < syntax->count && !found; i++)
         found = expr_has_aggregate(syntax->args[i], lets);
     return found;
 }
 
-static bool reads_record_or_group(Op op) {
-    return op == OP_FIELD || op == OP_LABEL || op == OP_KEY || op == OP_PER || op == OP_PREV ||
-           op == OP_UNDER || is_of_group(op);
-}
-
 bool expr_is_constant(const Expr *expr) {
-    bool constant = !reads_record_or_group(expr->op);
+    bool constant = !op_reads_record_or_group(expr->op);
     for (size_t i = 0; i < expr->count && constant; i++)
         constant = expr_is_constant(expr->args[i]);
     return constant;

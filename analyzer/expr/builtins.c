@@ -125,9 +125,14 @@ Value builtin_value(Builtin builtin, Record *record, bool at_begin, const Inputs
         return cause_value(builtin, at_begin ? NULL : explanation_cause(record->explanation));
     switch (builtin) {
     case BUILTIN_NONE: return value_absent();
-    case BUILTIN_NAME:
+    case BUILTIN_NAME: return name_or_absent(record->topic->name);
     case BUILTIN_SIGNPOST_NAME:
-    case BUILTIN_PAIRING: return name_or_absent(builtin_name_text(builtin, record, at_begin));
+        return is_signpost ? name_or_absent(record->topic->name) : value_absent();
+    case BUILTIN_PAIRING:
+        return record->kind == RECORD_INTERVAL
+                   ? name_or_absent(
+                         str_of(pairing_names[at_begin ? PAIRING_OPEN : record->pairing]))
+                   : value_absent();
     case BUILTIN_SUBSYSTEM: return name_or_absent(record->topic->subsystem);
     case BUILTIN_CATEGORY: return name_or_absent(record->topic->category);
     case BUILTIN_OUTCOME: return text_or_absent(record_outcome(seen), TEXT_WORD);

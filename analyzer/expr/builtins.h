@@ -75,16 +75,5 @@ static inline double builtin_ms(Builtin builtin, const Record *record, bool at_b
     return ns_to_ms(time_ns - inputs->at[record->input]->first_ns);
 }
 
-/* For the built-ins that rules compare most, and which are never hidden or cut: their text. It is
- * empty for any other, and where the record has none. */
-static inline Str builtin_name_text(Builtin builtin, const Record *record, bool at_begin) {
-    if (builtin == BUILTIN_NAME ||
-        (builtin == BUILTIN_SIGNPOST_NAME && record_is_of_signposts(record)))
-        return record->topic->name;
-    if (builtin == BUILTIN_PAIRING && record->kind == RECORD_INTERVAL)
-        return str_of(pairing_names[at_begin ? PAIRING_OPEN : record->pairing]);
-    return (Str){0};
-}
-
 /* With `at_begin`, an interval is seen as it was when it opened. */
 Value builtin_value(Builtin builtin, Record *record, bool at_begin, const Inputs *inputs);

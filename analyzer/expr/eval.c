@@ -59,7 +59,7 @@ static bool only_waited(const Record *record) {
     return cause && cause->thread == CAUSE_NO_THREAD;
 }
 
-static OUT_OF_LINE Value eval_field(const Expr *expr, Env *env) {
+Value expr_field(const Expr *expr, Env *env) {
     Record *record = env->record;
     if (expr->of_begin && (record->kind != RECORD_INTERVAL || record->pairing == PAIRING_ORPHAN))
         return absent_field(expr, env, record->kind != RECORD_INTERVAL);
@@ -85,43 +85,6 @@ static OUT_OF_LINE Value eval_field(const Expr *expr, Env *env) {
     return field->is_whole ? value : text_field(expr, env, at_begin, value);
 }
 
-/* Nearly every operand is a constant, or a field that is there and whole. The next three get those
- * without making a Value, which saves a third of a condition's instructions. For anything else they
- * give NULL, NAN or nothing, and the operand goes the general way. */
-static const Field *whole_field(const Expr *expr, const Env *env) {
-    Record *record = env->record;
-    Field *field =
-        record_field(env->at_begin && record->begin ? record->begin : record, expr->name);
-    if (field && field->text.p && !field->is_whole)
-        examine(field, expr, record, env->at_begin);
-    return field && field->is_whole ? field : NULL;
-}
-
-static inline double plain_number(const Expr *expr, const Env *env) {
-    if (expr->op == OP_CONSTANT)
-        return expr->constant.kind == VALUE_NUMBER ? expr->constant.number : NAN;
-    if (expr->op != OP_FIELD || expr->of_begin)
-        return NAN;
-    if (builtin_is_time((Builtin)expr->detail))
-        return builtin_ms((Builtin)expr->detail, env->record, env->at_begin, env->inputs);
-    const Field *field = expr->detail ? NULL : whole_field(expr, env);
-    return field ? field->number : NAN;
-}
-
-static inline Str plain_text(const Expr *expr, const Env *env) {
-    if (expr->op != OP_FIELD || expr->of_begin)
-        return (Str){0};
-    if (expr->detail)
-        return builtin_name_text((Builtin)expr->detail, env->record, env->at_begin);
-    const Field *field = whole_field(expr, env);
-    return field ? field->text : (Str){0};
-}
-
-static inline double operand(const Expr *expr, Env *env) {
-    double number = plain_number(expr, env);
-    return isnan(number) ? expr_number(expr, env) : number;
-}
-
 /* Whether a second pass must not go on as if the value were known, or known to be missing. */
 static bool is_in_doubt(Value value, const Env *env) {
     return env->distrusts_gaps && value.is_partial;
@@ -138,13 +101,13 @@ static bool may_lack_digits(Value value) {
     return !eat_number(&known, &number) || str_trim(known).n < 2;
 }
 
-static double as_number(Value value, const Expr *expr, Env *env) {
-    double number = value_as_number(value);
-    if (value.kind != VALUE_TEXT)
+double expr_as_number(const Value *value, const Expr *expr, Env *env) {
+    double number = value_as_number(*value);
+    if (value->kind != VALUE_TEXT)
         return number;
-    if (is_in_doubt(value, env) && may_lack_digits(value))
+    if (is_in_doubt(*value, env) && may_lack_digits(*value))
         return NAN;
-    if (isnan(number) && !is_placeholder(value.text))
+    if (isnan(number) && !is_placeholder(value->text))
         note_gap(env, GAP_NUMBER, expr);
     return number;
 }
@@ -189,35 +152,23 @@ static OUT_OF_LINE Value eval_if(const Expr *expr, Env *env) {
     return i < expr->count ? expr_eval(expr->args[i], env) : value_unknown();
 }
 
-static OUT_OF_LINE double number_of_value(const Expr *expr, Env *env) {
-    return as_number(expr_eval(expr, env), expr, env);
-}
-
-static double plain_previous(const Expr *prev, Env *env) {
-    Record *record = env->record;
-    env->record = *env->previous;
-    double number = env->record ? plain_number(prev->args[0], env) : NAN;
-    env->record = record;
-    return number;
-}
-
 double expr_number(const Expr *expr, Env *env) {
+    if (expr->op == OP_CONSTANT)
+        return value_as_number(expr->constant);
+    if (!op_is_arithmetic(expr->op)) {
+        Value value = expr_eval(expr, env);
+        return expr_as_number(&value, expr, env);
+    }
+    double left = expr_number(expr->args[0], env);
+    double right = expr->count > 1 ? expr_number(expr->args[1], env) : 0;
     switch (expr->op) {
-    case OP_ADD: return operand(expr->args[0], env) + operand(expr->args[1], env);
-    case OP_SUBTRACT: return operand(expr->args[0], env) - operand(expr->args[1], env);
-    case OP_MULTIPLY: return operand(expr->args[0], env) * operand(expr->args[1], env);
-    case OP_NEGATE: return -operand(expr->args[0], env);
-    case OP_ABS: return fabs(operand(expr->args[0], env));
-    case OP_DIVIDE: {
-        double dividend = operand(expr->args[0], env);
-        double divisor = operand(expr->args[1], env);
-        return divisor != 0 ? dividend / divisor : NAN;
+    case OP_ADD: return left + right;
+    case OP_SUBTRACT: return left - right;
+    case OP_MULTIPLY: return left * right;
+    case OP_NEGATE: return -left;
+    case OP_ABS: return fabs(left);
+    default: return right != 0 ? left / right : NAN;
     }
-    case OP_CONSTANT: return value_as_number(expr->constant);
-    default: break;
-    }
-    double number = expr->op == OP_PREV ? plain_previous(expr, env) : plain_number(expr, env);
-    return isnan(number) ? number_of_value(expr, env) : number;
 }
 
 static bool may_meet_bound(const Env *env) {
@@ -246,7 +197,7 @@ static OUT_OF_LINE double lower_bound(const Expr *expr, Env *env) {
 Value expr_eval(const Expr *expr, Env *env) {
     switch (expr->op) {
     case OP_CONSTANT: return expr->constant;
-    case OP_FIELD: return eval_field(expr, env);
+    case OP_FIELD: return expr_field(expr, env);
     case OP_LABEL: return env->labels[expr->slot];
     case OP_KEY: return env->keys[expr->slot];
     case OP_PER:
@@ -327,7 +278,7 @@ static bool starts_with_digit(Value value) {
 static bool might_match(const Expr *expr, Value left, Value right, Env *env) {
     bool is_equality = op_is_equality(expr->op);
     if (is_equality && right.kind == VALUE_NUMBER && (left.is_partial || starts_with_digit(left)))
-        return isnan(as_number(left, expr->args[0], env)) && env->distrusts_gaps;
+        return isnan(expr_as_number(&left, expr->args[0], env)) && env->distrusts_gaps;
     if (is_in_doubt(right, env))
         return true;
     if (!is_in_doubt(left, env))
@@ -344,18 +295,25 @@ static Truth test_known(const Expr *expr, Value left, Value right, Env *env) {
     return truth == TRUTH_FALSE && might_match(expr, left, right, env) ? TRUTH_UNKNOWN : truth;
 }
 
-/* Equality and the text operators; `!=` is answered as `==`. */
+Truth expr_match(const Expr *comparison, const Value *left, const Value *right, Env *env) {
+    bool is_equality = op_is_equality(comparison->op);
+    if (is_equality && left->kind == VALUE_TEXT && right->kind == VALUE_TEXT &&
+        !comparison->matcher && !env->distrusts_gaps)
+        return truth_of(str_eq(left->text, right->text));
+    if (value_is_known(*left) && value_is_known(*right))
+        return test_known(comparison, *left, *right, env);
+    if (!env->selecting || left->kind == VALUE_UNKNOWN || right->kind == VALUE_UNKNOWN)
+        return TRUTH_UNKNOWN;
+    /* To `log`, a record with no subsystem has the subsystem "". */
+    const Expr *tested = comparison->args[0];
+    return truth_of(is_equality && tested->op == OP_FIELD && tested->detail &&
+                    right->kind == VALUE_TEXT && !right->text.n);
+}
+
 static OUT_OF_LINE Truth test_match(const Expr *expr, Env *env) {
     Value left = expr_eval(expr->args[0], env);
     Value right = expr_eval(expr->args[1], env);
-    bool is_equality = op_is_equality(expr->op);
-    if (value_is_known(left) && value_is_known(right))
-        return test_known(expr, left, right, env);
-    if (!env->selecting || left.kind == VALUE_UNKNOWN || right.kind == VALUE_UNKNOWN)
-        return TRUTH_UNKNOWN;
-    /* To `log`, a record with no subsystem has the subsystem "". */
-    return truth_of(is_equality && expr->args[0]->op == OP_FIELD && expr->args[0]->detail &&
-                    right.kind == VALUE_TEXT && !right.text.n);
+    return expr_match(expr, &left, &right, env);
 }
 
 static OUT_OF_LINE Truth test_equal(const Expr *expr, Env *env) {
@@ -369,8 +327,7 @@ static OUT_OF_LINE Truth test_equal(const Expr *expr, Env *env) {
         if (env->record->pairing == PAIRING_PAIRED)
             return test_match(expr, &trusting);
     }
-    Str left = is_with_text && !expr->matcher ? plain_text(expr->args[0], env) : (Str){0};
-    return left.n ? truth_of(str_eq(left, right->constant.text)) : test_match(expr, env);
+    return test_match(expr, env);
 }
 
 /* A lower bound decides a comparison once it has passed the other side. */
@@ -390,8 +347,8 @@ static OUT_OF_LINE Truth test_bound(const Expr *expr, Env *env) {
 }
 
 static OUT_OF_LINE Truth test_order(const Expr *expr, Env *env) {
-    double left = operand(expr->args[0], env);
-    double right = operand(expr->args[1], env);
+    double left = expr_number(expr->args[0], env);
+    double right = expr_number(expr->args[1], env);
     if (isnan(left) || isnan(right))
         return may_meet_bound(env) ? test_bound(expr, env) : TRUTH_UNKNOWN;
     switch (expr->op) {
@@ -420,20 +377,21 @@ static OUT_OF_LINE Truth test_chain(const Expr *expr, Env *env, Truth decisive) 
 }
 
 static OUT_OF_LINE Truth test_nil(const Expr *expr, Env *env) {
-    const Expr *tested = expr->args[0];
-    if (tested->op == OP_PREV ? !isnan(plain_previous(tested, env)) : plain_text(tested, env).n > 0)
-        return TRUTH_FALSE;
-    Value value = expr_eval(tested, env);
+    Value value = expr_eval(expr->args[0], env);
     if (value_is_known(value))
         return TRUTH_FALSE;
     return is_in_doubt(value, env) ? TRUTH_UNKNOWN : TRUTH_TRUE;
 }
 
+Truth expr_as_truth(const Value *value, const Env *env) {
+    if (is_in_doubt(*value, env) && !is_flag(*value))
+        return TRUTH_UNKNOWN;
+    return value->kind == VALUE_ABSENT && env->selecting ? TRUTH_FALSE : value_as_truth(*value);
+}
+
 static OUT_OF_LINE Truth test_value(const Expr *expr, Env *env) {
     Value value = expr_eval(expr, env);
-    if (is_in_doubt(value, env) && !is_flag(value))
-        return TRUTH_UNKNOWN;
-    return value.kind == VALUE_ABSENT && env->selecting ? TRUTH_FALSE : value_as_truth(value);
+    return expr_as_truth(&value, env);
 }
 
 Truth expr_truth(const Expr *expr, Env *env) {

@@ -32,6 +32,14 @@ Truth expr_truth(const Expr *expr, Env *env);
 /* NAN if it is unknown, or cannot serve as a number. */
 double expr_number(const Expr *expr, Env *env);
 
+/* The leaves of those three, which a program has in common with them. */
+Value expr_field(const Expr *field, Env *env);
+/* `expr` gave the value. */
+double expr_as_number(const Value *value, const Expr *expr, Env *env);
+Truth expr_as_truth(const Value *value, const Env *env);
+/* Equality and the text operators; `!=` is answered as `==`. */
+Truth expr_match(const Expr *comparison, const Value *left, const Value *right, Env *env);
+
 static inline Env env_distrusting_gaps(Env env) {
     env.distrusts_gaps = true;
     env.gap = (Gap){0};

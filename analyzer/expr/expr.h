@@ -50,6 +50,17 @@ typedef enum {
     OP_MATCHES,
 } Op;
 
+static inline bool op_is_of_group(Op op) {
+    return op == OP_AGGREGATE || op == OP_SPAN || op == OP_COVERED;
+}
+static inline bool op_reads_record_or_group(Op op) {
+    return op == OP_FIELD || op == OP_LABEL || op == OP_KEY || op == OP_PER || op == OP_PREV ||
+           op == OP_UNDER || op_is_of_group(op);
+}
+static inline bool op_is_arithmetic(Op op) {
+    return op == OP_ADD || op == OP_SUBTRACT || op == OP_MULTIPLY || op == OP_DIVIDE ||
+           op == OP_NEGATE || op == OP_ABS;
+}
 static inline bool op_is_equality(Op op) {
     return op == OP_EQUAL || op == OP_UNEQUAL;
 }

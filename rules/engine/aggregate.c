@@ -117,7 +117,7 @@ static void add_to_spread(Spread *spread, double number, uint64_t count) {
     spread->squares += distance * (number - spread->mean);
 }
 
-static void add_number(Accumulator *accumulator, const Expr *aggregate, Env *env, double number) {
+void accumulator_add_number(Accumulator *accumulator, const Expr *aggregate, double number) {
     bool is_first = accumulator->count == 0;
     accumulator->count++;
     switch (aggregate->detail) {
@@ -131,7 +131,8 @@ static void add_number(Accumulator *accumulator, const Expr *aggregate, Env *env
         accumulator->number = is_first ? number : fmax(accumulator->number, number);
         break;
     case AGG_STDDEV: add_to_spread(&accumulator->spread, number, accumulator->count); break;
-    case AGG_TOP: add_to_top(accumulator, aggregate, env, number); break;
+    case AGG_COUNT:
+    case AGG_TOP: break;
     default:
         if (is_first)
             accumulator->series = NEW(Series);
@@ -186,7 +187,9 @@ double accumulator_add(Accumulator *accumulator, const Expr *aggregate, Env *env
         Env earlier = env_of(env, baseline);
         number = fmax(number - value_as_number(expr_eval(aggregate->args[0], &earlier)), 0);
     }
-    add_number(accumulator, aggregate, env, number);
+    if (kind == AGG_TOP)
+        add_to_top(accumulator, aggregate, env, number);
+    accumulator_add_number(accumulator, aggregate, number);
     return number;
 }
 

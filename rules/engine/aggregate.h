@@ -31,6 +31,14 @@ static inline bool aggregate_is_cumulative(const Expr *aggregate) {
 /* Whether the record has what a cumulative aggregate reads, and so is the next one's baseline. */
 bool aggregate_has_counter(const Expr *aggregate, Env *env);
 
+/* Whether a number is all that it takes from a record. A count takes a 1. */
+static inline bool aggregate_takes_only_numbers(const Expr *aggregate) {
+    return !aggregate_is_cumulative(aggregate) && aggregate->detail != AGG_TOP &&
+           aggregate->detail != AGG_FIRST && aggregate->detail != AGG_LAST;
+}
+/* For such an aggregate, or an increase. */
+void accumulator_add_number(Accumulator *accumulator, const Expr *aggregate, double number);
+
 /* Adds env->record, whose condition has held. `baseline` may be NULL. Gives the number that it
  * took, which is 1 for a count; or NAN. */
 double accumulator_add(Accumulator *accumulator, const Expr *aggregate, Env *env, Record *baseline);

@@ -63,7 +63,9 @@ static int64_t earliest_open(const RuleState *state, int64_t from_ns) {
 /* The same, or the earliest start of any record that it holds. */
 static int64_t earliest_to_come(const RuleState *state, int64_t from_ns) {
     int64_t open_ns = earliest_open(state, from_ns);
-    return state->held.n ? MIN_OF(open_ns, QUEUE_AT(int64_t, &state->earliest_held, 0)) : open_ns;
+    const Join *join = state->join;
+    return join && join->held.n ? MIN_OF(open_ns, QUEUE_AT(int64_t, &join->earliest_held, 0))
+                                : open_ns;
 }
 
 static void close_oldest(RuleState *state) {

@@ -5,7 +5,7 @@
 #include "rules/engine/track.h"
 
 /* Intervals that rules or spwatch made must be asked for by name. */
-static bool may_hold(const IntervalCondition *condition, const Topic *topic) {
+bool condition_may_hold(const IntervalCondition *condition, const Topic *topic) {
     bool is_sampling = topic->owner == OWNER_SPWATCH && str_is(topic->name, SAMPLING);
     return condition->expr && (condition->names.n ? str_list_has(&condition->names, topic->name)
                                                   : topic->owner < OWNER_FILE && !is_sampling);
@@ -16,14 +16,19 @@ bool deriver_wants(const Deriver *deriver, const Topic *topic) {
     if (topic->owner >= OWNER_FILE ? topic->index >= deriver->topic->index
                                    : !(topic->files >> deriver->derived->file & 1))
         return false;
-    return may_hold(&deriver->derived->begin, topic) || may_hold(&deriver->derived->end, topic);
+    return condition_may_hold(&deriver->derived->begin, topic) ||
+           condition_may_hold(&deriver->derived->end, topic);
 }
 
-static bool holds(const IntervalCondition *condition, Env *env, Gap *gap) {
-    if (!sees_record(condition->edges, env->record) || !may_hold(condition, env->record->topic))
+static bool holds(const IntervalCondition *condition, double answer, Env *env, Gap *gap) {
+    if (!sees_record(condition->edges, env->record))
         return false;
-    env->gap = (Gap){0};
+    if (answer == ANSWER_FALSE || !condition_may_hold(condition, env->record->topic))
+        return false;
     env->takes_any_name = !condition->names.n;
+    if (!isnan(answer))
+        return answer == ANSWER_TRUE;
+    env->gap = (Gap){0};
     Truth truth = expr_selects(condition->expr, env);
     if (env->gap.kind && !gap->kind)
         *gap = gap_in_condition(condition->expr, *env);
@@ -65,7 +70,8 @@ static void close_interval(Deriver *deriver, Pairing *pairing, uint64_t key, Env
     record_unref(end);
 }
 
-Gap deriver_take(Deriver *deriver, Pairing *pairing, Env *env) {
+Gap deriver_take(Deriver *deriver, Pairing *pairing, Env *env, double begins_answer,
+                 double ends_answer) {
     const Derived *derived = deriver->derived;
     Record *record = env->record;
     if (record->pairing != PAIRING_PAIRED && record->pairing != PAIRING_ORPHAN)
@@ -73,8 +79,8 @@ Gap deriver_take(Deriver *deriver, Pairing *pairing, Env *env) {
     if (!deriver->occurred)
         field_watch_look(&deriver->watch, record, env->inputs);
     Gap gap = {0};
-    bool ends = holds(&derived->end, env, &gap);
-    bool begins = holds(&derived->begin, env, &gap);
+    bool ends = holds(&derived->end, ends_answer, env, &gap);
+    bool begins = holds(&derived->begin, begins_answer, env, &gap);
     uint64_t key;
     if (!(ends || begins))
         return gap;

@@ -5,9 +5,9 @@
 #include "rules/engine/derive.h"
 #include "rules/engine/gaps.h"
 #include "rules/engine/name_glob.h"
-#include "rules/engine/plain_pass.h"
 #include "rules/engine/routes.h"
 #include "rules/engine/rule_steps.h"
+#include "rules/engine/select.h"
 
 enum { MOST_DEFERRED = 10000 };
 
@@ -22,6 +22,7 @@ struct Engine {
 
     RuleStates states, clocked; /* those that follow the clock are in both */
     Derivers derivers;
+    Joins joins;
     Routes routes;
     History history;
     VEC(Deferred) deferred;
@@ -83,6 +84,17 @@ static OUT_OF_LINE bool withhold(Engine *engine, RuleState *state, Record *recor
     return true;
 }
 
+/* One more signpost of the same input would tell them nothing. */
+static void note_opening(Engine *engine, Route *route, const Record *interval, Audience audience) {
+    bool is_usual = audience == FOR_ALL_RULES && interval->begin && !interval->topic->is_apples;
+    if (is_usual && route->opened_input == interval->input + 1U)
+        return;
+    route->opened_input = is_usual ? interval->input + 1U : 0;
+    VEC_EACH (RuleState *const, state, route->states)
+        if (is_among(*state, audience) && !is_spared(engine, *state, interval))
+            state_note_opening(*state, interval);
+}
+
 static void deliver_opening(Engine *engine, const Route *route, Record *interval,
                             Audience audience) {
     Record **past = route->prev_depth ? history_of(&engine->history, interval, PHASE_OPENED) : NULL;
@@ -93,36 +105,61 @@ static void deliver_opening(Engine *engine, const Route *route, Record *interval
         history_push(past, interval, route->prev_depth);
 }
 
-static void deliver(Engine *engine, const Route *route, Record *record, Phase phase) {
+static void offer_to_trees(Engine *engine, const RuleStates *states, const Env *env) {
+    Record *record = env->record;
+    VEC_EACH (RuleState *const, state, *states) {
+        const Rule *rule = (*state)->rule;
+        if (is_among(*state, audience_of(record)) &&
+            !(record->topic->is_apples && withhold(engine, *state, record)) &&
+            sees_record(rule->needs.edges && !rule->at_begin, record))
+            state_take(*state, record, env->previous);
+    }
+}
+
+/* `plan` and its answers may be NULL. */
+static void derive(Engine *engine, const Route *route, Env *env, const Plan *plan,
+                   const Answers *answers) {
+    env->ignores_unpaired = true;
+    for (size_t i = 0; i < route->derivers.n; i++) {
+        DeriverRegisters registers =
+            answers ? plan->derivers.at[i] : (DeriverRegisters){NO_REGISTER, NO_REGISTER};
+        Gap gap =
+            deriver_take(route->derivers.at[i], engine->shared.pairing, env,
+                         registers.begins == NO_REGISTER ? NAN : answers->at[registers.begins],
+                         registers.ends == NO_REGISTER ? NAN : answers->at[registers.ends]);
+        if (gap.kind && audience_of(env->record) == FOR_ALL_RULES)
+            doubt_users(engine, route->derivers.at[i], &gap);
+    }
+}
+
+/* NULL unless the record is whole, and every rule takes it alike. */
+static Plan *plan_for(Engine *engine, Route *route, Record *record, Phase phase) {
+    if (phase != PHASE_RECORD || record->pairing != PAIRING_PAIRED ||
+        record->slice_side != SLICE_INSIDE || record->topic->is_apples)
+        return NULL;
+    Plan **plan = &route->plans[record_sort(record)];
+    if (!*plan)
+        *plan = route_new_plan(&engine->routes, route, &engine->shared.evidence->inputs, record);
+    return *plan;
+}
+
+static void deliver(Engine *engine, Route *route, Record *record, Phase phase) {
     Record **past = route->prev_depth ? history_of(&engine->history, record, phase) : NULL;
     Env env = {.inputs = &engine->shared.evidence->inputs,
                .record = record,
                .previous = past ? past : no_previous};
-    bool is_whole = phase == PHASE_RECORD && record->pairing == PAIRING_PAIRED;
-    double duration_ms = builtin_ms(BUILTIN_DURATION, record, false, env.inputs);
-    Audience audience = audience_of(record);
-    VEC_EACH (RuleState *const, state, route->states) {
-        if (!is_among(*state, audience) ||
-            (record->topic->is_apples && withhold(engine, *state, record)))
-            continue;
-        if (is_whole && plain_pass_take(*state, &env, duration_ms))
-            continue;
-        const Rule *rule = (*state)->rule;
-        if (sees_record(rule->needs.edges && !rule->at_begin, record))
-            state_take(*state, record, env.previous);
-    }
-    env.ignores_unpaired = true;
-    VEC_EACH (Deriver *const, deriver, route->derivers) {
-        Gap gap = deriver_take(*deriver, engine->shared.pairing, &env);
-        if (gap.kind && audience == FOR_ALL_RULES)
-            doubt_users(engine, *deriver, &gap);
-    }
+    Plan *plan = plan_for(engine, route, record, phase);
+    Answers *answers = plan ? plan_take(plan, &env, route->prev_depth) : NULL;
+    offer_to_trees(engine, answers ? &plan->others : &route->states, &env);
+    derive(engine, route, &env, plan, answers);
+    if (answers)
+        answers_release(answers);
     if (past)
         history_push(past, record, route->prev_depth);
 }
 
 static void open_for(Engine *engine, Record *interval, Audience audience) {
-    const Route *route = route_of(&engine->routes, interval->topic);
+    Route *route = route_of(&engine->routes, interval->topic);
     VEC_EACH (const Tracker, tracker, route->trackers) {
         if (!is_among(tracker->state, audience))
             continue;
@@ -134,6 +171,7 @@ static void open_for(Engine *engine, Record *interval, Audience audience) {
     }
     if (record_is_ours(interval))
         busy_change(&engine->shared.tables->sampling, true, interval->start_ns);
+    note_opening(engine, route, interval, audience);
     if (route->openers.n)
         deliver_opening(engine, route, interval, audience);
 }
@@ -251,6 +289,7 @@ Engine *engine_new(SharedState plan) {
             continue;
         RuleState *state = state_new(rule, shared);
         state->order = engine->states.n;
+        select_start(state, &engine->joins);
         VEC_PUSH(engine->states, state);
         if (rule->window_ns)
             state_wake(state);
@@ -273,6 +312,9 @@ Engine *engine_new(SharedState plan) {
 }
 
 void engine_free(Engine *engine) {
+    VEC_EACH (Join *, join, engine->joins)
+        join_free(*join);
+    free(engine->joins.at);
     VEC_EACH (RuleState *, state, engine->states)
         state_free(*state);
     VEC_EACH (Deriver, deriver, engine->derivers)
@@ -299,12 +341,21 @@ static void declare_tables(Engine *engine) {
             routes_declare(&engine->routes, *name, *input);
 }
 
-static void advance_awake(Engine *engine) {
+/* The joins release what was held before `release_ns`. */
+static void advance_awake(Engine *engine, int64_t release_ns) {
     RuleStates *awake = &engine->shared.awake;
     int64_t due_ns = INT64_MAX;
     size_t kept = 0;
     VEC_EACH (RuleState *, state, *awake) {
-        int64_t next_ns = state_advance(*state, &engine->history);
+        int64_t next_ns = state_open_due(*state, &engine->history);
+        due_ns = MIN_OF(due_ns, next_ns);
+    }
+    VEC_EACH (Join *, join, engine->joins) {
+        int64_t next_ns = join_release(*join, release_ns);
+        due_ns = MIN_OF(due_ns, next_ns);
+    }
+    VEC_EACH (RuleState *, state, *awake) {
+        int64_t next_ns = state_close_due(*state);
         due_ns = MIN_OF(due_ns, next_ns);
         if ((*state)->is_awake)
             awake->at[kept++] = *state;
@@ -317,7 +368,7 @@ static void advance_rules(Engine *engine, int64_t now_ns) {
     SharedState *shared = &engine->shared;
     shared->now_ns = now_ns;
     if (now_ns > shared->due_ns || shared->is_alerting || engine->has_windows)
-        advance_awake(engine);
+        advance_awake(engine, now_ns);
     if (now_ns < engine->retire_ns)
         return;
     engine->retire_ns = now_ns + MAX_OF(shared->horizon_ns / 4, NS_PER_MS);
@@ -393,7 +444,7 @@ void engine_take(Engine *engine, Record *record) {
     if (record->slice_side == SLICE_INSIDE)
         note_record(engine, record);
     if (record_is_edge(record)) {
-        const Route *route = route_of(&engine->routes, record->topic);
+        Route *route = route_of(&engine->routes, record->topic);
         if (route->wants_edges)
             deliver(engine, route, record, PHASE_EDGE);
         pairing_edge(shared->pairing, record);
@@ -431,6 +482,8 @@ void engine_finish(Engine *engine, RuleResults *results, TextList *hints) {
     VEC_EACH (Deferred, deferred, engine->deferred)
         if (!is_spared(engine, deferred->state, deferred->interval))
             state_take(deferred->state, deferred->interval, no_previous);
+    advance_awake(engine, INT64_MAX);
+    routes_settle_plans(&engine->routes);
     shared->seen = seen_names_new(shared->rules, shared->topics, &shared->evidence->inputs);
     VEC_EACH (RuleState *, each, engine->states) {
         RuleState *state = *each;

@@ -47,9 +47,7 @@ Group *group_new(RuleState *state, Period *period, Env *env, uint64_t hash) {
 }
 
 /* NULL past the limit. */
-static Group *group_for(RuleState *state, Period *period, Env *env) {
-    if (!state->rule->by.n)
-        return period->first ? period->first : group_new(state, period, env, 0);
+static Group *group_by_keys(RuleState *state, Period *period, Env *env) {
     uint64_t hash = (uintptr_t)period;
     VEC_EACH (const Named, key, state->rule->by) {
         env->gap = (Gap){0};
@@ -67,33 +65,88 @@ static Group *group_for(RuleState *state, Period *period, Env *env) {
     return NULL;
 }
 
+static Env env_in(const RuleState *state, const Period *period, const Candidate *candidate) {
+    Env env = candidate_env(state, candidate);
+    env.per = period->interval;
+    return env;
+}
+
+static Group *group_for(RuleState *state, Period *period, const Candidate *candidate) {
+    Part *part = candidate->part;
+    if (!state->rule->by.n)
+        return period->first ? period->first : group_new(state, period, NULL, 0);
+    if (part && part->group)
+        return part->group;
+    Env env = env_in(state, period, candidate);
+    Group *group = group_by_keys(state, period, &env);
+    if (part && part->has_one_group)
+        part->group = group;
+    return group;
+}
+
 typedef struct {
     RuleState *state;
     const Candidate *candidate;
     bool counts, covers;
 } Adding;
 
-static void add_to_aggregate(RuleState *state, Group *group, size_t slot,
-                             const Candidate *candidate, Env *env) {
+/* This and the next give the number that the aggregate took, or NAN. */
+static OUT_OF_LINE double add_by_trees(RuleState *state, Group *group, size_t slot,
+                                       const Candidate *candidate) {
     const Expr *aggregate = state->rule->needs.aggregates.at[slot];
     const Expr *condition = aggregate_condition(aggregate);
     Accumulator *accumulator = &group->accumulators[slot];
-    env->gap = (Gap){0};
+    Env env = env_in(state, group->period, candidate);
     double number = NAN;
-    if (!condition || select_and_count(&state->conditions[slot], condition, env)) {
+    if (!condition || select_and_note(&state->conditions[slot], condition, &env)) {
         size_t bytes = accumulator_bytes(accumulator, aggregate);
-        number = accumulator_add(accumulator, aggregate, env,
+        number = accumulator_add(accumulator, aggregate, &env,
                                  candidate->baselines ? candidate->baselines[slot] : NULL);
         keep_bytes(state, group, bytes, accumulator_bytes(accumulator, aggregate));
     }
-    if (state->leanings && state->leanings[slot])
-        offenders_consider(state, group, slot, candidate->record, number);
-    if (env->gap.kind)
-        gaps_check_aggregate(state, slot, *env);
-    group->saw_hidden |= env->gap.kind == GAP_HIDDEN;
+    if (env.gap.kind)
+        gaps_check_aggregate(state, slot, env);
+    group->saw_hidden |= env.gap.kind == GAP_HIDDEN;
+    return number;
 }
 
-static void accumulate(RuleState *state, Group *group, const Candidate *candidate, Env *env) {
+static double add_by_answers(RuleState *state, Group *group, const PlannedAggregate *planned,
+                             const double *answers) {
+    double truth = answers[planned->condition];
+    double number = answers[planned->value];
+    SelectionHistory *counts = &state->conditions[planned->slot];
+    counts->tried = true;
+    counts->answered |= truth != ANSWER_UNKNOWN;
+    if (truth != ANSWER_TRUE || isnan(number))
+        return NAN;
+    accumulator_add_number(&group->accumulators[planned->slot],
+                           state->rule->needs.aggregates.at[planned->slot], number);
+    return number;
+}
+
+static void note_added(RuleState *state, Group *group, size_t slot, Record *record, double number) {
+    if (state->leanings && state->leanings[slot])
+        offenders_consider(state, group, slot, record, number);
+}
+
+static void add_to_aggregates(RuleState *state, Group *group, const Candidate *candidate) {
+    Part *part = candidate->part;
+    if (!part) {
+        for (size_t slot = 0; slot < state->rule->needs.aggregates.n; slot++)
+            note_added(state, group, slot, candidate->record,
+                       add_by_trees(state, group, slot, candidate));
+        return;
+    }
+    part->has_reached_group = true;
+    VEC_EACH (const PlannedAggregate, planned, part->aggregates) {
+        double number = planned->condition == NO_REGISTER
+                            ? add_by_trees(state, group, planned->slot, candidate)
+                            : add_by_answers(state, group, planned, candidate->answers->at);
+        note_added(state, group, planned->slot, candidate->record, number);
+    }
+}
+
+static void accumulate(RuleState *state, Group *group, const Candidate *candidate) {
     Record *record = candidate->record, *anchor = group->anchor;
     bool is_slower = anchor && record_has_extent(record) &&
                      record->time_ns - record->start_ns > anchor->time_ns - anchor->start_ns;
@@ -106,11 +159,8 @@ static void accumulate(RuleState *state, Group *group, const Candidate *candidat
         record_unref(group->unended);
         group->unended = record_outline(record);
     }
-    size_t whole = state->rule->needs.aggregates.n;
-    for (size_t slot = 0; slot < whole; slot++)
-        add_to_aggregate(state, group, slot, candidate, env);
-    if (state->leanings && state->leanings[whole])
-        offenders_consider(state, group, whole, record, 1);
+    add_to_aggregates(state, group, candidate);
+    note_added(state, group, state->rule->needs.aggregates.n, record, 1);
 }
 
 static void add_to_period(const Adding *adding, Period *period, bool counts) {
@@ -118,13 +168,11 @@ static void add_to_period(const Adding *adding, Period *period, bool counts) {
     const Candidate *candidate = adding->candidate;
     if (!counts && !adding->covers)
         return;
-    Env env = candidate_env(state, candidate);
-    env.per = period->interval;
-    Group *group = group_for(state, period, &env);
+    Group *group = group_for(state, period, candidate);
     if (!group)
         return;
     if (counts)
-        accumulate(state, group, candidate, &env);
+        accumulate(state, group, candidate);
     group->capped |= candidate->kind == CASE_CAPPED;
     if (!adding->covers)
         return;

@@ -72,6 +72,8 @@ void routes_free(Routes *routes) {
         free((*route)->openers.at);
         free((*route)->trackers.at);
         free((*route)->derivers.at);
+        for (size_t sort = 0; sort < RECORD_SORTS; sort++)
+            plan_free((*route)->plans[sort]);
         free(*route);
     }
     map_free(&routes->by_name, listeners_free);
@@ -129,7 +131,7 @@ static void offer_rule(Route *route, RuleState *state, const Topic *topic) {
     if (!takes_topic(state, topic))
         return;
     VEC_PUSH(route->states, state);
-    if (!rule_judges_each_alone(state->rule))
+    if (state->rule->at_begin)
         VEC_PUSH(route->openers, state);
     if (topic->name.n)
         VEC_PUSH(state->topics, topic);
@@ -143,6 +145,23 @@ static void offer_deriver(Route *route, Deriver *deriver, const Topic *topic) {
     VEC_PUSH(route->derivers, deriver);
     route->prev_depth = MAX_OF(route->prev_depth, deriver->derived->needs.prev_depth);
     route->wants_edges |= deriver->derived->begin.edges || deriver->derived->end.edges;
+}
+
+/* Rules for any name would otherwise be compiled for each of thousands. */
+Plan *route_new_plan(Routes *routes, const Route *route, const Inputs *inputs, Record *record) {
+    enum { MOST_PLANNED = 100000 };
+    if (routes->planned >= MOST_PLANNED)
+        return NULL;
+    Plan *plan = plan_new(&route->states, &route->derivers, inputs, record);
+    routes->planned += plan_size(plan);
+    return plan;
+}
+
+void routes_settle_plans(const Routes *routes) {
+    VEC_EACH (Route *const, route, routes->by_topic)
+        for (size_t sort = 0; *route && sort < RECORD_SORTS; sort++)
+            if ((*route)->plans[sort])
+                plan_settle((*route)->plans[sort]);
 }
 
 Route *route_new(Routes *routes, const Topic *topic) {

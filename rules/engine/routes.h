@@ -3,6 +3,7 @@
 #pragma once
 
 #include "rules/engine/derive.h"
+#include "rules/engine/plan.h"
 #include "rules/engine/rule_state.h"
 
 typedef struct {
@@ -11,9 +12,12 @@ typedef struct {
 } Tracker;
 
 typedef struct {
-    RuleStates states, openers; /* those that want to hear of an opening are in both */
+    RuleStates states;
+    RuleStates openers; /* those of them that judge an interval as it opens */
     VEC(Tracker) trackers;
-    VEC(Deriver *) derivers;
+    DeriverList derivers;
+    Plan *plans[RECORD_SORTS]; /* NULL until a record needs one, and past the limit */
+    size_t opened_input;       /* of the latest signpost that its rules saw open, plus one */
     bool has_pair_outside_slice;
     size_t prev_depth;
     bool wants_edges;
@@ -28,6 +32,7 @@ typedef struct {
     Map by_name; /* of Listeners */
     Listeners of_any_name;
     VEC(Route *) by_topic;
+    size_t planned; /* the size of all their plans */
 } Routes;
 
 /* It borrows both lists, which must not change afterwards. */
@@ -36,6 +41,11 @@ void routes_free(Routes *routes);
 
 /* A table that was exported occurs, even with no rows: tells the rules that take it. */
 void routes_declare(Routes *routes, Str name, const Input *input);
+
+/* For the route's records of that sort; NULL if there is no room. */
+Plan *route_new_plan(Routes *routes, const Route *route, const Inputs *inputs, Record *record);
+
+void routes_settle_plans(const Routes *routes);
 
 Route *route_new(Routes *routes, const Topic *topic);
 static inline Route *route_of(Routes *routes, const Topic *topic) {

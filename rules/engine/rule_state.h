@@ -1,6 +1,8 @@
 /* What the steps of one rule share while it runs. rule_steps.h lists the steps. */
 #pragma once
 
+#include "analyzer/expr/program.h"
+#include "rules/engine/answers.h"
 #include "rules/engine/field_watch.h"
 #include "rules/engine/shared_state.h"
 #include "rules/engine/track.h"
@@ -15,6 +17,42 @@ typedef enum {
     CASE_CAPPED,    /* a limit makes it unknown */
 } Case;
 
+typedef struct {
+    size_t slot;
+    Register condition, value; /* the first is NO_REGISTER if the trees must say */
+} PlannedAggregate;
+
+/* One rule's share of a topic's plan. */
+typedef struct {
+    struct RuleState *state;
+    Register selects;
+    Register needs_row;   /* false if a selected record passes, and is only counted */
+    Register needs_more;  /* false if that is known with no join, and the record is selected */
+    uint64_t needed_more; /* how many records did */
+    uint64_t unanswered;  /* for how many `where` was unknown */
+    VEC(PlannedAggregate) aggregates; /* but those whose condition is never true */
+    VEC(size_t) idle_aggregates;      /* their slots */
+    bool has_reached_group;
+    bool has_one_group;  /* for all of the topic's records */
+    struct Group *group; /* that one, once it is known */
+} Part;
+typedef VEC(Part) Parts;
+
+/* Records that wait for the intervals that could claim them. */
+typedef struct {
+    int64_t lag_ns;
+    const StrList *from; /* of its first rule */
+    size_t most_held;    /* MOST_HELD for each rule */
+    Queue held;
+    Queue earliest_held; /* of int64_t: the start of each held one that no later one precedes */
+} Join;
+typedef VEC(Join *) Joins;
+
+typedef struct {
+    Join *join;
+    VEC(Part *) parts;
+} PartsOfJoin;
+
 /* A record that passed `where`, or might have. */
 typedef struct {
     Record *record;
@@ -24,13 +62,15 @@ typedef struct {
     Gap where_gap; /* that left `where` in doubt; in its own record or a previous one */
     Record *previous[DEEPEST_PREV];
     Record **baselines; /* by aggregate, if any is cumulative */
+    Answers *answers;   /* NULL if the trees must say */
+    Part *part;         /* of the rule that has it now, if it has answers */
 } Candidate;
 
-/* How often a selecting condition was tried, and had an answer. */
+/* Whether a selecting condition was ever tried, and ever had an answer. */
 typedef struct {
-    uint64_t tried, answered;
+    bool tried, answered;
     bool saw_hidden;
-} SelectionCounts;
+} SelectionHistory;
 
 typedef VEC(Track) Tracks;
 
@@ -52,14 +92,9 @@ typedef struct RuleState {
     VEC(bool) holders;       /* by input: it holds a `from` name */
     VEC(const Topic *) topics;
     FieldWatch watch;
-    SelectionCounts where, *conditions;
+    SelectionHistory where, *conditions;
     uint64_t offered;
     uint64_t offered_unpaired; /* of those, unless it sees them as they began */
-    struct {
-        bool is_allowed;
-        uint16_t input;
-        double passes_below_ms;
-    } plain; /* for plain_pass.h */
     Env env; /* what all its records' have in common; a copy is quicker than clearing a new one */
     bool has_counters;
     Map baselines; /* by pid */
@@ -70,11 +105,10 @@ typedef struct RuleState {
 
     Tracks during, outside;
     Track per;
-    int64_t lag_ns;      /* how late one of those intervals may become known */
-    bool from_is_late;   /* a `from` record may start long before it is known */
-    Queue held;          /* of Candidate */
-    Queue earliest_held; /* of int64_t: the start of each held one that no later one precedes */
-    Queue timers;        /* of Record *; only for alerts */
+    int64_t lag_ns;    /* how late one of those intervals may become known */
+    bool from_is_late; /* a `from` record may start long before it is known */
+    Join *join;        /* NULL unless it joins */
+    Queue timers;      /* of Record *; only for alerts */
 
     struct Period *whole; /* the groups of a rule with no `per` */
     Table groups;
@@ -107,11 +141,10 @@ static inline Env candidate_env(const RuleState *state, const Candidate *candida
     return state_env(state, candidate->record, candidate->previous);
 }
 
-static inline bool select_and_count(SelectionCounts *counts, const Expr *condition, Env *env) {
+static inline bool select_and_note(SelectionHistory *counts, const Expr *condition, Env *env) {
     Truth truth = expr_selects(condition, env);
-    counts->tried++;
-    if (truth != TRUTH_UNKNOWN)
-        counts->answered++;
+    counts->tried = true;
+    counts->answered |= truth != TRUTH_UNKNOWN;
     counts->saw_hidden |= env->gap.kind == GAP_HIDDEN;
     return truth == TRUTH_TRUE;
 }

@@ -5,7 +5,6 @@
 #include "rules/engine/gaps.h"
 #include "rules/engine/groups.h"
 #include "rules/engine/offenders.h"
-#include "rules/engine/plain_pass.h"
 #include "rules/engine/select.h"
 #include "rules/engine/timers.h"
 #include "rules/engine/verdict.h"
@@ -40,15 +39,13 @@ RuleState *state_new(const Rule *rule, SharedState *shared) {
                          .limit = PROBLEM_TOO_MUCH_HELD,
                          .result = result_new(rule, &shared->evidence->problems),
                          .watch = field_watch_new(&rule->needs),
-                         .held = QUEUE_OF(Candidate),
-                         .earliest_held = QUEUE_OF(int64_t),
                          .timers = QUEUE_OF(Record *)};
     state->env = (Env){.inputs = &shared->evidence->inputs,
                        .at_begin = rule->at_begin,
                        .takes_any_name = !rule->from.n};
     VEC_EACH (Expr *const, aggregate, rule->needs.aggregates)
         state->has_counters |= aggregate_is_cumulative(*aggregate);
-    state->conditions = mem_zeroed(rule->needs.aggregates.n, sizeof(SelectionCounts));
+    state->conditions = mem_zeroed(rule->needs.aggregates.n, sizeof(SelectionHistory));
     VEC_EACH (const Str, name, rule->during)
         VEC_PUSH(state->during, start_track(state, *name));
     VEC_EACH (const Str, name, rule->outside)
@@ -81,12 +78,15 @@ void state_free(RuleState *state) {
     free(state);
 }
 
-void state_opened(RuleState *state, Record *interval, Record *const *previous) {
+void state_note_opening(RuleState *state, const Record *interval) {
     state_note_input(state, interval->input);
     state->from_is_late |= !interval->begin && !interval->ordered_by_start;
+}
+
+void state_opened(RuleState *state, Record *interval, Record *const *previous) {
     if (state->rule->has_timer)
         timers_opened(state, interval);
-    else if (state->rule->at_begin)
+    else
         select_offer(state, interval, previous, interval->start_ns, CASE_JUDGE);
 }
 
@@ -95,7 +95,6 @@ void state_take(RuleState *state, Record *record, Record *const *previous) {
     if (!state->rule->at_begin) {
         Case kind = record->pairing == PAIRING_EVICTED ? CASE_CAPPED : CASE_JUDGE;
         select_offer(state, record, previous, record->time_ns, kind);
-        plain_pass_allow(state, record);
         if (record->is_hang && record->pairing != PAIRING_PAIRED)
             gaps_note_unpaired(state, record); /* its tier is only a lower bound */
         return;
@@ -111,27 +110,21 @@ bool state_follows_clock(const RuleState *state) {
     return rule_joins(rule) || rule->needs.span || (rule->has_timer && state->shared->is_alerting);
 }
 
-/* Gives the moment after which there is more to do. */
-static int64_t advance_rows(RuleState *state, int64_t now_ns) {
+int64_t state_open_due(RuleState *state, History *history) {
+    int64_t timer_ns = state->timers.n ? timers_fire(state, history) : INT64_MAX;
     if (state->rule->window_ns)
         windows_open(state);
-    int64_t held_ns = select_release(state, now_ns);
-    if (!state->shared->is_alerting)
-        return held_ns;
-    int64_t closing_ns = closing_advance(state);
-    return MIN_OF(held_ns, closing_ns);
+    return timer_ns;
 }
 
-int64_t state_advance(RuleState *state, History *history) {
-    int64_t timer_ns = state->timers.n ? timers_fire(state, history) : INT64_MAX;
-    int64_t rows_ns = advance_rows(state, state->shared->now_ns);
-    state->is_awake = state->timers.n || state->held.n || state->rule->window_ns ||
+int64_t state_close_due(RuleState *state) {
+    int64_t closing_ns = state->shared->is_alerting ? closing_advance(state) : INT64_MAX;
+    state->is_awake = state->timers.n || state->rule->window_ns ||
                       (state->shared->is_alerting && state->per.closed.n);
-    return MIN_OF(timer_ns, rows_ns);
+    return closing_ns;
 }
 
 void state_finish(RuleState *state) {
-    advance_rows(state, INT64_MAX);
     closing_finish(state);
     verdict_settle(state);
 }

@@ -9,15 +9,19 @@
 RuleState *state_new(const Rule *rule, SharedState *shared);
 void state_free(RuleState *state);
 
-/* An interval of the rule's `from` has opened. `previous` has DEEPEST_PREV entries. */
+/* An interval of the rule's `from` has opened: the first is for any rule, and the second for one
+ * with `at`. `previous` has DEEPEST_PREV entries. */
+void state_note_opening(RuleState *state, const Record *interval);
 void state_opened(RuleState *state, Record *interval, Record *const *previous);
 /* Any other record of its `from`, or an interval that has closed. */
 void state_take(RuleState *state, Record *record, Record *const *previous);
 
 /* Whether it has work to do as time passes, and so needs groups_retire. */
 bool state_follows_clock(const RuleState *state);
-/* For a run that is awake: does what the shared clock allows, and gives the moment after which
- * there is more to do. It clears `is_awake` if there is nothing. */
-int64_t state_advance(RuleState *state, History *history);
-/* Judges all that is left, and completes run->result. */
+/* For a rule that is awake, these do what the shared clock allows, and give the moment after which
+ * there is more to do. The first comes before the joins release their records. The second comes
+ * after, and clears `is_awake` if there is nothing more. */
+int64_t state_open_due(RuleState *state, History *history);
+int64_t state_close_due(RuleState *state);
+/* Once the joins are empty: judges all that is left, and completes the result. */
 void state_finish(RuleState *state);

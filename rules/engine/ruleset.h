@@ -115,11 +115,6 @@ static inline bool rule_sees_outside_slice(const Rule *rule) {
 static inline bool rule_joins(const Rule *rule) {
     return rule->during.n || rule->outside.n || rule_has_per(rule);
 }
-/* Whether it has a row for each whole record, which depends on no other interval. */
-static inline bool rule_judges_each_alone(const Rule *rule) {
-    return rule_judges(rule) && !rule->grouped && !rule_joins(rule) && !rule->at_begin &&
-           !rule->needs.edges;
-}
 
 typedef struct {
     Str label, text;

@@ -51,7 +51,7 @@ static bool any_occurred(const RuleState *state, const Track *tracks, size_t cou
     return false;
 }
 
-static bool never_answered(const RuleState *state, const SelectionCounts *counts) {
+static bool never_answered(const RuleState *state, const SelectionHistory *counts) {
     return counts->tried && !counts->answered &&
            (counts->saw_hidden || !state->rule->absent_passes);
 }
@@ -86,7 +86,7 @@ static void doubt_selection(RuleState *state, Reason *reason) {
         reason->names_what_is_missing = true;
         return;
     }
-    const SelectionCounts *silent = never_answered(state, &state->where) ? &state->where : NULL;
+    const SelectionHistory *silent = never_answered(state, &state->where) ? &state->where : NULL;
     for (size_t i = 0; i < rule->needs.aggregates.n && !silent; i++)
         if (never_answered(state, &state->conditions[i]))
             silent = &state->conditions[i];

@@ -219,7 +219,7 @@ def scale() -> None:
     hot = captures.staggered("hot.log", 1_000_000, open_at_once=1, names=1)
     spread = captures.rules("spread.yaml", 200, names=captures.NAMES)
     same = captures.rules("same.yaml", 200, names=1)
-    computed = captures.rules("computed.yaml", 200, names=1, measured="time - start")
+    computed = captures.rules("computed.yaml", 200, names=1, measured=captures.ARITHMETIC)
     for title, command, bare, goal in (
         ("100,000 intervals open at once", report(crowded), plain, "0.5"),
         ("200 rules over 40 names", report("-r", spread, plain), plain, "0.5"),

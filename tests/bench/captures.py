@@ -14,6 +14,7 @@ import generate  # noqa: E402
 import traces  # noqa: E402
 
 NAMES = 40
+ARITHMETIC = "(time - start) * 1.{n:03} + {n}"  # no two rules have the same
 
 
 def write(name: str, pieces: Iterable[str]) -> Path:
@@ -46,12 +47,13 @@ def staggered(name: str, count: int, open_at_once: int, names: int = NAMES) -> P
 
 
 def rules(name: str, count: int, names: int, measured: str = "duration") -> Path:
+    """In `measured`, {n} stands for the rule's number."""
     return write(
         name,
         [
             "rules:\n",
             *(
-                f"  r{n}: {{from: step{n % names}, warn: {measured} > {n + 10}}}\n"
+                f"  r{n}: {{from: step{n % names}, warn: {measured.format(n=n)} > {n + 10}}}\n"
                 for n in range(count)
             ),
         ],

@@ -14,6 +14,7 @@ int run_child_tests(void);
 int run_expr_tests(void);
 int run_knowledge_tests(void);
 int run_picker_tests(void);
+int run_program_tests(void);
 int run_statistics_tests(void);
 int run_split_tests(void);
 int run_stack_report_tests(void);
