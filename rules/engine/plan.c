@@ -56,15 +56,11 @@ static void add_rule(Plan *plan, Compiler *compiler, RuleState *state) {
         VEC_PUSH(plan->others, state);
         return;
     }
-    VEC_PUSH(plan->watching, state);
     if (compiler_knows(compiler, part.selects, ANSWER_FALSE)) {
-        VEC_PUSH(plan->idle, state);
+        VEC_PUSH(plan->parts, part);
         return;
     }
     part.needs_row = compile_row_need(compiler, state);
-    part.needs_more =
-        state->join ? compile_constant(compiler, ANSWER_TRUE)
-                    : compile_either(compiler, compile_not(compiler, part.selects), part.needs_row);
     for (size_t slot = 0; slot < rule->needs.aggregates.n; slot++)
         add_aggregate(&part, compiler, slot);
     part.has_one_group = state->whole != NULL;
@@ -82,6 +78,19 @@ static void add_to_its_join(Plan *plan, Part *part) {
     VEC_PUSH(plan->joined.at[place].parts, part);
 }
 
+/* Once the parts have stopped moving. */
+static void list_part(Plan *plan, Compiler *compiler, Part *part) {
+    VEC_PUSH(plan->watching, part);
+    if (compiler_knows(compiler, part->selects, ANSWER_FALSE))
+        return;
+    if (part->state->join) {
+        add_to_its_join(plan, part);
+        return;
+    }
+    Register is_left_out = compile_not(compiler, part->selects);
+    VEC_PUSH(plan->alone, (Alone){compile_either(compiler, is_left_out, part->needs_row), part});
+}
+
 static Register compile_edge(Compiler *compiler, const IntervalCondition *condition,
                              const Topic *topic) {
     return condition_may_hold(condition, topic) ? compile_selection(compiler, condition->expr)
@@ -95,8 +104,7 @@ Plan *plan_new(const RuleStates *states, const DeriverList *derivers, const Inpu
     VEC_EACH (RuleState *const, state, *states)
         add_rule(plan, compiler, *state);
     VEC_EACH (Part, part, plan->parts)
-        if (part->state->join)
-            add_to_its_join(plan, part);
+        list_part(plan, compiler, part);
     VEC_EACH (Deriver *const, deriver, *derivers) {
         DeriverRegisters part;
         part.begins = compile_edge(compiler, &(*deriver)->derived->begin, record->topic);
@@ -119,50 +127,49 @@ void plan_free(Plan *plan) {
     answer_store_free(&plan->answers);
     program_free(&plan->program);
     free(plan->parts.at);
+    free(plan->alone.at);
     free(plan->joined.at);
-    free(plan->others.at);
-    free(plan->idle.at);
     free(plan->watching.at);
+    free(plan->others.at);
     free(plan->derivers.at);
     free(plan);
 }
 
 size_t plan_size(const Plan *plan) {
-    enum { OF_AN_EMPTY_ONE = 10 };
-    return OF_AN_EMPTY_ONE + plan->program.constants.n + 2 * plan->parts.n + plan->others.n +
-           plan->idle.n;
+    enum { OF_AN_EMPTY_ONE = 10, OF_A_PART = 3 };
+    return OF_AN_EMPTY_ONE + plan->program.constants.n + OF_A_PART * plan->parts.n + plan->others.n;
 }
 
-static void watch_fields(Plan *plan, const Env *env) {
+/* A typo shows as a field that no record has, or as a `where` that none answers. */
+static void watch_for_typos(Plan *plan, const Env *env, const double *answers) {
     size_t kept = 0;
-    VEC_EACH (RuleState *const, state, plan->watching) {
-        if ((*state)->watch.unseen.n)
-            field_watch_look(&(*state)->watch, env->record, env->inputs);
-        if ((*state)->watch.unseen.n)
-            plan->watching.at[kept++] = *state;
+    VEC_EACH (Part *const, part, plan->watching) {
+        RuleState *state = (*part)->state;
+        state->where.tried = true;
+        state->where.answered |= answers[(*part)->selects] != ANSWER_UNKNOWN;
+        if (state->watch.unseen.n)
+            field_watch_look(&state->watch, env->record, env->inputs);
+        if (state->watch.unseen.n || !state->where.answered)
+            plan->watching.at[kept++] = *part;
     }
     plan->watching.n = kept;
 }
 
-static void note_record(Plan *plan, const Env *env) {
-    size_t input = env->record->input;
-    plan->records++;
-    if (plan->watching.n)
-        watch_fields(plan, env);
-    if (plan->input == input + 1)
-        return;
+static void note_input(Plan *plan, size_t input) {
     plan->input = input + 1;
     VEC_EACH (const Part, part, plan->parts)
         state_note_input(part->state, input);
-    VEC_EACH (RuleState *const, state, plan->idle)
-        state_note_input(*state, input);
 }
 
-static OUT_OF_LINE void give_more(Part *part, Candidate *candidate) {
-    part->needed_more++;
-    part->unanswered += candidate->answers->at[part->selects] == ANSWER_UNKNOWN ? 1 : 0;
-    if (!part->state->join)
-        select_accept_answered(part, candidate);
+static void offer_alone(Plan *plan, Candidate *candidate) {
+    const double *answers = candidate->answers->at;
+    const Alone *alone = plan->alone.at;
+    for (size_t left = plan->alone.n; left; left--, alone++) {
+        if (answers[alone->needs_more] <= ANSWER_FALSE)
+            continue;
+        alone->part->needed_more++;
+        select_accept_answered(alone->part, candidate);
+    }
 }
 
 Answers *plan_take(Plan *plan, Env *env, size_t prev_depth) {
@@ -170,41 +177,33 @@ Answers *plan_take(Plan *plan, Env *env, size_t prev_depth) {
         answers_new(&plan->answers, plan->program.constants.at, plan->program.constants.n);
     if (!answers)
         return NULL;
-    const double *at = answers->at;
     if (!program_run(&plan->program, env, answers->at)) {
         answers_release(answers);
         return NULL;
     }
-    note_record(plan, env);
+    plan->records++;
+    if (plan->watching.n)
+        watch_for_typos(plan, env, answers->at);
+    if (plan->input != env->record->input + 1U)
+        note_input(plan, env->record->input);
     Candidate candidate = {.record = env->record,
                            .start_ns = env->record->start_ns,
                            .end_ns = env->record->time_ns,
                            .is_selected = true,
                            .answers = answers};
     memcpy(candidate.previous, env->previous, sizeof candidate.previous);
-    VEC_EACH (Part, part, plan->parts) {
-        if (at[part->needs_more] > ANSWER_FALSE)
-            give_more(part, &candidate);
-    }
+    offer_alone(plan, &candidate);
     VEC_EACH (const PartsOfJoin, joined, plan->joined)
         select_hold_answered(joined, &candidate, prev_depth);
     return answers;
 }
 
-static void settle_rule(RuleState *state, uint64_t records, uint64_t unanswered) {
-    state->offered += records;
-    state->where.tried |= state->rule->where && records;
-    state->where.answered |= records > unanswered;
-}
-
 void plan_settle(Plan *plan) {
-    VEC_EACH (RuleState *const, state, plan->idle)
-        settle_rule(*state, plan->records, 0);
+    VEC_EACH (const Alone, alone, plan->alone)
+        alone->part->state->result.counts[VERDICT_PASS] += plan->records - alone->part->needed_more;
     VEC_EACH (const Part, part, plan->parts) {
-        RuleState *state = part->state;
-        settle_rule(state, plan->records, part->unanswered);
-        state->result.counts[VERDICT_PASS] += plan->records - part->needed_more;
+        part->state->offered += plan->records;
         VEC_EACH (const size_t, slot, part->idle_aggregates)
-            state->conditions[*slot].answered |= part->has_reached_group;
+            part->state->conditions[*slot].answered |= part->has_reached_group;
     }
 }

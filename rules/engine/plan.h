@@ -10,13 +10,20 @@ typedef struct {
     Register begins, ends;
 } DeriverRegisters;
 
+/* A rule that needs no join. */
+typedef struct {
+    Register needs_more; /* false if it selects the record, which passes and is only counted */
+    Part *part;
+} Alone;
+
 typedef struct {
     Program program;
-    Parts parts;                    /* of the rules that it answers for */
-    VEC(PartsOfJoin) joined;        /* those of them that hold their records */
-    RuleStates idle;                /* those that select none of its records */
+    VEC(Part)
+    parts; /* of the rules that it answers for; each that can select is in one of the next two */
+    VEC(Alone) alone;
+    VEC(PartsOfJoin) joined;
+    VEC(Part *) watching;           /* those that may yet turn out to have a typo */
     RuleStates others;              /* the rules that it leaves to their trees */
-    RuleStates watching;            /* of its own: some field that they read has not been seen */
     VEC(DeriverRegisters) derivers; /* in the order that they were given */
     AnswerStore answers;
     uint64_t records; /* that it answered */

@@ -26,17 +26,14 @@ typedef struct {
 typedef struct {
     struct RuleState *state;
     Register selects;
-    Register needs_row;   /* false if a selected record passes, and is only counted */
-    Register needs_more;  /* false if that is known with no join, and the record is selected */
-    uint64_t needed_more; /* how many records did */
-    uint64_t unanswered;  /* for how many `where` was unknown */
+    Register needs_row;               /* false if a selected record passes, and is only counted */
+    uint64_t needed_more;             /* of its records, those that were not just counted */
     VEC(PlannedAggregate) aggregates; /* but those whose condition is never true */
     VEC(size_t) idle_aggregates;      /* their slots */
     bool has_reached_group;
     bool has_one_group;  /* for all of the topic's records */
     struct Group *group; /* that one, once it is known */
 } Part;
-typedef VEC(Part) Parts;
 
 /* Records that wait for the intervals that could claim them. */
 typedef struct {
