@@ -34,11 +34,27 @@ static bool needs_all_outside_slice(const RuleSet *rules) {
     return rules->derived.n > 0;
 }
 
+static bool reads_own_field(const Needs *needs) {
+    VEC_EACH (const FieldUse, use, needs->fields)
+        if (use->field->detail == BUILTIN_NONE)
+            return true;
+    return false;
+}
+
+static void add_names_with_read_fields(Map *names, const RuleSet *rules) {
+    VEC_EACH (Rule *const, rule, rules->rules)
+        for (size_t i = 0; i < (*rule)->from.n && reads_own_field(&(*rule)->needs); i++)
+            map_put(names, (*rule)->from.at[i]);
+}
+
 Analysis *analysis_new(const RuleSet *rules, const Settings *settings, Observer observer) {
     Analysis *analysis = NEW(Analysis);
     Results *results = &analysis->results;
     *results = (Results){.rules = rules};
     analysis->settings = *settings;
+    add_names_with_read_fields(&analysis->names_with_read_fields, rules);
+    if (analysis->names_with_read_fields.entries.n)
+        analysis->settings.import.names_with_read_fields = &analysis->names_with_read_fields;
     analysis->scopes = settings_scopes(settings, rules);
     analysis->mappings = mappings_of(rules);
     analysis->topics = (Topics){.scopes = &analysis->scopes, .wanted = &rules->name_set};
@@ -89,6 +105,7 @@ void analysis_free(Analysis *analysis) {
     tables_free(&results->tables);
     causes_free(&results->causes);
     topics_free(&analysis->topics);
+    map_free(&analysis->names_with_read_fields, NULL);
     builds_free(&results->builds);
     evidence_free(&results->evidence);
     text_list_free(&results->hints);

@@ -18,6 +18,7 @@ typedef struct {
     Scopes scopes;
     Mappings mappings;
     Topics topics;
+    Map names_with_read_fields;
     const Topic *sampling, *mark;
     Pipeline *pipeline;
     Engine *engine;

@@ -48,57 +48,81 @@ void json_picker_free(JsonPicker *picker) {
     free(picker);
 }
 
-/* Texts are scanned a word at a time. They are padded, so a word may reach past the end. */
+/* Texts are scanned 16 bytes at a time. They are padded, so a step may reach past the end. */
+typedef signed char Bytes __attribute__((vector_size(16)));
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a word's first byte is its lowest");
 
-static size_t first_set_byte(uint64_t word) {
-    return (size_t)__builtin_ctzll(word) / 8;
+static inline Bytes bytes_at(const char *p) {
+    Bytes bytes;
+    memcpy(&bytes, p, sizeof bytes);
+    return bytes;
 }
 
-static size_t common_length(Str a, Str b) {
+/* Whether a byte is not zero; if so, *place is that of the first. */
+static inline bool find_set_byte(Bytes bytes, size_t *place) {
+    uint64_t words[2];
+    memcpy(words, &bytes, sizeof words);
+    if (!(words[0] | words[1]))
+        return false;
+    *place = (size_t)(words[0] ? __builtin_ctzll(words[0]) : 64 + __builtin_ctzll(words[1])) / 8;
+    return true;
+}
+
+static inline size_t common_length(Str a, Str b) {
     size_t most = MIN_OF(a.n, b.n);
-    for (size_t i = 0; i < most; i += sizeof(uint64_t)) {
-        uint64_t difference = word_at(a.p + i) ^ word_at(b.p + i);
-        if (difference)
-            return MIN_OF(i + first_set_byte(difference), most);
-    }
+    for (size_t i = 0, place; i < most; i += sizeof(Bytes))
+        if (find_set_byte(bytes_at(a.p + i) ^ bytes_at(b.p + i), &place))
+            return MIN_OF(i + place, most);
     return most;
 }
 
-/* Up to the first quote, backslash, control character or byte that is not ASCII. Subtracting sets
- * the top bit of a byte that is too small, as one is that was XORed with itself. */
-static size_t plain_length(Str text) {
-    const uint64_t each = UINT64_C(0x0101010101010101);
-    for (size_t i = 0; i < text.n; i += sizeof(uint64_t)) {
-        uint64_t bytes = word_at(text.p + i);
-        uint64_t quotes = (bytes ^ each * '"') - each;
-        uint64_t backslashes = (bytes ^ each * '\\') - each;
-        uint64_t controls = bytes - each * ' ';
-        uint64_t found = (bytes | quotes | backslashes | controls) & each * 0x80;
-        if (found)
-            return MIN_OF(i + first_set_byte(found), text.n);
+/* Up to the first quote, backslash, control character or byte that is not ASCII, and so negative.
+ */
+static inline size_t plain_length(Str text) {
+    for (size_t i = 0, place; i < text.n; i += sizeof(Bytes)) {
+        Bytes bytes = bytes_at(text.p + i);
+        if (find_set_byte((Bytes)((bytes == '"') | (bytes == '\\') | (bytes < ' ')), &place))
+            return MIN_OF(i + place, text.n);
     }
     return text.n;
 }
 
-static bool eat_integer(Str *rest, Str *value) {
+static inline size_t digits_length(Str text) {
+    for (size_t i = 0, place; i < text.n; i += sizeof(Bytes)) {
+        Bytes bytes = bytes_at(text.p + i);
+        if (find_set_byte((Bytes)((bytes < '0') | (bytes > '9')), &place))
+            return MIN_OF(i + place, text.n);
+    }
+    return text.n;
+}
+
+static inline bool eat_integer(Str *rest, Str *value) {
     size_t sign = str_starts(*rest, "-") ? 1 : 0;
-    size_t length = sign + str_span(str_skip(*rest, sign), is_digit);
+    size_t length = sign + digits_length(str_skip(*rest, sign));
     *value = str_head(*rest, length);
     *rest = str_skip(*rest, length);
     return length > sign;
 }
 
 /* False for an escape that is not one letter, and for what simdjson would refuse. */
-static bool eat_decoded(Str *rest, Buf *scratch, Str *value) {
+static OUT_OF_LINE bool eat_decoded(Str *rest, Buf *scratch, Str *value) {
     static const char meanings[256] = {['"'] = '"',  ['\\'] = '\\', ['/'] = '/',  ['b'] = '\b',
                                        ['f'] = '\f', ['n'] = '\n',  ['r'] = '\r', ['t'] = '\t'};
     scratch->n = 0;
-    char *plain = buf_reserve(scratch, rest->n);
+    char *plain = buf_reserve(scratch, rest->n + sizeof(Bytes));
+    bool is_ascii = true;
     const char *from = rest->p, *end = str_end(*rest);
     size_t length = 0;
-    for (; from < end && *from != '"'; from++) {
+    while (from < end && *from != '"') {
+        size_t run = plain_length(str_head(str_between(from, end), sizeof(Bytes)));
+        if (run) {
+            memcpy(plain + length, from, sizeof(Bytes));
+            length += run;
+            from += run;
+            continue;
+        }
         char c = *from;
+        is_ascii = is_ascii && (unsigned char)c < 0x80;
         if ((unsigned char)c < ' ')
             return false;
         if (c == '\\' && from + 1 < end)
@@ -106,14 +130,15 @@ static bool eat_decoded(Str *rest, Buf *scratch, Str *value) {
         if (!c)
             return false;
         plain[length++] = c;
+        from++;
     }
     *value = (Str){plain, length};
     *rest = str_between(from, end);
-    return json_is_utf8(*value);
+    return is_ascii || json_is_utf8(*value);
 }
 
 /* Stops before the closing quote. */
-static bool eat_string(JsonPicker *picker, Str *rest, Arena *texts, Str *value) {
+static inline bool eat_string(JsonPicker *picker, Str *rest, Arena *texts, Str *value) {
     size_t length = plain_length(*rest);
     if (length < rest->n && rest->p[length] == '"') {
         *value = str_head(*rest, length);
@@ -127,8 +152,8 @@ static bool eat_string(JsonPicker *picker, Str *rest, Arena *texts, Str *value) 
 }
 
 /* Reads what stands in the scalar's place, into its slot. */
-static bool eat_scalar(JsonPicker *picker, const Scalar *scalar, Str *rest, Arena *texts,
-                       Str *values) {
+static inline bool eat_scalar(JsonPicker *picker, const Scalar *scalar, Str *rest, Arena *texts,
+                              Str *values) {
     Str unwanted;
     Str *value = scalar->slot < 0 ? &unwanted : &values[scalar->slot];
     return scalar->is_string ? eat_string(picker, rest, texts, value) : eat_integer(rest, value);

@@ -23,8 +23,9 @@ static inline bool eat_decimal(Str *s, uint64_t *value) {
     enum { SAFE_DIGITS = 19 }; /* so many cannot overflow */
     size_t i = 0;
     uint64_t sum = 0;
-    for (size_t safe = MIN_OF(s->n, (size_t)SAFE_DIGITS); i < safe && is_digit(s->p[i]); i++)
-        sum = sum * 10 + (uint64_t)(s->p[i] - '0');
+    size_t safe = MIN_OF(s->n, (size_t)SAFE_DIGITS);
+    for (uint64_t digit; i < safe && (digit = (unsigned char)s->p[i] - (uint64_t)'0') < 10; i++)
+        sum = sum * 10 + digit;
     for (; i >= SAFE_DIGITS && i < s->n && is_digit(s->p[i]); i++) {
         uint64_t digit = (uint64_t)(s->p[i] - '0');
         if (sum > (UINT64_MAX - digit) / 10)
@@ -42,13 +43,14 @@ static inline bool eat_decimal(Str *s, uint64_t *value) {
 extern const uint8_t hex_digits[256];
 
 static inline bool eat_hex(Str *s, uint64_t *value) {
+    enum { SAFE_DIGITS = 16 };
     size_t i = 0;
     uint64_t sum = 0;
-    for (; i < s->n && hex_digits[(unsigned char)s->p[i]]; i++) {
-        if (sum >> 60)
+    for (unsigned digit; i < s->n && (digit = hex_digits[(unsigned char)s->p[i]]); i++)
+        sum = sum * 16 + digit - 1;
+    for (size_t extra = 0; extra + SAFE_DIGITS < i; extra++)
+        if (s->p[extra] != '0')
             return false;
-        sum = sum << 4 | (hex_digits[(unsigned char)s->p[i]] - 1U);
-    }
     *value = sum;
     if (i)
         *s = (Str){s->p + i, s->n - i};

@@ -161,6 +161,11 @@ static bool may_belong_to_number(Str rest) {
 
 double number_in(Str text) {
     double value;
+    Str rest = text;
+    if (!text.n || is_letter(*text.p))
+        return NAN;
+    if (eat_number(&rest, &value) && !rest.n)
+        return value;
     if (!eat_grouped_number(&text, &value) && !eat_number(&text, &value))
         return NAN;
     if (!text.n)

@@ -58,7 +58,7 @@ static int32_t local_zone(StampReader *reader) {
 }
 
 /* ":SS" and its fraction. */
-static bool eat_seconds(Str *s, Stamp *stamp) {
+static inline bool eat_seconds(Str *s, Stamp *stamp) {
     if (s->n < 3 || *s->p != ':' || !is_digit(s->p[1]) || !is_digit(s->p[2]))
         return false;
     int seconds = two_digits(s->p + 1);
@@ -66,26 +66,25 @@ static bool eat_seconds(Str *s, Stamp *stamp) {
     int64_t fraction = 0;
     uint8_t digits = 0;
     if (s->n > 4 && (s->p[3] == '.' || s->p[3] == ',') && is_digit(s->p[4])) {
-        for (i = 4; i < s->n && is_digit(s->p[i]); i++)
-            if (digits < 9) {
-                fraction = fraction * 10 + (s->p[i] - '0');
-                digits++;
-            }
+        for (i = 4; i < MIN_OF(s->n, (size_t)4 + 9) && is_digit(s->p[i]); i++)
+            fraction = fraction * 10 + (s->p[i] - '0');
+        digits = (uint8_t)(i - 4);
+        i += str_span(str_skip(*s, i), is_digit);
     }
     *stamp = (Stamp){.ns = seconds * NS_PER_S + fraction * digit_ns[digits], .digits = digits};
     *s = str_skip(*s, i);
     return seconds <= 60;
 }
 
-static bool eat_zone(Str *s, int32_t *zone_s) {
+static inline bool eat_zone(Str *s, int32_t *zone_s) {
     if (str_eat(s, "Z"))
         return true;
     if (!s->n || (*s->p != '+' && *s->p != '-'))
         return false;
     Str digits = str_skip(*s, 1);
-    size_t minutes_at = str_has_shape(digits, STR("0000"))    ? 2
-                        : str_has_shape(digits, STR("00:00")) ? 3
-                                                              : 0;
+    size_t minutes_at = str_span(str_head(digits, 4), is_digit) == 4 ? 2
+                        : str_has_shape(digits, STR("00:00"))        ? 3
+                                                                     : 0;
     if (!minutes_at)
         return false;
     *zone_s =

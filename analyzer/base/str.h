@@ -45,6 +45,11 @@ static inline Str str_skip(Str s, size_t n) {
     return n < s.n ? (Str){s.p + n, s.n - n} : (Str){str_end(s), 0};
 }
 
+/* Whether `part` starts among the very bytes of `whole`. */
+static inline bool str_lies_in(Str part, Str whole) {
+    return (uintptr_t)part.p - (uintptr_t)whole.p < whole.n;
+}
+
 static inline uint64_t word_at(const char *p) {
     uint64_t word;
     memcpy(&word, p, sizeof word);
@@ -53,6 +58,20 @@ static inline uint64_t word_at(const char *p) {
 
 static inline bool str_eq(Str a, Str b) {
     return a.n == b.n && (!a.n || !memcmp(a.p, b.p, a.n));
+}
+/* The same with no call, for the short names that every record is compared by. */
+static inline bool str_eq_short(Str a, Str b) {
+    if (a.n != b.n)
+        return false;
+    uint64_t difference = 0;
+    if (a.n < 8) {
+        for (size_t i = 0; i < a.n; i++)
+            difference |= (unsigned char)(a.p[i] ^ b.p[i]);
+        return !difference;
+    }
+    for (size_t i = 0; i + 8 < a.n; i += 8)
+        difference |= word_at(a.p + i) ^ word_at(b.p + i);
+    return !difference && word_at(a.p + a.n - 8) == word_at(b.p + a.n - 8);
 }
 static inline bool str_is(Str s, const char *text) {
     return str_eq(s, str_of(text));

@@ -7,6 +7,7 @@
 void line_parser_free(LineParser *parser) {
     json_picker_free(parser->picker);
     fields_free(&parser->fields);
+    fields_free(&parser->message_scratch);
 }
 
 static Str without_unseen(Arena *texts, Str bytes) {
@@ -18,6 +19,18 @@ static Str without_unseen(Arena *texts, Str bytes) {
     Str kept = {memcpy(copy, buf_cstr(&plain), plain.n), plain.n};
     buf_free(&plain);
     return kept;
+}
+
+/* Spares the main thread this work, for the signposts whose fields a rule will ask for. */
+static void parse_read_fields(LineParser *parser, Draft *draft) {
+    enum { LONGEST = 512 }; /* so that a block's fields cannot take much memory */
+    Str message = draft->record.message;
+    draft->has_read_fields = draft->record.kind == RECORD_SIGNPOST && message.n &&
+                             message.n <= LONGEST &&
+                             map_find(parser->settings->names_with_read_fields, draft->name);
+    if (draft->has_read_fields)
+        draft->message_fields =
+            message_fields_new(parser->texts, &parser->message_scratch, message);
 }
 
 static void parse_plain(LineParser *parser, Str whole, ParsedLine *line) {
@@ -38,6 +51,8 @@ static void parse_plain(LineParser *parser, Str whole, ParsedLine *line) {
         line->kind = importers_parse_line(parser, line->text, &line->draft);
     }
     line->problem = parser->problem;
+    if (parser->settings->names_with_read_fields && line->kind == LINE_RECORD)
+        parse_read_fields(parser, &line->draft);
     const Record *record = &line->draft.record;
     line->is_one_record = line->kind == LINE_RECORD && record->format->has_long_messages &&
                           stamp_has_date(record->stamp) && damage_is_ruled_out(line->text);

@@ -88,7 +88,7 @@ static Str from_first_stamp(Str text) {
     for (const char *dash; (dash = str_chr(rest, '-'));
          rest = str_between(dash + 1, str_end(rest))) {
         Str candidate = str_between(dash - YEAR_DIGITS, str_end(text));
-        if (stamp_length(candidate) == STAMP_LENGTH)
+        if (is_digit(dash[1]) && stamp_length(candidate) == STAMP_LENGTH)
             return candidate;
     }
     return (Str){0};

@@ -231,7 +231,8 @@ static void take_unprefixed(Stitcher *stitcher, const ParsedLine *line, uint64_t
     }
 }
 
-static void take_unrecognised(Stitcher *stitcher, const ParsedLine *line, uint64_t number) {
+static OUT_OF_LINE void take_unrecognised(Stitcher *stitcher, const ParsedLine *line,
+                                          uint64_t number) {
     if (sniffer_refuse_other_kind(&stitcher->sniffer, line->whole, number))
         return;
     if (!format_is_plain(stitcher->parser.settings->format)) {
@@ -253,7 +254,7 @@ bool stitcher_close_object(Stitcher *stitcher) {
 
 static void parse_and_take(Stitcher *stitcher, Str bytes, uint64_t number);
 
-static void take(Stitcher *stitcher, ParsedLine *line, uint64_t number) {
+static inline void take(Stitcher *stitcher, ParsedLine *line, uint64_t number) {
     stitcher->ci_stamp = line->ci_stamp;
     stitcher->has_text = stitcher->has_text || str_trim(line->whole).n;
     if (is_recognised(stitcher, line)) {

@@ -78,6 +78,7 @@ bool draft_queues_pop(DraftQueues *queues, size_t number, Draft *draft) {
 
     Str *texts[DRAFT_TEXTS];
     *draft = entry.draft;
+    draft->message_fields = NULL;
     draft_texts(draft, texts);
     fields_clear(&queues->popped);
     for (size_t i = 0; i < DRAFT_TEXTS; i++)

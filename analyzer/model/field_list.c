@@ -2,9 +2,11 @@
 
 #include <math.h>
 
+#include "analyzer/base/quantity.h"
+
 enum { MOST_FIELDS = 4096, LONGEST_KEY = 1024 };
 
-static void add_field(FieldList *fields, Str key, Str text, bool is_nested) {
+static inline void add_field(FieldList *fields, Str key, Str text, bool is_nested) {
     if (fields->list.n < MOST_FIELDS)
         VEC_PUSH(fields->list,
                  (Field){.key = key, .text = text, .number = NAN, .is_nested = is_nested});
@@ -96,7 +98,7 @@ void fields_free(FieldList *fields) {
 }
 
 /* Finds the next "key=" that starts a word at or after `from`. */
-static bool find_key(Str text, size_t from, Str *key) {
+static inline bool find_key(Str text, size_t from, Str *key) {
     for (const char *equals; (equals = str_chr(str_skip(text, from), '='));) {
         const char *start = equals;
         const char *limit = text.p + from;
@@ -140,13 +142,14 @@ static size_t read_quoted(FieldList *fields, Str text, Str *value) {
 
 static void add_pairs(FieldList *fields, Str text) {
     Str key, next = {0}, value;
+    bool has_lines = str_chr(text, '\n');
     for (bool more = find_key(text, 0, &key); more && fields->list.n < MOST_FIELDS; key = next) {
         size_t from = (size_t)(key.p - text.p) + key.n + 1;
         size_t quoted = read_quoted(fields, str_skip(text, from), &value);
         more = find_key(text, from + quoted, &next);
         if (!quoted) {
             Str rest = str_between(text.p + from, more ? next.p : str_end(text));
-            value = str_trim(str_next(&rest, '\n'));
+            value = str_trim(has_lines ? str_next(&rest, '\n') : rest);
             if (str_ends(value, ",") || str_ends(value, ";"))
                 value.n--;
         }
@@ -178,4 +181,22 @@ void fields_add_message(FieldList *fields, Str message) {
     add_pairs(fields, message);
     if (object)
         fields_add_json(fields, object);
+}
+
+static Str kept_unless_within(Arena *arena, Str text, Str message) {
+    return !text.p || str_lies_in(text, message) ? text : str_keep(arena, text);
+}
+
+const MessageFields *message_fields_new(Arena *arena, FieldList *scratch, Str message) {
+    fields_clear(scratch);
+    fields_add_message(scratch, message);
+    MessageFields *fields = arena_alloc(arena, sizeof *fields + scratch->list.n * sizeof(Field));
+    fields->message = message;
+    VEC_EACH (const Field, field, scratch->list)
+        fields->at[fields->count++] =
+            (Field){.key = kept_unless_within(arena, field->key, message),
+                    .text = kept_unless_within(arena, field->text, message),
+                    .number = field->text.p ? number_in(field->text) : NAN,
+                    .is_nested = field->is_nested};
+    return fields;
 }

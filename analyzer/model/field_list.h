@@ -18,6 +18,13 @@ typedef struct {
     JsonParser *json_parser; /* made when it is first needed */
 } FieldList;
 
+/* A message's fields with their numbers. It borrows from the message. */
+typedef struct {
+    Str message;
+    size_t count;
+    Field at[];
+} MessageFields;
+
 void fields_add(FieldList *fields, Str key, Str text);
 /* Borrows the texts of `others`, which may be NULL. */
 void fields_add_all(FieldList *fields, const FieldList *others);
@@ -27,6 +34,9 @@ void fields_add_json(FieldList *fields, const Json *object);
 void fields_add_message(FieldList *fields, Str message);
 /* Parses an object into the list's storage, and adds nothing. */
 JsonStatus fields_parse_json(FieldList *fields, Str text, Json **object);
+
+/* The result lives in the arena. */
+const MessageFields *message_fields_new(Arena *arena, FieldList *scratch, Str message);
 
 /* The text of the first of `keys` that has a value; a NULL pointer if none has. */
 Str fields_first(const FieldList *fields, const StrList *keys);

@@ -6,18 +6,20 @@
 #pragma once
 
 #include "analyzer/base/json_picker.h"
+#include "analyzer/base/table.h"
 #include "analyzer/model/evidence.h"
 #include "analyzer/model/held_drafts.h"
 #include "analyzer/model/timebase.h"
 
 /* What the command line says about all inputs. */
 typedef struct {
-    const Format *format;       /* NULL to recognise it */
-    Timebase timebase;          /* 0/0 to work it out */
-    int year;                   /* for stamps that have none */
-    int64_t span_ns;            /* the capture's length, or 0 */
-    bool expects_stack_reports; /* in place of logs */
-    size_t threads;             /* that may read and parse; 0 is as 1 */
+    const Format *format;              /* NULL to recognise it */
+    Timebase timebase;                 /* 0/0 to work it out */
+    int year;                          /* for stamps that have none */
+    int64_t span_ns;                   /* the capture's length, or 0 */
+    bool expects_stack_reports;        /* in place of logs */
+    size_t threads;                    /* that may read and parse; 0 is as 1 */
+    const Map *names_with_read_fields; /* of the records whose fields a rule reads; may be NULL */
 } ImportSettings;
 
 typedef enum {
@@ -43,6 +45,7 @@ typedef struct {
 
     JsonPicker *picker; /* made when it is first needed */
     FieldList fields;
+    FieldList message_scratch;
 } LineParser;
 
 /* The work on a block of an input that needs nothing from the blocks before it, so that any thread

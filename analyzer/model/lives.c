@@ -18,12 +18,12 @@ static bool is_named(const Life *life, Str path) {
     if (!life->name || !path.n)
         return true;
     Str name = life->name->key;
-    if (path.n < name.n || !str_eq(str_skip(path, path.n - name.n), name))
+    if (path.n < name.n || !str_eq_short((Str){str_end(path) - name.n, name.n}, name))
         return false;
     return path.n == name.n || path.p[path.n - name.n - 1] == '/';
 }
 
-static void give_name(Lives *lives, Life *life, Str path) {
+static OUT_OF_LINE void give_name(Lives *lives, Life *life, Str path) {
     Str name = str_basename(path);
     if (!name.n || name.n > LONGEST_NAME || lives->names.entries.n == MOST_NAMES)
         return;
@@ -33,7 +33,7 @@ static void give_name(Lives *lives, Life *life, Str path) {
         life->name->number = life->first_ns;
 }
 
-static uint32_t begin_life(Lives *lives, const Record *record) {
+static OUT_OF_LINE uint32_t begin_life(Lives *lives, const Record *record) {
     uint32_t *slot = &lives->latest.at[slot_of(record->pid)];
     VEC_PUSH(lives->all, (Life){.pid = record->pid,
                                 .boot = record->boot,

@@ -17,7 +17,10 @@ const char *const event_type_names[] = {"",
                                         "lossEvent",
                                         NULL};
 void draft_reset(Draft *draft, RecordKind kind, const Format *format, uint64_t line) {
-    *draft = (Draft){0};
+    enum { STEP = 64 }; /* for more at once, gcc uses an instruction that is slow to start */
+#pragma GCC unroll 8
+    for (size_t at = 0; at < sizeof *draft; at += STEP)
+        memset((char *)draft + at, 0, MIN_OF(sizeof *draft - at, (size_t)STEP));
     draft->record.pid = NO_PID;
     draft->record.kind = (uint8_t)kind;
     draft->record.format = format;
@@ -63,6 +66,7 @@ void draft_move_to(Draft *draft, Arena *arena) {
         *texts[i] = str_keep(arena, *texts[i]);
     if (draft->fields)
         draft->fields = fields_copy(arena, draft->fields);
+    draft->message_fields = NULL;
 }
 
 void draft_preview(Draft *draft, DraftSink sink) {
@@ -83,7 +87,7 @@ static Pool *pool_of(const Topic *topic) {
     return topic->store ? &topic->store->pool : NULL;
 }
 
-static Str append(char **to, Str s) {
+static inline Str append(char **to, Str s) {
     if (s.n)
         memcpy(*to, s.p, s.n);
     *to += s.n;
@@ -125,28 +129,35 @@ static Record *copy_as_edge(const Draft *draft, const Topic *topic, Edge edge) {
     return record;
 }
 
-/* Texts that lie in the record's own message need no copy. */
-static bool needs_copy(const Record *record, Str text) {
-    return text.p && (uintptr_t)text.p - (uintptr_t)record->message.p >= record->message.n;
+static size_t bytes_outside(Str message, Str text) {
+    return str_lies_in(text, message) ? 0 : text.n;
 }
 
-static void keep_fields(Record *record, const FieldList *fields) {
-    size_t size = fields->list.n * sizeof(Field);
-    VEC_EACH (const Field, field, fields->list) {
-        size += needs_copy(record, field->key) ? field->key.n : 0;
-        size += needs_copy(record, field->text) ? field->text.n : 0;
+/* A text that lies in the message needs no copy, since the record has the message. */
+static inline Str keep_text(const Record *record, Str message, Str text, char **copies) {
+    if (str_lies_in(text, message))
+        return (Str){record->message.p + (text.p - message.p), text.n};
+    return text.p ? append(copies, text) : text;
+}
+
+/* `message` is the record's, or what that is a copy of. */
+static void keep_fields(Record *record, Str message, const Field *fields, size_t count) {
+    record->has_fields = true;
+    if (!count)
+        return;
+    size_t size = count * sizeof(Field);
+    for (size_t i = 0; i < count; i++)
+        size += bytes_outside(message, fields[i].key) + bytes_outside(message, fields[i].text);
+    Field *kept = pool_take(pool_of(record->topic), size);
+    char *copies = (char *)(kept + count);
+    for (size_t i = 0; i < count; i++) {
+        kept[i] = fields[i];
+        kept[i].key = keep_text(record, message, fields[i].key, &copies);
+        kept[i].text = keep_text(record, message, fields[i].text, &copies);
     }
-    record->fields = pool_take(pool_of(record->topic), size);
+    record->fields = kept;
+    record->field_count = (uint32_t)count;
     record->fields_size = (uint32_t)size;
-    char *text = (char *)(record->fields + fields->list.n);
-    VEC_EACH (const Field, field, fields->list) {
-        Field *kept = &record->fields[record->field_count++];
-        *kept = *field;
-        if (needs_copy(record, field->key))
-            kept->key = append(&text, field->key);
-        if (needs_copy(record, field->text))
-            kept->text = append(&text, field->text);
-    }
 }
 
 /* Gives the record `given`, which may be NULL, and then the fields of its message. */
@@ -157,9 +168,7 @@ static void attach_fields(Record *record, const FieldList *given) {
     fields_clear(fields);
     fields_add_all(fields, given);
     fields_add_message(fields, record->message);
-    if (fields->list.n)
-        keep_fields(record, fields);
-    record->has_fields = true;
+    keep_fields(record, record->message, fields->list.at, fields->list.n);
     if (!store)
         fields_free(&own);
 }
@@ -179,11 +188,21 @@ void record_put_field(Record *record, Str key, Str text) {
     for (uint32_t i = 0; i < before.field_count; i++)
         if (!str_eq(before.fields[i].key, key))
             VEC_PUSH(fields.list, before.fields[i]);
-    record->field_count = 0;
-    keep_fields(record, &fields);
+    keep_fields(record, record->message, fields.list.at, fields.list.n);
     if (before.fields)
         pool_give(pool_of(record->topic), before.fields, before.fields_size);
     fields_free(&fields);
+}
+
+/* Never later, or the bytes that a record counts for would depend on where a block ended. */
+static void attach_read_fields(Record *record, const Draft *draft) {
+    const MessageFields *parsed = draft->message_fields;
+    /* A message that had \134 in it has become shorter. */
+    if (parsed && parsed->message.p == draft->record.message.p &&
+        parsed->message.n == draft->record.message.n && parsed->message.n == record->message.n)
+        keep_fields(record, parsed->message, parsed->at, parsed->count);
+    else
+        record_parse_fields(record);
 }
 
 Record *record_keep(const Draft *draft, const Topic *topic) {
@@ -199,6 +218,8 @@ Record *record_keep(const Draft *draft, const Topic *topic) {
                       : record->begin ? record->begin
                                       : record,
                       draft->fields);
+    else if (draft->has_read_fields)
+        attach_read_fields(record, draft);
     return record;
 }
 

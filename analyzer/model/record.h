@@ -122,7 +122,9 @@ typedef struct {
     Record record;
     Str subsystem, category, name;
     const FieldList *fields; /* beyond those in the message; may be NULL */
-    Str end_message;         /* of an interval that came whole */
+    const MessageFields
+        *message_fields; /* if a parser has them; the message may have changed since */
+    Str end_message;     /* of an interval that came whole */
     Str boot_id;
     uint64_t ticks;    /* of the Mach clock; 0 if it gives none */
     Timebase timebase; /* of those, if it is known */
@@ -130,6 +132,7 @@ typedef struct {
     Delivery delivery;
     bool scoped;             /* a scope applies: it is from the unified log */
     bool may_be_others_hang; /* its line was in no scope */
+    bool has_read_fields;    /* a rule reads them, so its record gets them at once */
     bool octal;              /* the message writes a backslash as \134 */
 } Draft;
 

@@ -1,6 +1,6 @@
 #include "analyzer/model/topics.h"
 
-typedef struct {
+typedef struct TopicEntry {
     Link link;
     Topic topic;
     bool scoped;
@@ -38,13 +38,17 @@ static bool is_asked_for(const Topics *topics, const Draft *draft) {
     return topics->wanted && map_find(topics->wanted, draft->name);
 }
 
-const Topic *topics_find(Topics *topics, const Draft *draft, bool *refused) {
+static inline bool is_of(const Entry *entry, const Draft *draft) {
+    return entry->scoped == draft->scoped && str_eq_short(entry->topic.name, draft->name) &&
+           str_eq_short(entry->topic.subsystem, draft->subsystem) &&
+           str_eq_short(entry->topic.category, draft->category);
+}
+
+static OUT_OF_LINE const Entry *find_or_add(Topics *topics, const Draft *draft, bool *refused) {
     uint64_t hash = str_hash(draft->name, str_hash(draft->category, str_hash(draft->subsystem, 0)));
     for (Entry *entry = table_first(&topics->table, hash); entry; entry = table_next(&entry->link))
-        if (entry->scoped == draft->scoped && str_eq(entry->topic.name, draft->name) &&
-            str_eq(entry->topic.subsystem, draft->subsystem) &&
-            str_eq(entry->topic.category, draft->category))
-            return &entry->topic;
+        if (is_of(entry, draft))
+            return entry;
 
     uint64_t files = draft->scoped
                          ? scopes_allowing(topics->scopes, draft->subsystem, draft->category)
@@ -62,7 +66,17 @@ const Topic *topics_find(Topics *topics, const Draft *draft, bool *refused) {
     entry->topic.is_apples = draft->record.event_type == EVENT_SIGNPOST &&
                              subsystem_is_apples(draft->subsystem) && !is_asked_for(topics, draft);
     table_add(&topics->table, &entry->link, hash);
-    return &entry->topic;
+    return entry;
+}
+
+const Topic *topics_find(Topics *topics, const Draft *draft, bool *refused) {
+    Str name = draft->name;
+    size_t place = name.n * 31 + draft->category.n * 7 + draft->subsystem.n +
+                   (name.n ? (unsigned char)name.p[name.n - 1] : 0);
+    const Entry **recent = &topics->recent[place % RECENT_TOPICS];
+    if (!*recent || !is_of(*recent, draft))
+        *recent = find_or_add(topics, draft, refused);
+    return *recent ? &(*recent)->topic : NULL;
 }
 
 const Topic *topics_add(Topics *topics, Str name, unsigned owner) {

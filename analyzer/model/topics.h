@@ -4,7 +4,7 @@
 #include "analyzer/base/table.h"
 #include "analyzer/model/record.h"
 
-enum { MOST_TOPICS = 20000, LONGEST_TOPIC = 2048, MOST_RULE_FILES = 64 };
+enum { MOST_TOPICS = 20000, LONGEST_TOPIC = 2048, MOST_RULE_FILES = 64, RECENT_TOPICS = 256 };
 
 /* An empty list allows anything. */
 typedef struct {
@@ -17,7 +17,8 @@ typedef struct {
     const Scopes *scopes; /* one for each rule file; none allows anything */
     const Map *wanted;    /* names that rules ask for, which a flood of others cannot crowd out */
     Table table;
-    VEC(Topic *) all; /* by index */
+    const struct TopicEntry *recent[RECENT_TOPICS]; /* most drafts are found here, with no hash */
+    VEC(Topic *) all;                               /* by index */
     Arena arena;
     RecordStore store;
 } Topics;

@@ -48,10 +48,7 @@ void clocks_free(Clocks *clocks) {
     free(clocks);
 }
 
-static InputClock *clock_of(Clocks *clocks, size_t index) {
-    InputClock *clock = VEC_SLOT(clocks->by_input, index);
-    if (clock->mapper.input)
-        return clock;
+static OUT_OF_LINE void start_clock(Clocks *clocks, InputClock *clock, size_t index) {
     Input *input = clocks->inputs->at[index];
     clock->scout = (Mapper){.mappings = clocks->mappings,
                             .offset = &clocks->offset,
@@ -60,6 +57,12 @@ static InputClock *clock_of(Clocks *clocks, size_t index) {
     clock->mapper = clock->scout;
     clock->mapper.input = input;
     clock->mapper.sent = &clocks->sent;
+}
+
+static inline InputClock *clock_of(Clocks *clocks, size_t index) {
+    InputClock *clock = VEC_SLOT(clocks->by_input, index);
+    if (!clock->mapper.input)
+        start_clock(clocks, clock, index);
     return clock;
 }
 

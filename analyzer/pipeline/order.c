@@ -60,9 +60,9 @@ void order_free(Order *order) {
 }
 
 /* Identical records count as often as in the input that has most of them. */
-static bool is_repeat(Order *order, const Record *record) {
-    if (order->evidence->inputs.n < 2 || FORMAT_HAS(record, is_export) || record->samples ||
-        record->kind == RECORD_LOSS || record_is_ours(record))
+static OUT_OF_LINE bool is_repeat(Order *order, const Record *record) {
+    if (FORMAT_HAS(record, is_export) || record->samples || record->kind == RECORD_LOSS ||
+        record_is_ours(record))
         return false;
     if (record->time_ns != order->moment_ns || order->twins.entries.n > MOST_TWINS)
         map_free(&order->twins, NULL);
@@ -87,14 +87,14 @@ static bool is_aside(const Record *record) {
     return record_is_ours(record) || record->was_held_back;
 }
 
-static void pass_on(Order *order, Record *record) {
-    if (!is_repeat(order, record))
+static inline void pass_on(Order *order, Record *record) {
+    if (order->evidence->inputs.n < 2 || !is_repeat(order, record))
         order->sink.take(order->sink.context, record);
     record_unref(record);
 }
 
 /* Passes on the earliest record if it is from before `limit_ns`. */
-static bool release(Order *order, int64_t limit_ns) {
+static inline bool release(Order *order, int64_t limit_ns) {
     const Held *queued = order->in_order.n ? queue_at(&order->in_order, 0) : NULL;
     const Held *other = order->others.n ? &HEAP_AT(Held, &order->others, 0) : NULL;
     const Held *first = !other || (queued && held_before(queued, other)) ? queued : other;

@@ -1,6 +1,7 @@
 """Any number of threads gives the same bytes."""
 import gzip
 import itertools
+import json
 
 import exports
 import generate
@@ -55,6 +56,25 @@ class Threads(Case):
             lines[place] += "more of the message\n" * (place % 7)
             lines[place + 1] = lines[place + 1][: place % 120]
         self.assert_same("".join(lines))
+
+    def test_fields_that_a_rule_reads(self):
+        """They are parsed with the line, and some messages change after that."""
+        messages = [
+            ("ms=1 a=b c", {"ms": "1", "a": "b c"}),
+            ('ms=2 a="x \\"y\\"" e=', {"ms": "2", "a": 'x "y"', "e": ""}),
+            ('ms=3 {"in":{"a":"b"}}', {"ms": "3", "in.a": "b"}),
+            ("a=x\\134y ms=4", {"a": "x\\y", "ms": "4"}),
+            ("a=b\nms=5", {"a": "b", "ms": "5"}),
+            ("a=" + "b" * 600 + " ms=6", {"a": "b" * 600, "ms": "6"}),
+        ] * 600
+        log = self.write("a.log", [line(n, "tick", message=m) for n, (m, _) in enumerate(messages)])
+        rules = self.write("r.yaml", "rules: {sum: {from: tick, fail: sum(ms) != 600 * 21}}")
+        ((_, text, _),) = self.outputs("export", "-r", rules, log)
+        found = [json.loads(row)["fields"] for row in text.splitlines()]
+        found = [{key: str(value) for key, value in fields.items()} for fields in found]
+        self.assertEqual(found, [fields for _, fields in messages])
+        ((status, _, _),) = self.outputs("report", "-r", rules, log)
+        self.assertEqual(status, 0)
 
     def test_a_profile(self):
         trace = traces.Trace()

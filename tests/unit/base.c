@@ -72,6 +72,22 @@ static void ids_are_exact_and_never_wrap(void **state) {
     assert_true(value == UINT64_C(0xEEEEB0B5B2B2EEEE));
     assert_false(eat_decimal(&STR("18446744073709551616"), &value));
     assert_false(eat_hex(&STR("10000000000000000"), &value));
+    assert_true(eat_hex(&STR("00ffffffffffffffff"), &value));
+    assert_true(value == UINT64_MAX);
+}
+
+static void short_texts_differ_by_any_byte(void **state) {
+    (void)state;
+    Str text = STR("abcdefghijklmnopqrstuvwxyz");
+    char *other = str_dup(text);
+    for (size_t length = 0; length <= text.n; length++)
+        for (size_t changed = 0; changed < text.n; changed++) {
+            other[changed] = '!';
+            assert_true(str_eq_short(str_head(text, length), (Str){other, length}) ==
+                        (changed >= length));
+            other[changed] = text.p[changed];
+        }
+    free(other);
 }
 
 static void durations_for_people(void **state) {
@@ -172,6 +188,7 @@ int run_base_tests(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(numbers_in_fields),
         cmocka_unit_test(ids_are_exact_and_never_wrap),
+        cmocka_unit_test(short_texts_differ_by_any_byte),
         cmocka_unit_test(durations_for_people),
         cmocka_unit_test(stamps),
         cmocka_unit_test(escapes),

@@ -60,18 +60,18 @@ static void set_type(Draft *draft, const LineType *type) {
     draft->record.level = (uint8_t)type->level;
 }
 
-static bool eat_blanks(Str *s) {
-    size_t before = s->n;
-    while (s->n && (*s->p == ' ' || *s->p == '\t'))
-        *s = (Str){s->p + 1, s->n - 1};
-    return s->n < before;
+static inline bool is_blank(char c) {
+    return c == ' ' || c == '\t';
 }
 
-/* "[spid 0x2, process, begin] ", if it is there. False if it is damaged. */
-static bool eat_signpost(Str *s, Draft *draft) {
-    Record *record = &draft->record;
-    if (!str_eat(s, "[spid "))
-        return true;
+static inline bool eat_blanks(Str *s) {
+    size_t count = str_span(*s, is_blank);
+    *s = (Str){s->p + count, s->n - count};
+    return count > 0;
+}
+
+/* "0x2, process, begin] " */
+static inline bool eat_signpost_facts(Str *s, Record *record) {
     eat_blanks(s);
     if (str_eat(s, "excl")) {
         record->id = EXCLUSIVE_ID;
@@ -101,6 +101,19 @@ static bool eat_signpost(Str *s, Draft *draft) {
     return closed && record->edge != EDGE_NONE;
 }
 
+/* The text is a copy, so that it can stay in registers. A NULL pointer if it is damaged. */
+static Str after_signpost_facts(Str text, Record *record) {
+    return eat_signpost_facts(&text, record) ? text : (Str){0};
+}
+
+/* "[spid 0x2, process, begin] ", if it is there. False if it is damaged. */
+static inline bool eat_signpost(Str *s, Draft *draft) {
+    if (!str_eat(s, "[spid "))
+        return true;
+    *s = after_signpost_facts(*s, &draft->record);
+    return s->p != NULL;
+}
+
 /* "Process[PID:TID]" or "Process[PID]". The name may hold spaces and brackets of its own. */
 static bool eat_process(Str *s, Draft *draft) {
     Str window = str_head(*s, LONGEST_PREFIX);
@@ -128,7 +141,7 @@ static bool eat_process(Str *s, Draft *draft) {
 }
 
 /* What lies between the brackets that start `s`, if a blank or the end follows them. */
-static bool bracketed(Str s, char open, char close, Str *inside, Str *rest) {
+static inline bool bracketed(Str s, char open, char close, Str *inside, Str *rest) {
     if (!s.n || *s.p != open)
         return false;
     const char *end = str_chr(str_head(s, LONGEST_PREFIX), close);
@@ -136,7 +149,7 @@ static bool bracketed(Str s, char open, char close, Str *inside, Str *rest) {
         return false;
     *inside = str_between(s.p + 1, end);
     *rest = str_skip(s, inside->n + 2);
-    return !rest->n || str_eat(rest, " ") || *rest->p == '\n';
+    return !rest->n || str_eat(rest, " ");
 }
 
 static void eat_sender_and_topic(Str *s, Draft *draft, bool joined_with_dot) {
@@ -177,8 +190,7 @@ static bool read_loss(Str text, Draft *draft) {
 
 /* "Name" or "Name: message" */
 static bool read_signpost_tail(Str text, Draft *draft) {
-    const char *newline = str_chr(text, '\n');
-    Str rest = newline ? str_between(text.p, newline) : text;
+    Str rest = text;
     size_t length = rest.n;
     for (const char *colon; (colon = str_chr(rest, ':'));
          rest = str_between(colon + 1, str_end(rest))) {
