@@ -70,9 +70,15 @@ static inline bool find_set_byte(Bytes bytes, size_t *place) {
 
 static inline size_t common_length(Str a, Str b) {
     size_t most = MIN_OF(a.n, b.n);
-    for (size_t i = 0, place; i < most; i += sizeof(Bytes))
-        if (find_set_byte(bytes_at(a.p + i) ^ bytes_at(b.p + i), &place))
-            return MIN_OF(i + place, most);
+    for (size_t i = 0, place; i < most; i += 2 * sizeof(Bytes)) {
+        Bytes first = bytes_at(a.p + i) ^ bytes_at(b.p + i);
+        Bytes second = bytes_at(a.p + i + sizeof(Bytes)) ^ bytes_at(b.p + i + sizeof(Bytes));
+        if (!find_set_byte(first | second, &place))
+            continue;
+        if (!find_set_byte(first, &place) && find_set_byte(second, &place))
+            place += sizeof(Bytes);
+        return MIN_OF(i + place, most);
+    }
     return most;
 }
 

@@ -83,6 +83,7 @@ void line_parse(LineParser *parser, Str bytes, ParsedLine *line) {
 void block_parse(Block *block, Str bytes, size_t most_lines) {
     LineParser *parser = &block->parser;
     arena_clear(&block->texts);
+    parser->origin.text.n = 0;
     block->lines.n = 0;
     block->taken = 0;
     const char *end = str_chr(bytes, '\n');

@@ -32,6 +32,14 @@ typedef enum {
     LINE_DEFERRED,   /* it depends on the lines before it, so it is parsed when they are known */
 } LineKind;
 
+/* The part of a line that says who wrote it, and what was read from that. */
+typedef struct {
+    Str text; /* empty if there is none */
+    Str process_path, sender_path, subsystem, category;
+    uint64_t thread;
+    int32_t pid;
+} LineOrigin;
+
 /* One thread's state for parsing lines. */
 typedef struct {
     const ImportSettings *settings;
@@ -42,6 +50,9 @@ typedef struct {
     /* Only the parser that follows the lines in order knows these, and stamps.previous_ns. */
     bool is_in_order;
     const Format *previous_format;
+
+    /* Only a block's parser has one: that of an earlier line of the block, which most repeat. */
+    LineOrigin origin;
 
     JsonPicker *picker; /* made when it is first needed */
     FieldList fields;

@@ -76,6 +76,15 @@ class Threads(Case):
         ((status, _, _),) = self.outputs("report", "-r", rules, log)
         self.assertEqual(status, 0)
 
+    def test_lines_that_start_alike_keep_their_own_origins(self):
+        origins = [(7, "a:ui"), (7, "a:ui"), (7, "a:uix"), (77, "a:ui"), (7, "ab:ui"), (7, "a:u")]
+        origins *= 600
+        lines = [line(n, "tick", pid=pid, topic=topic) for n, (pid, topic) in enumerate(origins)]
+        ((_, text, _),) = self.outputs("export", self.write("a.log", lines))
+        rows = [json.loads(row) for row in text.splitlines()]
+        found = [(row["pid"], f"{row['subsystem']}:{row['category']}") for row in rows]
+        self.assertEqual(found, origins)
+
     def test_a_profile(self):
         trace = traces.Trace()
         for number in range(500):

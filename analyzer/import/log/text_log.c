@@ -152,7 +152,7 @@ static inline bool bracketed(Str s, char open, char close, Str *inside, Str *res
     return !rest->n || str_eat(rest, " ");
 }
 
-static void eat_sender_and_topic(Str *s, Draft *draft, bool joined_with_dot) {
+static inline void eat_sender_and_topic(Str *s, Draft *draft, bool joined_with_dot) {
     Str inside, rest;
     if (bracketed(*s, '(', ')', &inside, &rest) && !str_chr(inside, '=')) {
         draft->record.sender_path = inside;
@@ -210,11 +210,8 @@ static bool read_signpost_tail(Str text, Draft *draft) {
     return draft->name.n && *text.p != '[' && *text.p != '('; /* else it was cut inside a bracket */
 }
 
-static LineKind parse_tail(Str text, Draft *draft, bool joined_with_dot) {
+static LineKind parse_after_topic(Str text, Draft *draft) {
     Record *record = &draft->record;
-    if (!eat_signpost(&text, draft))
-        return LINE_BROKEN;
-    eat_sender_and_topic(&text, draft, joined_with_dot);
     if (!eat_signpost(&text, draft))
         return LINE_BROKEN;
     if (record->event_type == EVENT_SIGNPOST)
@@ -225,6 +222,13 @@ static LineKind parse_tail(Str text, Draft *draft, bool joined_with_dot) {
     if (record->level == LEVEL_NONE && !draft->subsystem.n)
         read_loss(text, draft);
     return LINE_RECORD;
+}
+
+static LineKind parse_tail(Str text, Draft *draft, bool joined_with_dot) {
+    if (!eat_signpost(&text, draft))
+        return LINE_BROKEN;
+    eat_sender_and_topic(&text, draft, joined_with_dot);
+    return parse_after_topic(text, draft);
 }
 
 /* From the thread's digits on: "1f2a3b   Default     0x0      4312   0    Demo: ..." */
@@ -266,13 +270,47 @@ static const LineType *compact_type_of(Str text) {
     return NULL;
 }
 
+/* Keeps it only if what follows its "[spid " had no say in how it was read. */
+static void keep_origin(LineParser *parser, const char *start, Str rest, const Draft *draft) {
+    const Record *record = &draft->record;
+    if (!str_eat(&rest, "[spid ") || parser->is_in_order || record->edge != EDGE_NONE ||
+        record->kind == RECORD_LOSS || !record->process_path.n ||
+        str_chr(record->process_path, '['))
+        return;
+    parser->origin = (LineOrigin){.text = str_between(start, rest.p),
+                                  .process_path = record->process_path,
+                                  .sender_path = record->sender_path,
+                                  .subsystem = draft->subsystem,
+                                  .category = draft->category,
+                                  .thread = record->thread,
+                                  .pid = record->pid};
+}
+
+/* Stops before the "[spid ". */
+static bool eat_same_origin(const LineOrigin *origin, Str *s, Draft *draft) {
+    if (!origin->text.n || !str_eq(str_head(*s, origin->text.n), origin->text))
+        return false;
+    draft->record.process_path = origin->process_path;
+    draft->record.sender_path = origin->sender_path;
+    draft->subsystem = origin->subsystem;
+    draft->category = origin->category;
+    draft->record.thread = origin->thread;
+    draft->record.has_thread = true;
+    draft->record.pid = origin->pid;
+    *s = str_skip(*s, origin->text.n - strlen("[spid "));
+    return true;
+}
+
 /* From the type on: "Sp Demo[4312:1f2a3b] ...". `type` is NULL if it is not a known one. */
-static LineKind parse_compact(Str text, const LineType *type, Draft *draft) {
+static LineKind parse_compact(LineParser *parser, Str text, const LineType *type, Draft *draft) {
     draft->record.format = &formats[COMPACT];
     if (type)
         set_type(draft, type);
     text = str_skip(text, 2);
     eat_blanks(&text);
+    if (eat_same_origin(&parser->origin, &text, draft))
+        return parse_after_topic(text, draft);
+    const char *start = text.p;
     if (!eat_signpost(&text, draft))
         return LINE_BROKEN;
     EventType event_type = draft->record.event_type;
@@ -280,7 +318,11 @@ static LineKind parse_compact(Str text, const LineType *type, Draft *draft) {
         event_type == EVENT_TIMESYNC || event_type == EVENT_LOSS || read_loss(text, draft);
     if (eat_process(&text, draft) ? !draft->record.has_thread : !may_lack_process)
         return LINE_OTHER;
-    return parse_tail(text, draft, false);
+    if (!eat_signpost(&text, draft))
+        return LINE_BROKEN;
+    eat_sender_and_topic(&text, draft, false);
+    keep_origin(parser, start, text, draft);
+    return parse_after_topic(text, draft);
 }
 
 /* "localhost Demo[4312]: ..." or NSLog's "Demo[4312:3689822] ...". */
@@ -332,7 +374,7 @@ static bool eat_time(LineParser *parser, Str *text, Draft *draft) {
 }
 
 /* Where a line fits two layouts, the one of the record before it wins. */
-static LineKind parse_after_time(const LineParser *parser, Str text, Draft *draft) {
+static LineKind parse_after_time(LineParser *parser, Str text, Draft *draft) {
     if (str_eat(&text, "0x")) {
         LineKind kind = parse_default(text, draft);
         if (kind != LINE_BROKEN || parser->previous_format == &formats[DEFAULT])
@@ -342,7 +384,7 @@ static LineKind parse_after_time(const LineParser *parser, Str text, Draft *draf
     if (has_type_column(text)) {
         const LineType *type = compact_type_of(text);
         if (type || parser->previous_format == &formats[COMPACT])
-            return parse_compact(text, type, draft);
+            return parse_compact(parser, text, type, draft);
         if (!parser->is_in_order)
             return LINE_DEFERRED;
     }
