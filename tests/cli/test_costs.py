@@ -46,13 +46,13 @@ class EachFurtherRecord(Counted):
             self.assertLess(self.cost(ALLOCATIONS, drags(style, "-r", "lanework")), 0.2, style)
 
     def test_compact(self):
-        self.assertLess(self.cost(INSTRUCTIONS, drags("compact")), 4200)
+        self.assertLess(self.cost(INSTRUCTIONS, drags("compact")), 3400)
 
     def test_compact_with_rules(self):
         self.assertLess(self.cost(INSTRUCTIONS, drags("compact", "-r", "lanework")), 7200)
 
     def test_ndjson(self):
-        self.assertLess(self.cost(INSTRUCTIONS, drags("ndjson")), 7200)
+        self.assertLess(self.cost(INSTRUCTIONS, drags("ndjson")), 5900)
 
     def test_200_rules_on_every_interval(self):
         def make(count):
