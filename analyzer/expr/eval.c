@@ -49,7 +49,8 @@ static Value text_field(const Expr *expr, Env *env, bool at_begin, Value value) 
 }
 
 static void examine(Field *field, const Expr *expr, const Record *record, bool at_begin) {
-    field->number = number_in(field->text);
+    if (isnan(field->number))
+        field->number = number_in(field->text);
     field->is_whole = !gap_of_text(record, at_begin, (Builtin)expr->detail, field->text);
 }
 
