@@ -50,12 +50,8 @@ static void save(Spill *spill, const Page *page) {
     spill->file_pages = MAX_OF(spill->file_pages, page->number + 1);
 }
 
-static Page *page_at(Spill *spill, uint64_t offset) {
-    uint64_t number = offset / PAGE_BYTES;
-    Page **slot = &spill->slots[number & (spill->slot_count - 1)];
+static Page *load(Spill *spill, Page **slot, uint64_t number) {
     Page *page = *slot;
-    if (page && page->number == number)
-        return page;
     if (!page)
         page = *slot = mem_alloc(sizeof *page);
     else if (page->dirty)
@@ -66,6 +62,12 @@ static Page *page_at(Spill *spill, uint64_t offset) {
         pread(spill->fd, page->bytes, PAGE_BYTES, (off_t)(number * PAGE_BYTES)) != PAGE_BYTES)
         memset(page->bytes, 0, PAGE_BYTES);
     return page;
+}
+
+static inline Page *page_at(Spill *spill, uint64_t offset) {
+    uint64_t number = offset / PAGE_BYTES;
+    Page **slot = &spill->slots[number & (spill->slot_count - 1)];
+    return *slot && (*slot)->number == number ? *slot : load(spill, slot, number);
 }
 
 void spill_write(Spill *spill, uint64_t offset, Str bytes) {
@@ -87,6 +89,13 @@ void spill_read(Spill *spill, uint64_t offset, void *bytes, size_t size) {
         to += count;
         size -= count;
     }
+}
+
+uint64_t spill_word(Spill *spill, uint64_t index) {
+    uint64_t word;
+    uint64_t offset = index * sizeof word;
+    memcpy(&word, page_at(spill, offset)->bytes + offset % PAGE_BYTES, sizeof word);
+    return word;
 }
 
 const char *spill_error(Spill *spill) {

@@ -1,5 +1,6 @@
 """Exports, their clock, and `xctrace`."""
 import exports
+import traces
 from exports import HITCHES, INTERVALS, SIGNPOSTS, SPANS, contents
 from support import DRAG, FIXTURES, Case, by_name, line, pair, rule, values
 
@@ -31,6 +32,23 @@ class Exports(Case):
                 ("frame-notes", 3000, None, None, {"is_main": "true", "gpu_time": "2.5"}),
             ],
         )
+
+    def test_runs_of_references(self):
+        a, b, unknown = '<string ref="1"/>', '<string ref="2"/>', '<string ref="99"/>'
+        rows = [
+            ['<string id="1">a</string>', '<string id="2">b</string>', a],
+            [b, a, b],
+            [f"<narrative>lost{a}{b}{b}lost{a}{a}</narrative>", a, b],
+            [a, unknown, b],
+            [f"<string><![CDATA[{a}{b}]]></string>", f"<!-- {b}{b} -->{a}", b],
+        ]
+        timed = ([f"<event-time>{n}</event-time>", *row] for n, row in enumerate(rows))
+        path = self.write("notes.xml", traces.table("notes", "time x y z", timed))
+        self.assertEqual(
+            [[row["fields"][key] for key in "xyz"] for row in self.export(path)],
+            [["a", "b", "a"], ["b", "a", "b"], ["abbaa", "a", "b"], [a + b, "a", "b"]],
+        )
+        self.assertRegex(self.spwatch("report", path, status=None).stdout, r"notes.xml:7\b")
 
     def test_no_table_is_unknown_an_empty_one_is_zero_and_siblings_do_not_count(self):
         toc = self.write("toc.xml", contents(10, []))

@@ -40,7 +40,7 @@ void cells_name(Cells *cells, uint64_t id, Handle handle) {
 }
 
 bool cells_find(Cells *cells, uint64_t id, Handle *handle) {
-    spill_read(cells->by_id, id * sizeof *handle, handle, sizeof *handle);
+    *handle = spill_word(cells->by_id, id);
     return *handle != 0;
 }
 

@@ -55,19 +55,28 @@ static bool is_message_tag(const char *tag) {
            (tag[0] == 'f' && !strcmp(tag, "formatted-label"));
 }
 
+static Handle referred_to(ExportReader *reader, uint64_t id) {
+    Handle handle = 0;
+    if (id == NO_ID || !cells_find(reader->sink.cells, id, &handle))
+        reader->row_problem = "a row that refers to a value that the export never gave";
+    return handle;
+}
+
+/* Text that stands before a child is no part of a value. */
+static void drop_text_of(ExportReader *reader, int depth) {
+    if (depth > XML_ROW_DEPTH)
+        reader->scratch.n = reader->elements[depth].text_at;
+}
+
 static void open_cell(ExportReader *reader, const char *tag, const char **attributes) {
     Element *element = &reader->elements[reader->depth];
-    Element *parent = element - 1;
-    if (reader->depth > XML_ROW_DEPTH + 1)
-        reader->scratch.n = parent->text_at;
+    drop_text_of(reader, reader->depth - 1);
     *element = (Element){.id = NO_ID, .fmt_at = reader->scratch.n};
     for (const char **pair = attributes; *pair; pair += 2) {
         const char *name = pair[0];
         if (name[0] == 'r' && !strcmp(name, "ref")) {
-            uint64_t id = id_in(reader, pair[1]);
             element->is_reference = true;
-            if (id == NO_ID || !cells_find(reader->sink.cells, id, &element->handle))
-                reader->row_problem = "a row that refers to a value that the export never gave";
+            element->handle = referred_to(reader, id_in(reader, pair[1]));
         } else if (name[0] == 'i' && name[1] == 'd' && !name[2]) {
             element->id = id_in(reader, pair[1]);
         } else if (name[0] == 'f' && !strcmp(name, "fmt")) {
@@ -171,7 +180,13 @@ static bool add_to_message(ExportReader *reader, Handle handle) {
     return piece.kind != CELL_NULL && piece.kind != CELL_FRAME;
 }
 
-static void give_to_parent(ExportReader *reader, Element *parent, Handle handle) {
+static void give_to_parent(ExportReader *reader, int depth, Handle handle) {
+    if (depth == XML_ROW_DEPTH) {
+        if (reader->cell_count < MOST_COLUMNS)
+            reader->cells[reader->cell_count++] = handle;
+        return;
+    }
+    Element *parent = &reader->elements[depth];
     if (!parent->has_children)
         parent->handle = handle;
     parent->has_children = true;
@@ -202,10 +217,7 @@ static void close_cell(ExportReader *reader, const char *tag) {
         cells_name(reader->sink.cells, element->id, handle);
     reader->scratch.n = element->fmt_at;
     reader->message.n = element->message_at;
-    if (reader->depth > XML_ROW_DEPTH + 1)
-        give_to_parent(reader, element - 1, handle);
-    else if (reader->cell_count < MOST_COLUMNS)
-        reader->cells[reader->cell_count++] = handle;
+    give_to_parent(reader, reader->depth - 1, handle);
 }
 
 static void announce(ExportReader *reader) {
@@ -378,6 +390,18 @@ static void on_close(void *context, const char *tag) {
     reader->depth--;
 }
 
+static void on_reference(void *context, const char *tag, uint32_t id) {
+    ExportReader *reader = context;
+    if (!reader->in_row)
+        return;
+    drop_text_of(reader, reader->depth);
+    Handle handle = referred_to(reader, reader->first_id + id);
+    BacktracePiece piece = backtraces_piece(&reader->backtraces, tag);
+    if (piece)
+        use_piece(reader, piece, handle);
+    give_to_parent(reader, reader->depth, handle);
+}
+
 static void on_start(void *context, bool resuming) {
     ExportReader *reader = context;
     reader->resuming = resuming;
@@ -394,6 +418,7 @@ ExportReader *export_reader_new(Input *input, ExportSink sink) {
     reader->xml = xml_stream_new(input, (XmlHandlers){.open = on_open,
                                                       .text = on_text,
                                                       .close = on_close,
+                                                      .reference = on_reference,
                                                       .start = on_start,
                                                       .context = reader});
     return reader;

@@ -2,6 +2,8 @@
 
 #include <expat.h>
 
+#include "analyzer/import/xctrace/xml_references.h"
+
 #define ROW_END "</row>\n"
 #define OPENING "<node>"
 #define CLOSING "</node>"
@@ -11,6 +13,8 @@ typedef struct {
     XML_Parser parser;
     Buf texts;
     char *next_text;
+    XmlReferences references;
+    size_t next_run;
     size_t counted; /* bytes whose lines are in line_count */
     int depth;
     const char *tags[XML_DEEPEST];
@@ -33,6 +37,30 @@ static void count_lines(Recorder *recorder, size_t up_to) {
     recorder->counted = up_to;
 }
 
+/* Where the tag that expat is at starts in what it was given of the rows. */
+static size_t place_of_tag(const Recorder *recorder) {
+    return (size_t)XML_GetCurrentByteIndex(recorder->parser) - strlen(OPENING);
+}
+
+/* What was taken out before the runs that are still to come. */
+static XmlRun latest_run(const Recorder *recorder) {
+    return recorder->next_run ? recorder->references.runs.at[recorder->next_run - 1] : (XmlRun){0};
+}
+
+/* Puts back the references that were taken out just before the tag that opens. */
+static void put_back_run(Recorder *recorder) {
+    const XmlReferences *references = &recorder->references;
+    if (recorder->next_run == references->runs.n ||
+        references->runs.at[recorder->next_run].place != place_of_tag(recorder))
+        return;
+    size_t first = latest_run(recorder).references_so_far;
+    size_t end = references->runs.at[recorder->next_run++].references_so_far;
+    for (size_t i = first; i < end; i++)
+        VEC_PUSH(recorder->rows.events, (XmlEvent){.kind = XML_EVENT_REFERENCE,
+                                                   .id = references->all.at[i].id,
+                                                   .text = references->all.at[i].tag});
+}
+
 static void XMLCALL on_open(void *context, const char *tag, const char **attributes) {
     Recorder *recorder = context;
     XmlRows *rows = &recorder->rows;
@@ -42,9 +70,10 @@ static void XMLCALL on_open(void *context, const char *tag, const char **attribu
     if (depth < XML_ROW_DEPTH || depth >= XML_DEEPEST)
         return;
     if (depth == XML_ROW_DEPTH) {
-        count_lines(recorder, (size_t)XML_GetCurrentByteIndex(recorder->parser) - strlen(OPENING));
+        count_lines(recorder, place_of_tag(recorder) + latest_run(recorder).bytes_so_far);
         VEC_PUSH(rows->events, (XmlEvent){.kind = XML_EVENT_ROW, .lines_before = rows->line_count});
     }
+    put_back_run(recorder);
     recorder->tags[depth] = keep(recorder, tag);
     VEC_PUSH(rows->events, (XmlEvent){.kind = XML_EVENT_OPEN,
                                       .attributes = (uint32_t)rows->attributes.n,
@@ -88,12 +117,14 @@ static bool record(Recorder *recorder, Str bytes) {
     XML_SetElementHandler(parser, on_open, on_close);
     XML_SetCharacterDataHandler(parser, on_text);
     /* In one final piece, since expat goes over any other a second time to count its lines. */
-    const Str parts[] = {STR(OPENING), bytes, STR(CLOSING)};
-    int size = (int)(parts[0].n + parts[1].n + parts[2].n);
-    char *to = mem_required(XML_GetBuffer(parser, size));
-    for (size_t i = 0; i < COUNT_OF(parts); to += parts[i++].n)
-        memcpy(to, parts[i].p, parts[i].n);
-    return XML_ParseBuffer(parser, size, XML_TRUE) == XML_STATUS_OK;
+    size_t room = strlen(OPENING) + bytes.n + strlen(CLOSING);
+    char *start = mem_required(XML_GetBuffer(parser, (int)room));
+    char *to = stpcpy(start, OPENING);
+    to += xml_references_take_out(&recorder->references, bytes, to);
+    Str closing = STR(CLOSING);
+    memcpy(to, closing.p, closing.n);
+    recorder->next_run = 0;
+    return XML_ParseBuffer(parser, (int)(to + closing.n - start), XML_TRUE) == XML_STATUS_OK;
 }
 
 static void parse(void *state, Str bytes) {
@@ -123,6 +154,7 @@ static void destroy(void *state) {
     Recorder *recorder = state;
     XML_ParserFree(recorder->parser);
     buf_free(&recorder->texts);
+    xml_references_free(&recorder->references);
     free(recorder->rows.events.at);
     free(recorder->rows.attributes.at);
     free(recorder);

@@ -10,12 +10,21 @@ static inline bool xml_is_row(const char *tag) {
     return tag[0] == 'r' && !strcmp(tag, "row");
 }
 
+typedef enum {
+    XML_EVENT_ROW,
+    XML_EVENT_OPEN,
+    XML_EVENT_TEXT,
+    XML_EVENT_CLOSE,
+    XML_EVENT_REFERENCE /* all of <tag ref="1"/> */
+} XmlEventKind;
+
 typedef struct {
-    enum { XML_EVENT_ROW, XML_EVENT_OPEN, XML_EVENT_TEXT, XML_EVENT_CLOSE } kind;
+    XmlEventKind kind;
     union {
         uint32_t lines_before; /* of a row, which opens next */
         uint32_t attributes;   /* where an opening tag's start in the list of all */
         int length;            /* of a text */
+        uint32_t id;           /* that a reference gives */
     };
     const char *text; /* or tag */
 } XmlEvent;

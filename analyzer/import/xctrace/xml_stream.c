@@ -217,7 +217,9 @@ static void replay(XmlStream *stream, const XmlRows *rows) {
     XmlHandlers to = stream->handlers;
     uint64_t first_line = xml_stream_line(stream);
     VEC_EACH (const XmlEvent, event, rows->events) {
-        if (event->kind == XML_EVENT_OPEN)
+        if (event->kind == XML_EVENT_REFERENCE)
+            to.reference(to.context, event->text, event->id);
+        else if (event->kind == XML_EVENT_OPEN)
             to.open(to.context, event->text, &rows->attributes.at[event->attributes]);
         else if (event->kind == XML_EVENT_CLOSE)
             to.close(to.context, event->text);

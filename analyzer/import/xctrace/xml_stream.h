@@ -8,6 +8,8 @@ typedef struct {
     void (*open)(void *context, const char *tag, const char **attributes);
     void (*text)(void *context, const char *text, int length);
     void (*close)(void *context, const char *tag);
+    /* May come inside a row, in place of the opening and closing of <tag ref="id"/>. */
+    void (*reference)(void *context, const char *tag, uint32_t id);
     /* Nothing is open any more. If `resuming`, <trace-query-result><node> will seem to open again.
      */
     void (*start)(void *context, bool resuming);
