@@ -68,7 +68,7 @@ nodist_EXTRA_unit_tests_SOURCES = cxx.cpp
 unit_tests_SOURCES = \
 	tests/unit/base.c tests/unit/overrun.c tests/unit/expr.c tests/unit/main.c tests/unit/picker.c \
 	tests/unit/knowledge.c tests/unit/program.c \
-	tests/unit/child.c tests/unit/splits.c tests/unit/stack_reports.c tests/unit/statistics.c tests/unit/suites.h tests/fuzz/harness.c tests/fuzz/harness.h
+	tests/unit/child.c tests/unit/samples.c tests/unit/splits.c tests/unit/stack_reports.c tests/unit/statistics.c tests/unit/suites.h tests/fuzz/harness.c tests/fuzz/harness.h
 unit_tests_LDADD = $(LDADD) $(CMOCKA_LIBS)
 staller_SOURCES = tests/cli/staller.c
 staller_LDADD =

@@ -10,6 +10,8 @@ typedef struct {
     VEC(SampleSet *) sets;
     size_t timed_count; /* of those that have times */
     Launches launches;  /* in the evidence's arena */
+    /* If it names any, a trace keeps only the names of other processes. May be NULL. */
+    const StrList *wanted_processes;
 } Profiles;
 
 /* Takes over the set. */

@@ -4,7 +4,8 @@
 
 #include "analyzer/base/number.h"
 
-enum { CHUNK_SAMPLES = 128, CACHE_BYTES = 8 << 20 };
+/* The cache holds two batches, so writing one or reading across its edge evicts none of it. */
+enum { CACHE_BYTES = 8 << 20, BATCH_SAMPLES = CACHE_BYTES / 2 / sizeof(TimedSample) };
 
 SampleSet *sample_set_new(StackStore *store, bool has_times) {
     SampleSet *set = NEW(SampleSet);
@@ -31,6 +32,7 @@ void sample_set_free(SampleSet *set) {
     map_free(&set->processes, process_free);
     if (set->spill)
         spill_free(set->spill);
+    free(set->batch.at);
     free(set->run.signposters.at);
     free(set->run.hangs.at);
     free(set);
@@ -105,25 +107,48 @@ void sample_set_place(SampleSet *set, int64_t from_ns, int64_t to_ns) {
     set->ns_per_weight = main_weight ? (double)(to_ns - from_ns) / (double)main_weight : 0;
 }
 
-static uint64_t offset_of(const SampledThread *thread, size_t index) {
-    return thread->chunks.at[index / CHUNK_SAMPLES] + index % CHUNK_SAMPLES * sizeof(TimedSample);
+static uint64_t offset_in(const SampleChunk *chunk, size_t index) {
+    return chunk->offset + index * sizeof(TimedSample);
 }
 
-static TimedSample sample_at(const SampledThread *thread, size_t index) {
+static TimedSample sample_at(const SampledThread *thread, size_t chunk, size_t index) {
     TimedSample sample;
-    spill_read(thread->set->spill, offset_of(thread, index), &sample, sizeof sample);
+    spill_read(thread->set->spill, offset_in(&thread->chunks.at[chunk], index), &sample,
+               sizeof sample);
     return sample;
 }
 
-void sample_set_add(SampleSet *set, SampledThread *thread, TimedSample sample) {
-    if (thread->count % CHUNK_SAMPLES == 0) {
-        VEC_PUSH(thread->chunks, set->spill_bytes);
-        set->spill_bytes += CHUNK_SAMPLES * sizeof sample;
+/* Gives each thread one chunk of just the size it needs, so that a page is written once however
+ * many threads take turns. */
+static void write_batch(SampleSet *set) {
+    VEC_EACH (const BatchedSample, each, set->batch) {
+        SampledThread *thread = each->thread;
+        if (thread->batched) {
+            VEC_PUSH(thread->chunks,
+                     (SampleChunk){.first_ns = each->sample.time_ns, .offset = set->spill_bytes});
+            set->spill_bytes += thread->batched * sizeof each->sample;
+            thread->batched = 0;
+        }
+        SampleChunk *chunk = &thread->chunks.at[thread->chunks.n - 1];
+        spill_write(set->spill, offset_in(chunk, chunk->count++), KEY_OF(each->sample));
     }
-    if (!thread->count)
+    set->batch.n = 0;
+}
+
+void sample_set_add(SampleSet *set, SampledThread *thread, TimedSample sample) {
+    if (!thread->chunks.n && !thread->batched)
         thread->first_ns = sample.time_ns;
     thread->last_ns = sample.time_ns + sample.length_ns;
-    spill_write(set->spill, offset_of(thread, thread->count++), KEY_OF(sample));
+    thread->batched++;
+    VEC_PUSH(set->batch, (BatchedSample){thread, sample});
+    if (set->batch.n == BATCH_SAMPLES)
+        write_batch(set);
+}
+
+void sample_set_seal(SampleSet *set) {
+    write_batch(set);
+    free(set->batch.at);
+    memset(&set->batch, 0, sizeof set->batch);
 }
 
 const SampledProcess *sample_set_process(const SampleSet *set, int32_t pid) {
@@ -141,22 +166,62 @@ const SampledThread *sampled_process_main_thread(const SampledProcess *process) 
     return NULL;
 }
 
-SampleWalk sample_walk(const SampledThread *thread, int64_t from_ns, int64_t to_ns) {
-    if (thread && !thread->set->has_times)
-        return (SampleWalk){.thread = thread};
-    if (!thread || thread->last_ns < from_ns || thread->first_ns >= to_ns)
-        return (SampleWalk){0};
-    size_t low = 0, high = thread->count;
-    while (low < high) {
+/* The last that starts before that time, or else the first. */
+static size_t chunk_before(const SampledThread *thread, int64_t time_ns) {
+    size_t low = 0, high = thread->chunks.n;
+    while (high - low > 1) {
         size_t middle = low + (high - low) / 2;
-        if (sample_at(thread, middle).time_ns < from_ns)
-            low = middle + 1;
+        if (thread->chunks.at[middle].first_ns < time_ns)
+            low = middle;
         else
             high = middle;
     }
+    return low;
+}
+
+/* Likewise, among a chunk's samples. */
+static size_t sample_before(const SampledThread *thread, size_t chunk, int64_t time_ns) {
+    size_t low = 0, high = thread->chunks.at[chunk].count;
+    while (high - low > 1) {
+        size_t middle = low + (high - low) / 2;
+        if (sample_at(thread, chunk, middle).time_ns < time_ns)
+            low = middle;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static TimedSample take_sample(SampleWalk *walk) {
+    TimedSample sample = sample_at(walk->thread, walk->chunk, walk->next++);
+    if (walk->next == walk->thread->chunks.at[walk->chunk].count) {
+        walk->chunk++;
+        walk->next = 0;
+    }
+    return sample;
+}
+
+/* Most threads are seldom sampled, so the next interval is likely to lie in the same gap. */
+static void remember_gap(SampleWalk walk) {
+    SampledThread *thread = (SampledThread *)walk.thread;
+    TimedSample before = take_sample(&walk);
+    thread->gap_from_ns = before.time_ns + (before.is_spread ? before.length_ns : 0);
+    thread->gap_to_ns = walk.chunk < thread->chunks.n ? take_sample(&walk).time_ns : INT64_MAX;
+}
+
+SampleWalk sample_walk(const SampledThread *thread, int64_t from_ns, int64_t to_ns) {
+    if (thread && !thread->set->has_times)
+        return (SampleWalk){.thread = thread};
+    if (!thread || !thread->chunks.n || thread->last_ns < from_ns || thread->first_ns >= to_ns)
+        return (SampleWalk){0};
+    if (thread->gap_from_ns < from_ns && MAX_OF(from_ns, to_ns) <= thread->gap_to_ns)
+        return (SampleWalk){0};
     /* The one before may be a wait that goes on past `from_ns`. */
-    return (SampleWalk){
-        .thread = thread, .from_ns = from_ns, .to_ns = to_ns, .next = low ? low - 1 : 0};
+    SampleWalk walk = {.thread = thread, .from_ns = from_ns, .to_ns = to_ns};
+    walk.chunk = chunk_before(thread, from_ns);
+    walk.next = sample_before(thread, walk.chunk, from_ns);
+    remember_gap(walk);
+    return walk;
 }
 
 /* False if none of it is in the walk's stretch. */
@@ -187,8 +252,8 @@ bool sample_walk_next(SampleWalk *walk) {
     const SampledThread *thread = walk->thread;
     if (thread && !thread->set->has_times)
         return next_untimed(walk);
-    while (thread && walk->next < thread->count) {
-        TimedSample sample = sample_at(thread, walk->next++);
+    while (thread && walk->chunk < thread->chunks.n) {
+        TimedSample sample = take_sample(walk);
         if (sample.time_ns >= walk->to_ns)
             return false;
         if (!cut_to_fit(walk, &sample))

@@ -17,6 +17,13 @@ typedef struct {
 
 typedef struct SampleSet SampleSet;
 
+/* Consecutive samples of one thread, which lie side by side in the spill. */
+typedef struct {
+    int64_t first_ns;
+    uint64_t offset;
+    size_t count;
+} SampleChunk;
+
 typedef struct {
     const SampleSet *set;
     Thread *thread;
@@ -24,9 +31,15 @@ typedef struct {
 
     int64_t period_ns;
     int64_t first_ns, last_ns;
-    size_t count;
-    VEC(uint64_t) chunks; /* where they are in the spill */
+    int64_t gap_from_ns, gap_to_ns; /* between two samples, where the latest search ended */
+    VEC(SampleChunk) chunks;
+    size_t batched; /* how many of the set's batch are its own */
 } SampledThread;
+
+typedef struct {
+    SampledThread *thread;
+    TimedSample sample;
+} BatchedSample;
 
 typedef struct SampledProcess {
     const SampleSet *set;
@@ -78,6 +91,7 @@ struct SampleSet {
     Map processes; /* TimedProcess by pid */
     Spill *spill;
     uint64_t spill_bytes;
+    VEC(BatchedSample) batch; /* not yet in the spill */
 };
 
 SampleSet *sample_set_new(StackStore *store, bool has_times);
@@ -87,6 +101,8 @@ void sample_set_free(SampleSet *set);
 SampledThread *sample_set_thread(SampleSet *set, const Process *process, uint64_t id, Str title);
 /* A thread's samples must come in time order, and a spread one must end before the next. */
 void sample_set_add(SampleSet *set, SampledThread *thread, TimedSample sample);
+/* After the last sample, and before any walk. */
+void sample_set_seal(SampleSet *set);
 
 /* Adds a report's process, with the samples of all its threads. Locate its images first. */
 SampledProcess *sample_set_add_untimed(SampleSet *set, Process *process, const Profile *profile);
@@ -114,7 +130,7 @@ typedef struct {
 
     const SampledThread *thread;
     int64_t from_ns, to_ns;
-    size_t next;
+    size_t chunk, next;
 } SampleWalk;
 
 /* `thread` may be NULL. */

@@ -15,6 +15,7 @@ void intake_start(Intake *intake, Order *late) {
                     .evidence = intake->plan.evidence,
                     .late = late};
     hang_scope_start(&intake->hang_scope, intake->plan.filter->processes.n > 0);
+    intake->plan.evidence->profiles.wanted_processes = &intake->plan.filter->processes;
 }
 
 void intake_finish(Intake *intake) {

@@ -165,7 +165,7 @@ def profile() -> None:
     check_causes(path, 100_000)
     title = f"causes for 1,000 intervals from 100,000 stacks, {path.stat().st_size / 1e6:.0f} MB"
     if has("xmlwf", "the expat package"):
-        race(title, report(path), ["xmlwf", as_one_document(path)], "0.6, then 1")
+        race(title, report(path), ["xmlwf", as_one_document(path)], "1, then 1.5")
     print(f"the same: {peak_mib(report(path))[0]:.0f} MiB (goal: 96)")
 
 
@@ -180,6 +180,21 @@ def large_profile() -> None:
     )
     for path in paths:
         path.unlink()
+
+
+def whole_mac() -> None:
+    many, few = (captures.whole_mac(f"{n}.xml", 1_000_000, threads=n) for n in (7000, 180))
+    for path in many, few:
+        check_causes(path, 100_000)
+    scopes: list[list[str]] = [[], ["--process", "App"]]
+    for words in scopes:
+        taken, bare = seconds(report(*words, many), report(*words, few), runs=5)
+        print(
+            f"{' '.join(['1,000,000 samples on 7,000 threads', *words])}: {taken:.2f} s against "
+            f"{bare:.2f} s on 180, {bare / taken:.2f} times that speed (goal: 0.7, then 0.9)"
+        )
+    many.unlink()
+    few.unlink()
 
 
 def trigger() -> None:
@@ -285,6 +300,7 @@ SECTIONS: list[Callable[[], None]] = [
     export,
     profile,
     large_profile,
+    whole_mac,
     trigger,
     memory,
     threads,

@@ -82,6 +82,15 @@ CULPRITS = [f"Feature{n}.work()" for n in range(50)]
 INTERVAL_SAMPLES = 100
 
 
+def with_profile(name: str, trace: traces.Trace, rows: Iterable[list[str]]) -> Path:
+    columns = "time thread process thread-state weight stack"
+    table = traces.table_pieces("time-profile", columns, rows, 2)
+    return write(
+        name,
+        itertools.chain([trace.toc(["os-signpost", "time-profile"]), trace.signposts()], table),
+    )
+
+
 def profile(name: str, samples: int, functions_in_image: int = 200) -> Path:
     """A trace with an interval for every 100 samples, each spent under one of the CULPRITS.
 
@@ -122,9 +131,41 @@ def profile(name: str, samples: int, functions_in_image: int = 200) -> Path:
             cells.element("backtrace", number, lambda: "".join(map(frame, reversed(stack)))),
         ]
 
-    columns = "time thread process thread-state weight stack"
-    table = traces.table_pieces("time-profile", columns, map(row, range(samples)), 2)
-    return write(
-        name,
-        itertools.chain([trace.toc(["os-signpost", "time-profile"]), trace.signposts()], table),
-    )
+    return with_profile(name, trace, map(row, range(samples)))
+
+
+def whole_mac(name: str, samples: int, threads: int) -> Path:
+    """A trace of every process. Each has 20 threads, but the app has a tenth of all.
+
+    The app's main thread has every tenth sample, and an interval for every 100 of its own, each
+    spent under one of the CULPRITS. The other threads take turns.
+    """
+    trace = traces.Trace()
+    for number in range(samples // 10 // INTERVAL_SAMPLES):
+        trace.interval("load", number * INTERVAL_SAMPLES, INTERVAL_SAMPLES)
+    pids = [7 if n < threads // 10 else 100 + n // 20 for n in range(threads - 1)]
+    others = [
+        traces.Thread(0x1000 + n, "worker", "App" if pid == 7 else f"daemon{pid}", pid)
+        for n, pid in enumerate(pids)
+    ]
+    random.Random(1).shuffle(others)
+    turns = itertools.cycle(others)
+    jobs = [[*traces.QUEUE, *calls] for calls in traces.CALLS.values()]
+    work = [[*traces.EVENT, traces.app(culprit)] for culprit in CULPRITS]
+    cells = traces.Cells()
+
+    def row(number: int) -> list[str]:
+        if number % 10:
+            thread, stack = next(turns), jobs[number // 10 % len(jobs)]
+        else:
+            thread, stack = traces.MAIN, work[number // 10 // INTERVAL_SAMPLES % len(work)]
+        return [
+            cells.time("sample-time", number / 10 + 0.05),
+            cells.thread(thread),
+            cells.process(thread),
+            cells.text("thread-state", "Running"),
+            cells.time("weight", 1),
+            cells.stack(stack, "backtrace", thread),
+        ]
+
+    return with_profile(name, trace, map(row, range(samples)))

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from captures import write
+from captures import whole_mac, write
 
 import exports
 import traces
@@ -249,6 +249,11 @@ def causes(count: int) -> Words:
         trace.interval(f"load{n}", n * 6, 6)
         trace.run(n * 6, 6, [*traces.EVENT, traces.app(f"Store{n}.load()")])
     return [*judge(trace.files().values()), "--format", "html"]
+
+
+@load(7_000, least=500)
+def threads_of_a_trace(count: int) -> Words:
+    return ["report", str(whole_mac("capture", count * 10, threads=count))]
 
 
 @load(9_999, least=1000)

@@ -19,16 +19,19 @@ ALLOCATIONS = "--undef-value-errors=no", r"(\S+) allocs"
 
 
 class Counted(Case):
-    def count(self, counter, make, size):
+    def watch(self, tool, make, size):
         """`make` writes inputs of that size, and gives spwatch's arguments."""
-        tool, pattern = counter
         self.shell(f"strip -S -o stripped '{BUILD}/spwatch'")  # valgrind trips on clang's DWARF 5
         self.addCleanup(os.chdir, os.getcwd())
         os.chdir(self.folder)
         words = " ".join(map(str, make(size)))
         done = self.shell(f"exec valgrind {tool} ./stripped {words} > /dev/null", check=False)
         self.assertIn(done.returncode, (0, 1, 3), done.stderr)
-        return int(re.search(pattern, done.stderr)[1].replace(",", ""))
+        return done.stderr
+
+    def count(self, counter, make, size):
+        tool, pattern = counter
+        return int(re.search(pattern, self.watch(tool, make, size))[1].replace(",", ""))
 
 
 def drags(style, *words):
@@ -65,7 +68,25 @@ class EachFurtherRecord(Counted):
         def make(count):
             return ["report", captures.profile("capture", count, functions_in_image=2)]
 
-        self.assertLess(self.cost(INSTRUCTIONS, make, 1000), 330_000)
+        self.assertLess(self.cost(INSTRUCTIONS, make, 1000), 125_000)
+
+
+@unittest.skipIf(QUICK, "costs: they are counted in one plain build")
+@needs("valgrind")
+class WholeMac(Counted):
+    @staticmethod
+    def trace(threads):
+        return ["report", captures.whole_mac("capture", 30_000, threads)]
+
+    def test_many_threads_cost_little_more_than_few(self):
+        many, few = (self.count(INSTRUCTIONS, self.trace, threads) for threads in (3000, 180))
+        self.assertLess(many / few, 1.25)
+
+    def test_temporary_files_take_under_half_of_the_export(self):
+        calls = self.watch("--tool=none --trace-syscalls=yes", self.trace, 3000)
+        self.assertIn("sys_write", calls)
+        written = sum(map(int, re.findall(r"sys_pwrite64 \( \d+, \w+, (\d+)", calls)))
+        self.assertLess(written, os.path.getsize("capture") / 2)
 
 
 @unittest.skipIf(QUICK, "costs: they are counted in one plain build")

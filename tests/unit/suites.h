@@ -16,6 +16,7 @@ int run_knowledge_tests(void);
 int run_picker_tests(void);
 int run_program_tests(void);
 int run_statistics_tests(void);
+int run_sample_tests(void);
 int run_split_tests(void);
 int run_stack_report_tests(void);
 

@@ -38,6 +38,8 @@ typedef struct {
 typedef struct {
     SampledThread *timed;
     VEC(Share) shares;
+    uint64_t name_hash; /* of its process, in its latest row */
+    bool is_kept;
     /* A row is held until the next, since a wait may lie on either side of its stamp. */
     bool holds_row;
     TimedSample held;
@@ -47,15 +49,18 @@ typedef struct {
 
 struct Sampling {
     SampleSet *run;
+    const StrList *wanted;
+    Places wanted_pids;
     int64_t origin_ns;
-    Map table_places, lane_places;
+    Places table_places, lane_places;
     VEC(TableFacts) tables;
     VEC(Lane) lanes;
 };
 
-Sampling *sampling_new(StackStore *store) {
+Sampling *sampling_new(StackStore *store, const StrList *wanted) {
     Sampling *sampling = NEW(Sampling);
     sampling->run = sample_set_new(store, true);
+    sampling->wanted = wanted;
     return sampling;
 }
 
@@ -70,8 +75,9 @@ void sampling_free(Sampling *sampling) {
         free(lane->shares.at);
     if (sampling->run)
         sample_set_free(sampling->run);
-    map_free(&sampling->table_places, NULL);
-    map_free(&sampling->lane_places, NULL);
+    places_free(&sampling->wanted_pids);
+    places_free(&sampling->table_places);
+    places_free(&sampling->lane_places);
     free(sampling->tables.at);
     free(sampling->lanes.at);
     free(sampling);
@@ -79,7 +85,7 @@ void sampling_free(Sampling *sampling) {
 
 static Lane *lane_of(Sampling *sampling, const SampleRow *row) {
     const uint64_t key[] = {(uint64_t)row->process.pid, row->thread_id};
-    size_t place = map_place(&sampling->lane_places, KEY_OF(key));
+    size_t place = places_put(&sampling->lane_places, str_hash(KEY_OF(key), 0));
     Lane *lane = VEC_SLOT(sampling->lanes, place);
     if (!lane->timed)
         lane->timed =
@@ -88,7 +94,7 @@ static Lane *lane_of(Sampling *sampling, const SampleRow *row) {
 }
 
 static Share *share_of(Sampling *sampling, Lane *lane, const SampleRow *row) {
-    size_t table = map_place(&sampling->table_places, KEY_OF(row->table));
+    size_t table = places_put(&sampling->table_places, row->table);
     for (size_t i = lane->shares.n; i--;)
         if (lane->shares.at[i].table == table)
             return &lane->shares.at[i];
@@ -110,10 +116,27 @@ static void count_weight(TableFacts *table, uint64_t weight) {
     count->rows++;
 }
 
+/* By each row, since a process takes a new name when it calls exec. */
+static void note_if_wanted(Sampling *sampling, Lane *lane, const Process *process) {
+    uint64_t name_hash = str_hash(process->name, 0) | 1;
+    if (name_hash == lane->name_hash)
+        return;
+    lane->name_hash = name_hash;
+    if (sampling->wanted && process_is_among(process, sampling->wanted))
+        places_put(&sampling->wanted_pids, (uint64_t)process->pid);
+}
+
+/* A log may know a process by a name that the samples do not give. */
+static bool may_be_wanted(const Sampling *sampling, const Process *process) {
+    return !sampling->wanted_pids.keys.n || !process->name.n ||
+           places_find(&sampling->wanted_pids, (uint64_t)process->pid) != NO_PLACE;
+}
+
 void sampling_survey(Sampling *sampling, const SampleRow *row) {
     Lane *lane = lane_of(sampling, row);
     Share *share = share_of(sampling, lane, row);
     TableFacts *table = &sampling->tables.at[share->table];
+    note_if_wanted(sampling, lane, &row->process);
     count_weight(table, row->weight);
     table->has_blocked_row |= row->is_blocked;
     table->most_weight = MAX_OF(table->most_weight, row->weight);
@@ -203,6 +226,7 @@ void sampling_settle(Sampling *sampling, int64_t origin_ns) {
     VEC_EACH (Lane, lane, sampling->lanes) {
         choose_shares(sampling, lane);
         lane->free_from_ns = origin_ns;
+        lane->is_kept = may_be_wanted(sampling, lane->timed->thread->process);
     }
 }
 
@@ -230,7 +254,8 @@ static void release_row(SampleSet *run, Lane *lane, int64_t next_ns) {
         sample.length_ns = table->period_ns;
         sample.weight = (uint64_t)table->period_ns;
     }
-    sample_set_add(run, lane->timed, sample);
+    if (lane->is_kept)
+        sample_set_add(run, lane->timed, sample);
     run->run.has_waits |= sample.is_blocked;
     lane->free_from_ns = sample.time_ns + (sample.is_spread ? sample.length_ns : 0);
     run->first_ns = MIN_OF(run->first_ns, sample.time_ns - table->period_ns);
@@ -259,6 +284,7 @@ SampleSet *sampling_finish(Sampling *sampling) {
     VEC_EACH (Lane, lane, sampling->lanes)
         if (lane->holds_row)
             release_row(run, lane, lane->held.time_ns + 2 * LONGEST_NS);
+    sample_set_seal(run);
     sampling->run = NULL;
     return run;
 }

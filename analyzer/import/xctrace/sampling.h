@@ -5,20 +5,20 @@
 #include "analyzer/model/samples.h"
 
 typedef struct {
-    size_t table; /* any number that tells its table from the others */
-    bool is_in_cycles;
+    size_t table;    /* any number that tells its table from the others */
     int64_t time_ns; /* from the start of the run */
     uint64_t weight;
     Process process;
     uint64_t thread_id;
     Str thread_title;
     const Stack *stack;
-    bool is_blocked;
+    bool is_blocked, is_in_cycles;
 } SampleRow;
 
 typedef struct Sampling Sampling;
 
-Sampling *sampling_new(StackStore *store);
+/* If `wanted` names a process of the run, the samples of the others are dropped. It may be NULL. */
+Sampling *sampling_new(StackStore *store, const StrList *wanted);
 void sampling_free(Sampling *sampling);
 
 void sampling_survey(Sampling *sampling, const SampleRow *row);

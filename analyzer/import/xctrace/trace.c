@@ -185,12 +185,13 @@ static void note_phase(Trace *trace, const Part *part, const TraceRow *row, int6
 }
 
 static const char *survey_sample(Trace *trace, const Part *part, const TraceRow *row) {
+    Profiles *profiles = &trace->evidence->profiles;
     SampleRow sample;
-    const char *problem = trace_row_sample(row, &trace->evidence->profiles.store, &sample);
+    const char *problem = trace_row_sample(row, &profiles->store, &sample);
     if (problem)
         return problem;
     if (!trace->samplings[part->run])
-        trace->samplings[part->run] = sampling_new(&trace->evidence->profiles.store);
+        trace->samplings[part->run] = sampling_new(&profiles->store, profiles->wanted_processes);
     sampling_survey(trace->samplings[part->run], &sample);
     return NULL;
 }
