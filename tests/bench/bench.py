@@ -114,7 +114,9 @@ def ndjson() -> None:
         query = f"SET threads = {THREADS};" + (HERE / "pair.sql").read_text()
         peer = ["duckdb", "-csv", "-noheader", "-c", query]
         check_against(peer, answers(path))
-        race(f"500,000 ndjson records, on {THREADS} threads each", report(path), peer, "2, then 3")
+        race(
+            f"500,000 ndjson records, on {THREADS} threads each", report(path), peer, "2.5, then 4"
+        )
 
 
 def compact() -> None:
@@ -122,12 +124,18 @@ def compact() -> None:
     if has("mawk", "the mawk package"):
         peer: Command = ["mawk", "-f", HERE / "pair.awk", path]
         goals: list[tuple[list[str], str]] = [
-            ([], "4, then 6"),
-            (["-r", "lanework"], "2.5, then 4"),
+            ([], "4.5, then 6"),
+            (["-r", "lanework"], "3, then 4"),
         ]
         for words, goal in goals:
             check_against(peer, answers(path, *words))
             race(" ".join(["1,000,000 compact records", *words]), report(path, *words), peer, goal)
+    race(
+        "-r lanework against no rules",
+        report(path, "-r", "lanework"),
+        report(path),
+        "0.8, then 0.9",
+    )
     output(["gzip", "-kf", path])
     if answers("drags.log.gz") != answers(path):
         sys.exit("the gzipped capture gives other answers")
@@ -239,7 +247,7 @@ def scale() -> None:
         ("100,000 intervals open at once", report(crowded), plain, "0.5"),
         ("200 rules over 40 names", report("-r", spread, plain), plain, "0.5"),
         ("200 rules, all on every interval", report("-r", same, hot), hot, "0.15, then 0.3"),
-        ("the same with arithmetic in each", report("-r", computed, hot), hot, "none"),
+        ("the same with arithmetic in each", report("-r", computed, hot), hot, "0.35, then 0.6"),
     ):
         taken, bare_time = seconds(command, report(bare))
         print(f"{title}: {bare_time / taken:.2f} times the plain speed (goal: {goal})")

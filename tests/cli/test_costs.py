@@ -45,24 +45,27 @@ class EachFurtherRecord(Counted):
         return (self.count(counter, make, 2 * size) - self.count(counter, make, size)) / size
 
     def test_allocations(self):
+        """They are for each drag's rows, of which a report keeps the first thousand."""
         for style in ("compact", "ndjson"):
-            self.assertLess(self.cost(ALLOCATIONS, drags(style, "-r", "lanework")), 0.2, style)
+            self.assertLess(self.cost(ALLOCATIONS, drags(style, "-r", "lanework")), 0.55, style)
 
     def test_compact(self):
         self.assertLess(self.cost(INSTRUCTIONS, drags("compact")), 3400)
 
     def test_compact_with_rules(self):
-        self.assertLess(self.cost(INSTRUCTIONS, drags("compact", "-r", "lanework")), 7200)
+        self.assertLess(self.cost(INSTRUCTIONS, drags("compact", "-r", "lanework")), 6100)
 
     def test_ndjson(self):
         self.assertLess(self.cost(INSTRUCTIONS, drags("ndjson")), 5900)
 
     def test_200_rules_on_every_interval(self):
-        def make(count):
-            rules = captures.rules("rules.yaml", 200, names=1)
-            return ["report", "-r", rules, captures.staggered("capture", count, 1, names=1)]
+        for measured, budget in ("duration", 5800), (captures.ARITHMETIC, 7900):
 
-        self.assertLess(self.cost(INSTRUCTIONS, make), 7000)
+            def make(count):
+                rules = captures.rules("rules.yaml", 200, 1, measured)
+                return ["report", "-r", rules, captures.staggered("capture", count, 1, names=1)]
+
+            self.assertLess(self.cost(INSTRUCTIONS, make), budget, measured)
 
     def test_a_deep_sample(self):
         def make(count):
