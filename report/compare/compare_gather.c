@@ -55,7 +55,7 @@ static void add_percentiles(Comparison *comparison, const Run *run, Metric metri
                           (comparison->control && str_is(metric.name, comparison->control));
     metric.measure = STR("p50");
     add_value(comparison, run, metric, json_get_number(numbers, "p50Ms"));
-    if (json_get_number(numbers, "count") < FEWEST_FOR_P95) {
+    if (json_get_number(numbers, "count") < (double)FEWEST_FOR_P95) {
         metric.worse = WORSE_NEITHER;
         metric.only_informs = true;
     }
