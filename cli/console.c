@@ -133,7 +133,8 @@ static Stamp onward(Console *console, Stamp stamp, bool is_finding) {
         if (!is_finding || latest.ns - stamp.ns < NEW_TIME_LINE_NS)
             return latest;
         if (!console->is_json)
-            console_note(console, "the log's clock went back, so the times start again");
+            console_note(console,
+                         "the next finding is from much earlier, so the times start again");
     }
     console->latest = stamp;
     return stamp;
