@@ -89,7 +89,7 @@ void block_parse(Block *block, Str bytes, size_t most_lines) {
     const char *end = str_chr(bytes, '\n');
     block->head = end ? str_between(bytes.p, end + 1) : str_head(bytes, 0);
     bytes = str_skip(bytes, block->head.n);
-    bool needs_cleaning = str_chr(bytes, '\033') || str_chr(bytes, *NO_BREAK_SPACE);
+    bool needs_cleaning = may_have_unseen(bytes) || str_chr(bytes, *NO_BREAK_SPACE);
     while (block->lines.n < most_lines && (end = str_chr(bytes, '\n'))) {
         Str whole = str_between(bytes.p, end);
         bytes = str_skip(bytes, whole.n + 1);

@@ -300,3 +300,9 @@ class OtherLogs(Case):
         self.assertEqual(
             self.report("--input-format", "text", stdin=pair(0, 5, "load"))["intervals"], []
         )
+
+
+class JoinedFiles(Case):
+    def test_a_byte_order_mark_in_the_middle_hides_no_record(self):
+        log = [pair(0, 10, "load"), "\ufeff", pair(100, 20, "load")]
+        self.assertEqual([row["durationMs"] for row in self.export(stdin=log)], [10, 20])
