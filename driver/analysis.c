@@ -43,8 +43,9 @@ static bool reads_own_field(const Needs *needs) {
 
 static void add_names_with_read_fields(Map *names, const RuleSet *rules) {
     VEC_EACH (Rule *const, rule, rules->rules)
-        for (size_t i = 0; i < (*rule)->from.n && reads_own_field(&(*rule)->needs); i++)
-            map_put(names, (*rule)->from.at[i]);
+        if (reads_own_field(&(*rule)->needs))
+            VEC_EACH (const Str, name, (*rule)->from)
+                map_put(names, *name);
 }
 
 Analysis *analysis_new(const RuleSet *rules, const Settings *settings, Observer observer) {

@@ -193,7 +193,7 @@ static bool have_something_in_common(const Comparison *comparison) {
         if (!isnan((*metric)->middle[SIDE_OLD] + (*metric)->middle[SIDE_NEW]))
             return true;
     VEC_EACH (const Run, run, comparison->runs)
-        shows_hangs[run->side] |= !run->skipped && run_hang_evidence(run) & ~(1U << HANGS_FROM_LOG);
+        shows_hangs[run->side] |= !run->skipped && run_shows_hangs(run);
     return shows_hangs[SIDE_OLD] && shows_hangs[SIDE_NEW];
 }
 

@@ -23,10 +23,12 @@ static bool has_frozen(Compared subject) {
 
 /* A table of hitches that has no rows shows that they are gone. */
 static bool are_hitches_gone(const Comparison *comparison, const Metric *metric) {
+    if (!str_is(metric->name, "hitch"))
+        return false;
     VEC_EACH (const Run, run, comparison->runs)
         if (run->side == SIDE_NEW && !run->skipped && !json_first(run->report, "hitches"))
             return false;
-    return str_is(metric->name, "hitch");
+    return true;
 }
 
 /* An outcome that is gone is a fix, such as no more timeouts, unless another took its place. What

@@ -49,6 +49,10 @@ unsigned run_hang_evidence(const Run *run) {
     return kinds;
 }
 
+bool run_shows_hangs(const Run *run) {
+    return run_hang_evidence(run) & ~(1U << HANGS_FROM_LOG);
+}
+
 /* A report of the first release lists no doubts. */
 static const char *why_incomplete(Arena *arena, const Json *health) {
     const Json *doubt = json_first(health, "doubts");
@@ -95,8 +99,7 @@ bool comparison_add(Comparison *comparison, Side side, const char *name, Str tex
     if (str_is(json_get_text(json_get(report, "health"), "complete"), "false"))
         run.skipped = why_incomplete(&comparison->arena, json_get(report, "health"));
     else if (!json_first(report, "intervals") && !json_first(report, "metrics") &&
-             !(run_hang_evidence(&run) & ~(1U << HANGS_FROM_LOG)) &&
-             str_is(json_get_text(report, "verdict"), "unknown"))
+             !run_shows_hangs(&run) && str_is(json_get_text(report, "verdict"), "unknown"))
         run.skipped = "it has nothing to judge";
     run.lacks_evidence = run.skipped != NULL;
     survey_signposts(comparison, json_first(report, "intervals"));
@@ -114,7 +117,7 @@ static void count_cohort(const Comparison *comparison, Str labels, size_t counts
 }
 
 bool comparison_ignores(const Comparison *comparison, Str name) {
-    return comparison->ignored.n && globs_match(&comparison->ignored, name);
+    return globs_match(&comparison->ignored, name);
 }
 
 bool comparison_leaves_out(const Comparison *comparison, const Json *interval) {

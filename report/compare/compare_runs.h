@@ -24,6 +24,8 @@ void comparison_lack(Comparison *comparison, Hides hides, const char *format, ..
 
 /* Bit N: it has that HangEvidence. A report of an earlier release does not say, and has none. */
 unsigned run_hang_evidence(const Run *run);
+/* Whether a hang would show in it. The system's log alone is not enough. */
+bool run_shows_hangs(const Run *run);
 
 /* "key=value, ...", in the order of the keys. */
 Str members_text(Arena *arena, const Json *first);

@@ -19,7 +19,6 @@ typedef struct AnswerStore {
 enum { MOST_ANSWER_BYTES = 4 << 20 };
 
 /* NULL while too many are held. */
-
 static inline Answers *answers_new(AnswerStore *store, const double *constants, size_t count) {
     Answers *answers = store->spare;
     if (answers) {

@@ -6,13 +6,6 @@ static bool is_of_tag(char c) {
     return (c >= 'a' && c <= 'z') || c == '-';
 }
 
-static inline bool eat_mark(Str *xml, Str mark) {
-    if (xml->n < mark.n || memcmp(xml->p, mark.p, mark.n) != 0)
-        return false;
-    *xml = str_skip(*xml, mark.n);
-    return true;
-}
-
 /* Only in the very form that xctrace writes. A row is never one. */
 static bool eat_reference(Str *xml, Str *tag, uint32_t *id) {
     if (xml->n < 2 || xml->p[0] != '<' || xml->p[1] == '-')
@@ -22,14 +15,14 @@ static bool eat_reference(Str *xml, Str *tag, uint32_t *id) {
         end++;
     *tag = (Str){xml->p + 1, end - 1};
     Str rest = str_skip(*xml, end);
-    if (!tag->n || !eat_mark(&rest, STR(" ref=\"")) || str_eq(*tag, STR("row")))
+    if (!tag->n || !str_eat(&rest, " ref=\"") || str_eq(*tag, STR("row")))
         return false;
     size_t digits = 0;
     uint32_t number = 0;
     for (; digits < MIN_OF(rest.n, (size_t)MOST_DIGITS) && is_digit(rest.p[digits]); digits++)
         number = number * 10 + (uint32_t)(rest.p[digits] - '0');
     rest = str_skip(rest, digits);
-    if (!eat_mark(&rest, STR("\"/>")))
+    if (!str_eat(&rest, "\"/>"))
         return false;
     *id = number;
     *xml = rest;
